@@ -1,0 +1,48 @@
+// An event and its type, the same whatever file it came from.
+#pragma once
+
+#include "base/bytes.h"
+#include "model/ids.h"
+
+struct event_layout;
+
+struct event_type {
+    event_type_id index;
+    const char *provider;
+    const char *name; // "GC/Start", or "EventID(7)" if nothing names it
+    uint32_t id;      // within the provider; each version of an event is a type of its own
+    uint32_t version;
+    uint32_t pointer_size;
+    const struct event_layout *layout; // NULL if no schema describes the payload
+    uint64_t count;                    // of events in the trace
+};
+
+// The code addresses captured with an event, innermost first. Events with the same stack often
+// share one of these.
+struct event_stack {
+    struct bytes addresses; // of the type's pointer size each
+    uint32_t memo;          // NO_ID at first; the subscriber may keep its own id of the stack here
+};
+
+// Valid only during the call that delivers it.
+struct event {
+    const struct event_type *type;
+    int64_t time_ns; // from the start of the trace
+    thread_id thread;
+    struct bytes payload;
+    struct event_stack *stack; // NULL if none was captured
+};
+
+typedef void event_handler(void *state, const struct event *event);
+
+struct event_subscriber {
+    // Called before the first event of a type. Gives the handler of its events, or NULL to skip
+    // them at almost no cost.
+    event_handler *(*subscribe)(void *state, const struct event_type *type);
+    void *state;
+};
+
+static inline bool event_type_is(const struct event_type *type, const char *provider, uint32_t id)
+{
+    return type->id == id && strcmp(type->provider, provider) == 0;
+}

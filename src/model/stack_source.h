@@ -1,0 +1,45 @@
+// Weighted samples with stacks: the input of the stack engine, whatever was measured.
+//
+// A sample's whole stack is its thread's root ("Process...;Thread...") followed by its own. The two
+// are kept apart so that a stack seen on a thousand threads is stored, filtered and summed once.
+// A source is immutable once built, and does not point into the trace that it came from.
+#pragma once
+
+#include "model/stack_table.h"
+
+enum metric_unit {
+    UNIT_MS,
+    UNIT_BYTES,
+    UNIT_COUNT,
+};
+
+struct sample {
+    int64_t time_ns; // from the start of the trace
+    double metric;   // in the source's unit; negative in a diff
+    stack_id stack;  // NO_ID if no frame was captured
+    thread_id thread;
+};
+
+struct stack_source {
+    struct stack_table table;
+    VECTOR(struct sample) samples; // in no particular order
+    VECTOR(double) counts;         // by sample; empty when each counts 1
+    VECTOR(stack_id) thread_roots; // by thread; NO_ID for a thread without samples or root
+
+    enum metric_unit unit;
+    bool metric_is_span; // a sample covers |metric| ms from its time, and a time range clips it
+    int64_t duration_ns; // of the trace; the last span may end later
+
+    // Sentences for the reader, or NULL. They live in `arena`.
+    const char *not_recorded; // why the trace cannot give this source, and what records it
+    const char *estimate;     // why the figures are only an estimate
+    const char *remark;       // anything else needed to read them rightly
+    const char *clock;        // what the metric measures, in a few words: "CPU time"
+    struct arena arena;
+};
+
+typedef struct stack_source stack_source;
+
+struct stack_source *stack_source_new(enum metric_unit unit);
+void stack_source_free(struct stack_source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(stack_source, stack_source_free)

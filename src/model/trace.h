@@ -1,0 +1,88 @@
+// An open trace: a stream of events that can be scanned, and a catalogue of what they refer to.
+//
+// Opening reads only the header. The first scan fills the catalogue as it goes, so one pass over
+// the file answers a question; names are complete only when that scan ends, since a runtime lists
+// its methods last. From then on the catalogue does not change.
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vector.h"
+#include "model/code_map.h"
+#include "model/event.h"
+
+struct process {
+    uint64_t pid;
+    const char *name;      // NULL if the trace does not say
+    const char *arguments; // the command line; NULL if the trace does not say
+    struct code_map methods;
+    struct code_map mappings;
+};
+
+struct thread {
+    process_id process;
+    uint64_t tid;
+    const char *name; // NULL if the trace does not say
+};
+
+// What is missing from every answer about this trace.
+struct trace_damage {
+    bool is_truncated;       // the file ends before the trace does
+    uint64_t lost_events;    // dropped while recording
+    uint64_t damaged_blocks; // skipped, whole or in part
+    uint64_t damaged_events; // their payload, thread or stack makes no sense
+    const char *first_cause; // of truncation or a damaged block, with its offset; or NULL
+};
+
+// How the CPU was sampled, as far as the file's header says.
+struct trace_sampling {
+    int64_t interval_ns;      // of the kernel's samples; 0 if each carries its own weight
+    bool marks_broken_stacks; // the recorder knew which unwinds fell short, and says so
+    bool was_on;              // so a trace without samples shows that no CPU was used
+};
+
+struct trace;
+
+// What an importer provides.
+struct event_source {
+    bool (*scan)(struct event_source *source, struct trace *trace,
+                 const struct event_subscriber *subscriber, GError **error);
+    void (*free)(struct event_source *source);
+};
+
+struct trace {
+    const char *path;
+    const char *format; // "nettrace"
+    uint32_t format_version;
+    uint32_t pointer_size;
+    uint32_t cpu_count;     // 0 if the trace does not say
+    const char *start_time; // ISO 8601 in UTC; NULL if the trace does not say
+    struct trace_sampling sampling;
+
+    // The catalogue.
+    bool is_catalogued;
+    uint64_t event_count;
+    int64_t duration_ns;
+    const char *stop_reason; // NULL if the trace does not say
+    struct trace_damage damage;
+    VECTOR(struct event_type *) event_types;
+    VECTOR(struct process) processes;
+    VECTOR(struct thread) threads;
+    struct code_catalog code;
+
+    struct event_source *source;
+    struct arena arena;
+};
+
+typedef struct trace trace;
+
+struct trace *trace_new(const char *path);
+void trace_free(struct trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace, trace_free)
+
+// Delivers events in file order, which is time order within a thread. Damage is counted, and is
+// no error. `subscriber` may be NULL.
+bool trace_scan(struct trace *trace, const struct event_subscriber *subscriber, GError **error);
+
+// Scans the trace unless that has been done.
+bool trace_catalogue(struct trace *trace, GError **error);
