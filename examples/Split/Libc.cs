@@ -1,0 +1,31 @@
+using System.Runtime.InteropServices;
+
+namespace Split;
+
+/// <summary>The parts of the C library that the example calls, as 64-bit Linux lays them out.</summary>
+static unsafe class Libc
+{
+    const int ThreadCpuClock = 3;
+    const int ThisThread = 1;
+
+    public static long ThreadCpuNs()
+    {
+        long* time = stackalloc long[2];
+        clock_gettime(ThreadCpuClock, time);
+        return time[0] * 1_000_000_000 + time[1];
+    }
+
+    public static (double UserMs, double SystemMs) ThreadUsage()
+    {
+        // struct rusage is two timevals and fourteen counters.
+        long* usage = stackalloc long[18];
+        getrusage(ThisThread, usage);
+        return (usage[0] * 1e3 + usage[1] / 1e3, usage[2] * 1e3 + usage[3] / 1e3);
+    }
+
+    [DllImport("libc")] public static extern int gettid();
+    [DllImport("libc")] public static extern nint read(int fd, void* buffer, nint size);
+    [DllImport("libc")] public static extern void* memcpy(void* destination, void* source, nint size);
+    [DllImport("libc")] static extern int clock_gettime(int clock, long* time);
+    [DllImport("libc")] static extern int getrusage(int who, long* usage);
+}
