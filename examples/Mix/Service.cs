@@ -1,11 +1,12 @@
-using System.Collections.Concurrent;
-
 namespace Mix;
 
 /// <summary>Handles orders on the thread pool. It yields where a real service would wait for I/O.</summary>
 sealed class Service(Order[] orders)
 {
-    readonly ConcurrentDictionary<int, (Order Order, long Receipt)> latest = new();
+    sealed record Receipt(Order Order, long Code);
+
+    // Keeping recent results gives the collector survivors to deal with.
+    readonly Receipt[] latest = new Receipt[orders.Length];
     long handled;
 
     public long Handled => Interlocked.Read(ref handled);
@@ -23,7 +24,7 @@ sealed class Service(Order[] orders)
     {
         Order order = await ReceiveAsync(sent);
         int cents = Pricing.Quote(order);
-        latest[order.Id] = (order, await PayAsync(order, cents));
+        latest[order.Id] = new Receipt(order, await PayAsync(order, cents));
     }
 
     static async Task<Order> ReceiveAsync(Order sent)
