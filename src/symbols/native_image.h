@@ -1,7 +1,7 @@
 // An ELF file as the recorder needs it: its identity, its symbols and how to unwind through it.
 //
 // Addresses are the file's own virtual addresses. Tables are loaded on first use. An image belongs
-// to one thread.
+// to one thread. Once its file is rewritten in place, it answers only from what it had read before.
 #pragma once
 
 #include "base/bytes.h"
@@ -15,8 +15,9 @@ struct native_symbol {
     uint32_t index;      // distinct for each symbol of an image, and counted from 0
 };
 
-// Takes over `fd`, and closes it before it returns. `path` is where separate debug files are
-// sought: by build id under `debug_root` (normally /usr/lib/debug), and by debug link.
+// Takes over `fd`, and closes it on failure or when the image is freed; a debug file takes a second
+// descriptor. `path` is where separate debug files are sought: by build id under `debug_root`
+// (normally /usr/lib/debug), and by debug link.
 bool native_image_open(int fd, const char *path, const char *debug_root,
                        struct native_image **image, GError **error);
 
@@ -36,13 +37,14 @@ struct native_segment {
 bool native_image_segment(const struct native_image *image, uint64_t offset, uint64_t size,
                           struct native_segment *segment);
 
-// The function that holds the address. A nearby symbol is never passed off as it.
+// The function that holds the address. A nearby symbol is never passed off as it, and no two
+// symbols overlap.
 bool native_image_symbol(struct native_image *image, uint64_t address,
                          struct native_symbol *symbol);
 
-// Demangled; free it with g_free.
+// Demangled; free it with g_free. A PLT stub is NAME@plt, and an IFUNC's resolver NAME@resolver.
 char *native_image_symbol_name(struct native_image *image, uint32_t index);
 
 // How to find the caller of the instruction that holds the address: UNWIND_UNKNOWN if the file
-// does not say.
+// does not say so in .eh_frame, or not in terms of the registers that a rule follows.
 struct unwind_rule native_image_unwind_rule(struct native_image *image, uint64_t address);
