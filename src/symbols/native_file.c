@@ -113,9 +113,9 @@ char *native_file_read_name(const struct native_file *file, const GElf_Shdr *str
 {
     if (strings->sh_type != SHT_STRTAB)
         return NULL;
-    for (size_t capacity = 256; capacity <= NAME_LIMIT_BYTES; capacity *= 4) {
-        g_autofree char *text = g_malloc(capacity);
-        size_t size = native_file_read_items(file, strings, offset, 1, text, capacity);
+    char text[NAME_LIMIT_BYTES];
+    for (size_t wanted = 256; wanted <= sizeof text; wanted *= 4) {
+        size_t size = native_file_read_items(file, strings, offset, 1, text, wanted);
         if (memchr(text, '\0', size)) {
             size_t length = strcspn(text, "@");
             return length > 0 ? g_strndup(text, length) : NULL;

@@ -210,14 +210,21 @@ char *native_image_symbol_name(struct native_image *image, uint32_t index)
     return g_strconcat(name, symbol->suffix, NULL);
 }
 
+static void frames_load(struct native_image *image)
+{
+    image->frames_are_loaded = true;
+    // Given no such section, libdw would read the whole file into memory.
+    if (native_file_section(image->file, ".eh_frame").sh_size == 0)
+        return;
+    image->frames = dwarf_getcfi_elf(image->file->elf); // which copies all that it will need
+    if (!native_file_is_unchanged(image->file))
+        g_clear_pointer(&image->frames, dwarf_cfi_end);
+}
+
 struct unwind_rule native_image_unwind_rule(struct native_image *image, uint64_t address)
 {
-    if (!image->frames_are_loaded) {
-        image->frames_are_loaded = true;
-        image->frames = dwarf_getcfi_elf(image->file->elf); // which copies all that it will need
-        if (!native_file_is_unchanged(image->file))
-            g_clear_pointer(&image->frames, dwarf_cfi_end);
-    }
+    if (!image->frames_are_loaded)
+        frames_load(image);
     if (!image->frames)
         return (struct unwind_rule){UNWIND_UNKNOWN};
     return native_unwind_rule(image->frames, address);
