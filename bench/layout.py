@@ -1,0 +1,11 @@
+"""Where the benchmark finds its programs and keeps its files."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+WORK = BUILD / "bench"
+
+PERFGLASS = str(BUILD / "perfglass")
+DOTNET_TRACE = str(BUILD / "tools" / "dotnet-trace")
+MIX = [str(BUILD / "tools" / "dotnet10"), str(BUILD / "examples" / "Mix" / "Mix.dll")]

@@ -1,0 +1,47 @@
+"""Compares build/perfglass with dotnet-trace, and prints the figures as Markdown.
+
+A missed target is reported. Only a tool that fails or answers wrongly fails the run.
+"""
+
+import argparse
+import subprocess
+import sys
+
+import overhead
+import reading
+from layout import ROOT, WORK
+from measure import BenchError
+from report import hardware, print_targets
+
+PARTS = ["reading", "overhead"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"{' or '.join(PARTS)} (default: both)")
+    parser.add_argument("--pairs", type=int, default=35, help="for overhead (default: %(default)s)")
+    options = parser.parse_args()
+    parts = options.parts or PARTS
+    if not set(parts) <= set(PARTS):
+        parser.error(f"the parts are {' and '.join(PARTS)}")
+    if options.pairs < 1:
+        parser.error("--pairs must be at least 1")
+
+    subprocess.run([ROOT / "scripts" / "setup-dotnet"], check=True)
+    subprocess.run([ROOT / "scripts" / "build-examples", "dotnet"], check=True)
+    WORK.mkdir(exist_ok=True)
+
+    print(f"Hardware: {hardware()}", flush=True)
+    targets = []
+    if "reading" in parts:
+        targets += reading.run()
+    if "overhead" in parts:
+        targets += overhead.run(options.pairs)
+    print_targets(targets)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BenchError, OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"bench: {error}")
