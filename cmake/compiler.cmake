@@ -7,7 +7,8 @@ endif()
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 PERFGLASS_VERSION="${PROJECT_VERSION}")
 add_compile_options(
-  -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+  -Wall -Wextra -Werror $<$<C_COMPILER_ID:GNU>:-Wshadow=local>
+  -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
   -Wno-missing-field-initializers -ffunction-sections -fdata-sections
   -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(-Wl,--gc-sections)

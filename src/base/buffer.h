@@ -33,10 +33,17 @@ static inline void buffer_put_unsigned(byte_buffer *out, uint64_t value, size_t 
     buffer_put(out, (struct bytes){(const uint8_t *)&value, size});
 }
 
-// Fills in a length or a count that was not known when its place was written.
-static inline void buffer_patch(byte_buffer *out, size_t offset, uint64_t value, size_t size)
+// Leaves `size` bytes for the length of what follows. Pass the result to buffer_end_sized.
+static inline size_t buffer_begin_sized(byte_buffer *out, size_t size)
 {
-    memcpy(out->items + offset, &value, size);
+    buffer_put_unsigned(out, 0, size);
+    return out->count;
+}
+
+static inline void buffer_end_sized(byte_buffer *out, size_t start, size_t size)
+{
+    uint64_t length = out->count - start;
+    memcpy(out->items + start - size, &length, size);
 }
 
 static inline void buffer_put_varuint(byte_buffer *out, uint64_t value)

@@ -11,6 +11,8 @@ struct bytes {
     size_t size;
 };
 
+#define BYTES_OF(object) ((struct bytes){(const uint8_t *)&(object), sizeof(object)})
+
 static inline struct bytes bytes_of_text(const char *text)
 {
     return (struct bytes){(const uint8_t *)text, strlen(text)};
@@ -23,5 +25,6 @@ static inline bool bytes_equal(struct bytes a, struct bytes b)
 
 static inline bool bytes_start_with(struct bytes bytes, struct bytes prefix)
 {
-    return bytes.size >= prefix.size && bytes_equal((struct bytes){bytes.data, prefix.size}, prefix);
+    return bytes.size >= prefix.size &&
+           bytes_equal((struct bytes){bytes.data, prefix.size}, prefix);
 }
