@@ -1,68 +1,46 @@
-// Which code lay at an address of a process, and when. Runtimes unload methods and reuse their
-// addresses, so a look-up takes a time.
+// What lay at an address of a process, and when. Runtimes unload methods and reuse their
+// addresses, so the map keeps sightings, and a look-up takes a time.
 #pragma once
 
-#include "base/arena.h"
 #include "base/vector.h"
 #include "model/ids.h"
 
-#define TIME_MIN INT64_MIN
-#define TIME_MAX INT64_MAX
+#include <stdbool.h>
 
 struct time_span {
     int64_t from_ns, to_ns; // both inclusive
 };
 
-struct code_range {
+#define ALL_TIME ((struct time_span){INT64_MIN, INT64_MAX})
+
+static inline bool time_span_holds(struct time_span span, int64_t time_ns)
+{
+    return span.from_ns <= time_ns && time_ns <= span.to_ns;
+}
+
+static inline void time_span_narrow(struct time_span *span, struct time_span other)
+{
+    span->from_ns = MAX(span->from_ns, other.from_ns);
+    span->to_ns = MIN(span->to_ns, other.to_ns);
+}
+
+struct code_sighting {
     uint64_t start, end; // the end is exclusive
-    struct time_span life;
-    uint32_t item;  // an index into the table that the map is about
-    uint64_t reach; // set by sealing: the highest end up to this range
+    int64_t time_ns;
+    uint32_t item;   // an index into the table that the map is about
+    bool is_leaving; // it was there until now, not from now on
+    uint64_t reach;  // set by sealing: the highest end up to this sighting
 };
 
-// A zeroed map is empty. Add ranges, seal it, then look up.
+// A zeroed map is empty. Push sightings in any order, seal the map, then look up.
 struct code_map {
-    VECTOR(struct code_range) ranges;
+    VECTOR(struct code_sighting) sightings;
 };
 
 void code_map_deinit(struct code_map *map);
 void code_map_seal(struct code_map *map);
 
-// The item at the address, or NO_ID. Where several ranges hold it, the one that came last wins,
-// and of those that were always there, the first to go. Narrows `valid` to the times around
-// `time_ns` that give the same answer.
+// The item last seen at the address unless it has left; else the one next seen there, as in a
+// rundown; else NO_ID. Narrows `valid` to times around `time_ns` that give the same answer.
 uint32_t code_map_find(const struct code_map *map, uint64_t address, int64_t time_ns,
                        struct time_span *valid);
-
-struct managed_method {
-    // UTF-16, as the runtime gives them. Few methods are ever shown, so they are decoded late.
-    struct bytes type, name, signature;
-    uint32_t module; // in code_catalog.module_paths
-};
-
-enum mapping_kind {
-    MAPPING_NATIVE,
-    MAPPING_MANAGED, // an assembly with precompiled code
-    MAPPING_JIT,     // the runtime's code heap
-    MAPPING_KERNEL,
-    MAPPING_LABELS, // its symbols are not code: they say something about the sample
-};
-
-struct mapping {
-    const char *path;
-    enum mapping_kind kind;
-    struct code_map symbols; // items are in code_catalog.symbol_names
-};
-
-// What the items of a trace's code maps refer to.
-struct code_catalog {
-    VECTOR(struct managed_method) methods;
-    VECTOR(const char *) module_paths; // NULL for a module that the trace never describes
-    VECTOR(struct mapping) mappings;
-    VECTOR(const char *) symbol_names;
-};
-
-void code_catalog_deinit(struct code_catalog *catalog);
-
-// "Namespace.Type.Method(arguments)".
-char *managed_method_name(const struct managed_method *method, struct arena *arena);

@@ -1,10 +1,8 @@
 // An event and its type, the same whatever file it came from.
 #pragma once
 
-#include "base/bytes.h"
 #include "model/ids.h"
-
-struct event_layout;
+#include "model/schema.h"
 
 struct event_type {
     event_type_id index;
@@ -13,15 +11,15 @@ struct event_type {
     uint32_t id;      // within the provider; each version of an event is a type of its own
     uint32_t version;
     uint32_t pointer_size;
-    const struct event_layout *layout; // NULL if no schema describes the payload
-    uint64_t count;                    // of events in the trace
+    struct event_identity identity;
+    uint64_t count; // of events in the trace
 };
 
 // The code addresses captured with an event, innermost first. Events with the same stack often
-// share one of these.
+// share a memo.
 struct event_stack {
-    struct bytes addresses; // of the type's pointer size each
-    uint32_t memo;          // NO_ID at first; the subscriber may keep its own id of the stack here
+    struct bytes addresses; // of the type's pointer size each; none if no stack was captured
+    uint32_t *memo;         // holds NO_ID at first; the subscriber may keep its own id here
 };
 
 // Valid only during the call that delivers it.
@@ -30,7 +28,7 @@ struct event {
     int64_t time_ns; // from the start of the trace
     thread_id thread;
     struct bytes payload;
-    struct event_stack *stack; // NULL if none was captured
+    struct event_stack stack;
 };
 
 typedef void event_handler(void *state, const struct event *event);
@@ -42,7 +40,9 @@ struct event_subscriber {
     void *state;
 };
 
-static inline bool event_type_is(const struct event_type *type, const char *provider, uint32_t id)
+// Fills the struct of the type's layout. False if the payload does not fit it.
+static inline bool event_decode(const struct event *event, void *fields)
 {
-    return type->id == id && strcmp(type->provider, provider) == 0;
+    return layout_decode(event->type->identity.schema->layout, event->type->version, event->payload,
+                         fields);
 }

@@ -8,15 +8,16 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vector.h"
-#include "model/code_map.h"
+#include "model/code_catalog.h"
 #include "model/event.h"
 
 struct process {
     uint64_t pid;
-    const char *name;      // NULL if the trace does not say
-    const char *arguments; // the command line; NULL if the trace does not say
-    struct code_map methods;
-    struct code_map mappings;
+    const char *name;         // NULL if the trace does not say
+    const char *arguments;    // the command line; NULL if the trace does not say
+    struct code_map methods;  // items are in code_catalog.methods
+    struct code_map modules;  // by the runtime's module id; items are in code_catalog.texts
+    struct code_map mappings; // items are in code_catalog.mappings
 };
 
 struct thread {
@@ -65,6 +66,7 @@ struct trace {
     int64_t duration_ns;
     const char *stop_reason; // NULL if the trace does not say
     struct trace_damage damage;
+    VECTOR(const char *) warnings; // sentences in which the recorder says what it could not record
     VECTOR(struct event_type *) event_types;
     VECTOR(struct process) processes;
     VECTOR(struct thread) threads;

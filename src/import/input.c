@@ -1,0 +1,195 @@
+#include "import/input.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LIMIT_BYTES (INPUT_LIMIT_GB * 1000000000LL)
+
+enum {
+    ARCHIVE_BLOCK_BYTES = 64 << 10
+};
+
+struct input {
+    int fd;
+    struct archive *archive; // NULL for a plain file
+    size_t member;
+    char *damage;
+
+    uint8_t start[INPUT_START_BYTES];
+    size_t start_size;
+    uint64_t offset;
+    uint64_t end; // of the first reading
+};
+
+void input_free(struct input *input)
+{
+    if (!input)
+        return;
+    archive_read_free(input->archive);
+    close(input->fd);
+    g_free(input->damage);
+    g_free(input);
+}
+
+static bool fail_too_large(GError **error)
+{
+    return fail_with(error, "the trace is larger than the limit of %d GB", INPUT_LIMIT_GB);
+}
+
+static const char *archive_problem(struct input *input)
+{
+    const char *problem = archive_error_string(input->archive);
+    return problem ? problem : "it is damaged";
+}
+
+static bool raw_read(struct input *input, uint8_t *buffer, size_t size, size_t *count,
+                     GError **error)
+{
+    ssize_t result = 0;
+    if (!input->archive) {
+        result = TEMP_FAILURE_RETRY(read(input->fd, buffer, size));
+        if (result < 0)
+            return fail_errno(error, "cannot read it");
+    } else if (!input->damage) {
+        result = archive_read_data(input->archive, buffer, size);
+        if (result < 0)
+            input->damage = g_strchomp(g_strdup(archive_problem(input)));
+    }
+    *count = MAX(result, 0);
+    return true;
+}
+
+static bool start_read(struct input *input, GError **error)
+{
+    input->offset = input->start_size = 0;
+    g_clear_pointer(&input->damage, g_free);
+    for (size_t count = 1; count > 0 && input->start_size < INPUT_START_BYTES;) {
+        if (!raw_read(input, input->start + input->start_size,
+                      INPUT_START_BYTES - input->start_size, &count, error))
+            return false;
+        input->start_size += count;
+    }
+    return true;
+}
+
+static bool file_restart(struct input *input, GError **error)
+{
+    g_clear_pointer(&input->archive, archive_read_free);
+    if (lseek(input->fd, 0, SEEK_SET) == 0)
+        return true;
+    return fail_errno(error, "this needs to read it twice, so save it as a file first");
+}
+
+static bool archive_restart(struct input *input, GError **error)
+{
+    if (!file_restart(input, error))
+        return false;
+    input->archive = archive_read_new();
+    archive_read_support_format_zip(input->archive);
+    if (archive_read_open_fd(input->archive, input->fd, ARCHIVE_BLOCK_BYTES) != ARCHIVE_OK)
+        return fail_with(error, "cannot open the zip archive: %s", archive_problem(input));
+    return true;
+}
+
+// A name that the locale cannot spell is only a warning, and we do not use names.
+static bool member_next(struct input *input, struct archive_entry **entry)
+{
+    int status = archive_read_next_header(input->archive, entry);
+    return status == ARCHIVE_OK || status == ARCHIVE_WARN;
+}
+
+static bool member_choose(struct input *input, bool (*recognise)(struct bytes), GError **error)
+{
+    if (!archive_restart(input, error))
+        return false;
+    size_t traces = 0;
+    g_autofree char *problem = NULL;
+    struct archive_entry *entry;
+    for (size_t member = 0; member_next(input, &entry); member++) {
+        if (archive_entry_size(entry) > LIMIT_BYTES)
+            return fail_too_large(error);
+        if (!start_read(input, error))
+            return false;
+        if (input->damage && !problem)
+            problem = g_strdup(input->damage);
+        if (recognise(input_start(input)) && traces++ == 0)
+            input->member = member;
+    }
+    if (traces > 1)
+        return fail_with(error, "the zip archive holds %zu traces: unpack it and name one", traces);
+    if (traces == 0 && (problem || archive_error_string(input->archive)))
+        return fail_with(error, "cannot read the zip archive: %s",
+                         problem ? problem : archive_problem(input));
+    return traces == 1 || fail_with(error, "the zip archive holds no NetTrace file");
+}
+
+static bool member_open(struct input *input, GError **error)
+{
+    if (!archive_restart(input, error))
+        return false;
+    struct archive_entry *entry;
+    for (size_t member = 0; member <= input->member; member++) {
+        if (!member_next(input, &entry))
+            return fail_with(error, "cannot read the zip archive: %s", archive_problem(input));
+    }
+    return start_read(input, error);
+}
+
+bool input_open(const char *path, bool (*recognise)(struct bytes start), struct input **opened,
+                GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(error, "cannot open it");
+    g_autoptr(input) file = g_new0(struct input, 1);
+    file->fd = fd;
+    file->end = UINT64_MAX;
+
+    struct stat status;
+    if (fstat(fd, &status) == 0 && status.st_size > LIMIT_BYTES)
+        return fail_too_large(error);
+    if (!start_read(file, error))
+        return false;
+    if (bytes_start_with(input_start(file), bytes_of_text("PK\3\4")) &&
+        !(member_choose(file, recognise, error) && member_open(file, error)))
+        return false;
+    *opened = g_steal_pointer(&file);
+    return true;
+}
+
+struct bytes input_start(const struct input *input)
+{
+    return (struct bytes){input->start, input->start_size};
+}
+
+bool input_read(struct input *input, uint8_t *buffer, size_t size, size_t *count, GError **error)
+{
+    size = MIN(size, input->end - input->offset);
+    *count = 0;
+    if (input->offset < input->start_size) {
+        *count = MIN(size, input->start_size - input->offset);
+        memcpy(buffer, input->start + input->offset, *count);
+    } else if (size > 0 && !raw_read(input, buffer, size, count, error)) {
+        return false;
+    }
+    input->offset += *count;
+    if (*count == 0)
+        input->end = input->offset;
+    return input->offset <= LIMIT_BYTES || fail_too_large(error);
+}
+
+const char *input_damage(const struct input *input)
+{
+    return input->damage;
+}
+
+bool input_rewind(struct input *input, GError **error)
+{
+    if (input->archive)
+        return member_open(input, error);
+    return file_restart(input, error) && start_read(input, error);
+}

@@ -1,0 +1,33 @@
+// The bytes of a trace, from a file, a pipe or the one trace in a zip archive, read in order.
+// Errors do not name the file: the caller does.
+#pragma once
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+#define INPUT_LIMIT_GB 128
+
+enum {
+    INPUT_START_BYTES = 64
+};
+
+typedef struct input input;
+
+// `recognise` tells a trace, by its first INPUT_START_BYTES, from an archive's other members.
+bool input_open(const char *path, bool (*recognise)(struct bytes start), struct input **input,
+                GError **error);
+void input_free(struct input *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
+
+// The first bytes, which reading gives too.
+struct bytes input_start(const struct input *input);
+
+// Reads up to `size` bytes; none means the end. An archive that breaks off ends there.
+bool input_read(struct input *input, uint8_t *buffer, size_t size, size_t *count, GError **error);
+
+// Why an archive broke off or failed its checksum, once that has happened; else NULL.
+const char *input_damage(const struct input *input);
+
+// Goes back to the start, and from then on ends where the first reading did: a file that is still
+// being recorded gives the same events every time.
+bool input_rewind(struct input *input, GError **error);

@@ -1,0 +1,259 @@
+#include "import/nettrace_importer.h"
+
+#include "formats/nettrace/reader.h"
+#include "import/cataloguer.h"
+#include "import/process_tracker.h"
+
+#include <inttypes.h>
+
+// Small enough to stay in the processor's cache between the kernel's copy and our reading.
+enum {
+    READ_BYTES = 256 << 10
+};
+
+// Where the events of one metadata record go.
+struct route {
+    const struct nettrace_metadata *metadata;
+    struct event_type *type;
+    event_handler *catalogue, *subscriber;
+    bool announces_process;
+};
+
+struct nettrace_importer {
+    struct event_source source;
+    struct input *input;
+    struct trace *trace;
+    struct process_tracker processes;
+    struct intern_table type_keys; // by event type
+    int64_t start_ticks;
+    double ns_per_tick;
+    bool is_ours;
+
+    // Of the scan under way.
+    const struct event_subscriber *subscriber;
+    struct cataloguer cataloguer;
+    VECTOR(struct route *) routes;
+};
+
+static int64_t time_of(const struct nettrace_importer *importer, int64_t ticks)
+{
+    const double limit_ns = 1e18; // only damage gets there; sums of times still fit
+    int64_t elapsed = (int64_t)((uint64_t)ticks - (uint64_t)importer->start_ticks);
+    return (int64_t)CLAMP((double)elapsed * importer->ns_per_tick, -limit_ns, limit_ns);
+}
+
+static void on_header(void *state, const struct nettrace_header *header)
+{
+    struct nettrace_importer *importer = state;
+    struct trace *trace = importer->trace;
+    if (trace->is_catalogued)
+        return;
+    importer->start_ticks = header->start_ticks;
+    importer->ns_per_tick = 1e9 / (double)header->ticks_per_second;
+    trace->format = header->version < 4 ? "netperf" : "nettrace";
+    trace->format_version = header->version;
+    trace->pointer_size = header->pointer_size;
+    trace->cpu_count = header->cpu_count;
+    if (header->start_utc.year != 0) {
+        trace->start_time = arena_printf(
+            &trace->arena, "%04u-%02u-%02uT%02u:%02u:%02u.%03uZ", header->start_utc.year,
+            header->start_utc.month, header->start_utc.day, header->start_utc.hour,
+            header->start_utc.minute, header->start_utc.second, header->start_utc.millisecond);
+    }
+    for (size_t i = 0; i < header->key_count; i++) {
+        const struct nettrace_key *key = &header->keys[i];
+        if (strcmp(key->key, RECORDING_KEY_VERSION) == 0)
+            importer->is_ours = trace->sampling.marks_broken_stacks = true;
+        if (strcmp(key->key, RECORDING_KEY_INTERVAL) == 0) {
+            trace->sampling.interval_ns = MAX(g_ascii_strtoll(key->value, NULL, 10), 0);
+            trace->sampling.was_on = true;
+        }
+    }
+}
+
+// As PerfView spells them: "RequestStart" is "Request/Start".
+static const char *event_name(struct arena *arena, const struct nettrace_metadata *metadata,
+                              const struct event_schema *schema)
+{
+    if (schema)
+        return schema->name;
+    if (!*metadata->name)
+        return arena_printf(arena, "EventID(%u)", metadata->event_id);
+    static const char *const opcodes[] = {[1] = "Start", [2] = "Stop"};
+    for (unsigned opcode = 1; opcode < G_N_ELEMENTS(opcodes); opcode++) {
+        bool is_spelt = g_str_has_suffix(metadata->name, opcodes[opcode]);
+        size_t length = strlen(metadata->name) - (is_spelt ? strlen(opcodes[opcode]) : 0);
+        if (length > 0 && (metadata->opcode == opcode || (is_spelt && metadata->opcode == 0)))
+            return arena_printf(arena, "%.*s/%s", (int)length, metadata->name, opcodes[opcode]);
+    }
+    return arena_text(arena, metadata->name);
+}
+
+// Segments and processes describe the same type again.
+static struct event_type *type_of(struct nettrace_importer *importer,
+                                  const struct nettrace_metadata *metadata)
+{
+    struct trace *trace = importer->trace;
+    g_autofree char *key = g_strdup_printf("%u %u %s\n%s", metadata->event_id, metadata->version,
+                                           metadata->provider, metadata->name);
+    event_type_id index = intern_text(&importer->type_keys, key);
+    if (index == trace->event_types.count) {
+        struct event_type *type = arena_new(&trace->arena, struct event_type, 1);
+        type->index = index;
+        type->identity = schema_identify(metadata->provider, metadata->event_id, metadata->name);
+        type->provider = arena_text(&trace->arena, metadata->provider);
+        type->name = event_name(&trace->arena, metadata, type->identity.schema);
+        type->id = metadata->event_id;
+        type->version = metadata->version;
+        type->pointer_size = trace->pointer_size;
+        vector_push(&trace->event_types, type);
+    }
+    return trace->event_types.items[index];
+}
+
+static void on_metadata(void *state, struct nettrace_metadata *metadata)
+{
+    struct nettrace_importer *importer = state;
+    const struct event_subscriber *subscriber = importer->subscriber;
+    struct route *route = g_new0(struct route, 1);
+    vector_push(&importer->routes, route);
+    route->metadata = metadata;
+    route->type = type_of(importer, metadata);
+    route->announces_process = event_has_layout(route->type->identity, &universal_process_layout);
+    if (!importer->trace->is_catalogued)
+        route->catalogue = cataloguer_subscribe(route->type);
+    if (subscriber)
+        route->subscriber = subscriber->subscribe(subscriber->state, route->type);
+    metadata->sink_data = route;
+    // Where pids can be reused, any event may be a thread's first in a new process.
+    metadata->is_wanted =
+        route->catalogue || route->subscriber || importer->trace->format_version >= 6;
+}
+
+static inline thread_id thread_of(struct nettrace_importer *importer,
+                                  struct nettrace_thread *thread)
+{
+    if (G_UNLIKELY(thread->sink_stamp != importer->processes.generation)) {
+        struct trace *trace = importer->trace;
+        thread->sink_id = process_tracker_thread(&importer->processes, thread->pid, thread->tid);
+        thread->sink_stamp = importer->processes.generation;
+        struct thread *known = &trace->threads.items[thread->sink_id];
+        if (thread->name && !known->name)
+            known->name = arena_text(&trace->arena, thread->name);
+    }
+    return thread->sink_id;
+}
+
+static void on_thread(void *state, struct nettrace_thread *thread)
+{
+    struct nettrace_importer *importer = state;
+    if (importer->trace->format_version < 6)
+        thread_of(importer, thread);
+}
+
+static void on_event(void *state, const struct nettrace_delivery *delivery)
+{
+    struct nettrace_importer *importer = state;
+    const struct route *route = delivery->metadata->sink_data;
+    if (G_UNLIKELY(route->announces_process)) {
+        process_tracker_announce(&importer->processes, delivery->thread->pid,
+                                 route->type->id == UNIVERSAL_PROCESS_CREATE);
+    }
+    struct event event = {
+        .type = route->type,
+        .time_ns = time_of(importer, delivery->event.ticks),
+        .thread = thread_of(importer, delivery->thread),
+        .payload = delivery->event.payload,
+        .stack = {delivery->event.stack, delivery->stack_memo},
+    };
+    if (route->catalogue)
+        route->catalogue(&importer->cataloguer, &event);
+    if (route->subscriber)
+        route->subscriber(importer->subscriber->state, &event);
+}
+
+static void damage_record(struct nettrace_importer *importer,
+                          const struct nettrace_progress *progress)
+{
+    struct trace *trace = importer->trace;
+    struct trace_damage *damage = &trace->damage;
+    const char *archive_damage = input_damage(importer->input);
+    damage->lost_events = progress->lost_events;
+    damage->damaged_events += progress->damaged_events;
+    damage->damaged_blocks = progress->damaged_blocks + (archive_damage && progress->has_ended);
+    // Our recorder keeps an end mark in place, so that PerfView opens the file at any moment.
+    damage->is_truncated = !progress->has_ended || (importer->is_ours && !trace->stop_reason);
+
+    if (archive_damage)
+        damage->first_cause = arena_printf(&trace->arena, "zip archive: %s", archive_damage);
+    else if (progress->damaged_blocks > 0)
+        damage->first_cause =
+            arena_printf(&trace->arena, "the block at byte %" PRIu64 " is damaged",
+                         progress->first_damage_offset);
+    else if (!progress->has_ended)
+        damage->first_cause = "the file breaks off before its end mark";
+    else if (damage->is_truncated)
+        damage->first_cause = "the recorder did not finish it";
+}
+
+static void totals_record(struct nettrace_importer *importer,
+                          const struct nettrace_progress *progress)
+{
+    for (size_t i = 0; i < importer->routes.count; i++)
+        importer->routes.items[i]->type->count += importer->routes.items[i]->metadata->count;
+    if (progress->last_ticks > importer->start_ticks)
+        importer->trace->duration_ns = time_of(importer, progress->last_ticks);
+    damage_record(importer, progress);
+}
+
+static bool stream_read(struct input *input, struct nettrace_reader *reader, GError **error)
+{
+    for (size_t count = 1; count > 0;) {
+        uint8_t *room = nettrace_reader_room(reader, READ_BYTES);
+        if (!input_read(input, room, READ_BYTES, &count, error) ||
+            !nettrace_reader_take(reader, count, error))
+            return false;
+    }
+    return true;
+}
+
+static bool importer_scan(struct event_source *source, struct trace *trace,
+                          const struct event_subscriber *subscriber, GError **error)
+{
+    struct nettrace_importer *importer = (struct nettrace_importer *)source;
+    if (trace->is_catalogued && !input_rewind(importer->input, error))
+        return false;
+    importer->subscriber = subscriber;
+    process_tracker_begin_scan(&importer->processes);
+    struct nettrace_reader *reader = nettrace_reader_new(
+        (struct nettrace_sink){on_header, on_metadata, on_thread, on_event, importer});
+
+    bool is_read = stream_read(importer->input, reader, error);
+    if (is_read && !trace->is_catalogued)
+        totals_record(importer, nettrace_reader_progress(reader));
+
+    nettrace_reader_free(reader);
+    cataloguer_deinit(&importer->cataloguer);
+    for (size_t i = 0; i < importer->routes.count; i++)
+        g_free(importer->routes.items[i]);
+    vector_deinit(&importer->routes);
+    return is_read;
+}
+
+static void importer_free(struct event_source *source)
+{
+    struct nettrace_importer *importer = (struct nettrace_importer *)source;
+    input_free(importer->input);
+    process_tracker_deinit(&importer->processes);
+    intern_table_deinit(&importer->type_keys);
+    g_free(importer);
+}
+
+void nettrace_importer_attach(struct trace *trace, struct input *input)
+{
+    struct nettrace_importer *importer = g_new0(struct nettrace_importer, 1);
+    importer->source = (struct event_source){importer_scan, importer_free};
+    importer->input = input;
+    importer->trace = importer->processes.trace = importer->cataloguer.trace = trace;
+    trace->source = &importer->source;
+}

@@ -1,0 +1,58 @@
+#include "model/trace.h"
+
+struct trace *trace_new(const char *path)
+{
+    struct trace *trace = g_new0(struct trace, 1);
+    trace->path = arena_text(&trace->arena, path);
+    return trace;
+}
+
+void trace_free(struct trace *trace)
+{
+    if (!trace)
+        return;
+    if (trace->source)
+        trace->source->free(trace->source);
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        code_map_deinit(&trace->processes.items[i].methods);
+        code_map_deinit(&trace->processes.items[i].modules);
+        code_map_deinit(&trace->processes.items[i].mappings);
+    }
+    vector_deinit(&trace->processes);
+    vector_deinit(&trace->threads);
+    vector_deinit(&trace->event_types);
+    vector_deinit(&trace->warnings);
+    code_catalog_deinit(&trace->code);
+    arena_deinit(&trace->arena);
+    g_free(trace);
+}
+
+static void catalogue_seal(struct trace *trace)
+{
+    for (size_t i = 0; i < trace->processes.count; i++) {
+        code_map_seal(&trace->processes.items[i].methods);
+        code_map_seal(&trace->processes.items[i].modules);
+        code_map_seal(&trace->processes.items[i].mappings);
+    }
+    for (size_t i = 0; i < trace->code.mappings.count; i++)
+        code_map_seal(&trace->code.mappings.items[i].symbols);
+    for (size_t i = 0; i < trace->event_types.count; i++)
+        trace->event_count += trace->event_types.items[i]->count;
+    trace->is_catalogued = true;
+}
+
+bool trace_scan(struct trace *trace, const struct event_subscriber *subscriber, GError **error)
+{
+    if (!trace->source->scan(trace->source, trace, subscriber, error)) {
+        g_prefix_error(error, "%s: ", trace->path);
+        return false;
+    }
+    if (!trace->is_catalogued)
+        catalogue_seal(trace);
+    return true;
+}
+
+bool trace_catalogue(struct trace *trace, GError **error)
+{
+    return trace->is_catalogued || trace_scan(trace, NULL, error);
+}
