@@ -1,0 +1,86 @@
+#include "analysis/stacks/ledger.h"
+
+void ledger_deinit(struct ledger *ledger)
+{
+    vector_deinit(&ledger->own_nodes);
+    vector_deinit(&ledger->entries);
+    g_free(ledger->links);
+}
+
+void ledger_seal(struct ledger *ledger, const path_forest *nodes, size_t row_count)
+{
+    struct ledger_links *links = g_new(struct ledger_links, nodes->count);
+    ledger->nodes = nodes->items;
+    ledger->links = links;
+    ledger->row_count = row_count;
+    ledger->first_top = NO_ID;
+    for (uint32_t node = 0; node < nodes->count; node++) {
+        uint32_t parent = nodes->items[node].parent;
+        uint32_t *first = parent == NO_ID ? &ledger->first_top : &links[parent].first_child;
+        links[node] = (struct ledger_links){NO_ID, *first, NO_ID};
+        *first = node;
+    }
+    for (uint32_t i = 0; i < ledger->entries.count; i++) {
+        struct ledger_entry *entry = &ledger->entries.items[i];
+        entry->next = links[entry->node].first_entry;
+        links[entry->node].first_entry = i;
+    }
+}
+
+void ledger_init_by_name(struct ledger *ledger, const struct stack_profile *profile)
+{
+    vector_reserve(&ledger->entries, 2 * profile->groups.count);
+    for (size_t i = 0; i < profile->groups.count; i++) {
+        const struct sample_group *group = &profile->groups.items[i];
+        ledger_enter(ledger, group->path, i, 1);
+        if (group->root != NO_ID)
+            ledger_enter(ledger, group->root, i, 1);
+    }
+    ledger->counts_once = true;
+    ledger_seal(ledger, &profile->paths, profile->rules.labels.count);
+}
+
+struct ledger_walk ledger_walk_start(const struct ledger *ledger)
+{
+    struct ledger_walk walk = {.ledger = ledger};
+    if (ledger->counts_once)
+        walk.outermost = g_new0(uint32_t, ledger->row_count);
+    ledger_walk_visit(&walk, ledger->first_top, false);
+    return walk;
+}
+
+static struct totals totals_entered_at(const struct ledger *ledger,
+                                       const struct stack_profile *profile, uint32_t node)
+{
+    struct totals sum = NO_TOTALS;
+    for (uint32_t i = ledger->links[node].first_entry; i != NO_ID;) {
+        const struct ledger_entry *entry = &ledger->entries.items[i];
+        totals_add(&sum, &profile->groups.items[entry->group].totals, 1.0 / entry->divisor);
+        i = entry->next;
+    }
+    return sum;
+}
+
+struct totals *ledger_sum(const struct ledger *ledger, const struct stack_profile *profile)
+{
+    struct totals *rows = g_new(struct totals, ledger->row_count);
+    for (size_t row = 0; row < ledger->row_count; row++)
+        rows[row] = NO_TOTALS;
+
+    // `sum` belongs to the node that the walk is at, and `above` to the nodes on the way to it.
+    struct totals sum = NO_TOTALS;
+    VECTOR(struct totals) above = {0};
+    for (struct ledger_walk walk = ledger_walk_start(ledger); walk.node != NO_ID;
+         ledger_walk_next(&walk)) {
+        if (!walk.is_leaving) {
+            vector_push(&above, sum);
+            sum = totals_entered_at(ledger, profile, walk.node);
+            continue;
+        }
+        if (walk.row != NO_ID)
+            totals_add(&rows[walk.row], &sum, 1);
+        totals_add(&sum, &above.items[--above.count], 1);
+    }
+    vector_deinit(&above);
+    return rows;
+}

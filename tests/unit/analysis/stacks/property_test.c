@@ -1,0 +1,193 @@
+// Holds the engine to a naive one, on random sources and filters.
+#include "naive_engine.h"
+
+#include "unit.h"
+
+enum {
+    ROUNDS = 600,
+    THREADS = 4
+};
+
+#define pick(random, choices) (choices)[g_rand_int_range(random, 0, G_N_ELEMENTS(choices))]
+
+static bool one_in(GRand *random, int count)
+{
+    return g_rand_int_range(random, 0, count) == 0;
+}
+
+static void add_random_stacks(struct stack_source *source, GRand *random)
+{
+    static const char *const frames[] = {
+        "/x/a!f@1", "/x/a!f@2", "/y/a!f",           "/x/a!g",           "b!g",    "b!h",
+        "b!?@1",    "b!?@2",    "c!T.MoveNext()@1", "c!T.MoveNext()@2", "BROKEN", "leaf",
+    };
+    for (int count = 0, wanted = g_rand_int_range(random, 1, 40); count < wanted; count++) {
+        stack_id caller = count == 0 || one_in(random, 6)
+                              ? NO_ID
+                              : (stack_id)g_rand_int_range(random, MAX(count - 4, 0), count);
+        stack_table_push(&source->table, caller, build_frame(source, pick(random, frames)));
+    }
+}
+
+// Quarters add up exactly, so no threshold falls on a rounding error.
+static struct stack_source *random_source(GRand *random, bool *is_signed)
+{
+    static const char *const roots[] = {
+        "Process p;Thread 1", "Process p;Thread 2", "Process q;Thread 3", "Process q;Thread 1", "",
+    };
+    struct stack_source *source = stack_source_new(UNIT_MS);
+    source->metric_is_span = g_rand_boolean(random);
+    source->duration_ns = 100LL * NS_PER_MS;
+    add_random_stacks(source, random);
+    int stack_count = (int)source->table.stacks.count;
+    int root_count = one_in(random, 4) ? 5 : 4;
+    bool has_roots = !one_in(random, 8), has_counts = one_in(random, 3);
+    for (thread_id thread = 0; thread < THREADS; thread++)
+        build_root(source, thread, has_roots ? roots[g_rand_int_range(random, 0, root_count)] : "");
+    *is_signed = one_in(random, 4);
+    for (int count = g_rand_int_range(random, 1, 40); count > 0; count--) {
+        struct sample sample = {
+            .time_ns = g_rand_int_range(random, 0, 400) * (int64_t)NS_PER_MS / 4,
+            .metric = g_rand_int_range(random, *is_signed ? -40 : 0, 60) / 4.0,
+            .stack = (stack_id)g_rand_int_range(random, -1, stack_count),
+            .thread = (thread_id)g_rand_int_range(random, 0, THREADS),
+        };
+        vector_push(&source->samples, sample);
+        if (has_counts)
+            vector_push(&source->counts, g_rand_int_range(random, 1, 9) / 2.0);
+    }
+    return source;
+}
+
+static const char *random_list(GRand *random, bool is_group, struct arena *arena)
+{
+    static const char *const words[] = {
+        "a!",      "B!",           "!f", "!g", "/x/",  "?",      "Thread",   "Thread 1",
+        "Process", "Process q|!h", "G1", "G2", "leaf", "BROKEN", "MoveNext", "!|Thread",
+    };
+    static const char *const actions[] = {"->G1", "->G2", "=>G1", "=>G2", "->", "->b!g"};
+    const char *list = "";
+    for (int count = g_rand_int_range(random, is_group ? -1 : -3, is_group ? 4 : 3); count > 0;
+         count--)
+        list = arena_printf(arena, "%s%s%s;", list, pick(random, words),
+                            is_group ? pick(random, actions) : "");
+    return list;
+}
+
+static struct settings random_settings(GRand *random, struct arena *arena)
+{
+    struct settings settings = {0};
+    settings.group = random_list(random, true, arena);
+    settings.fold = random_list(random, false, arena);
+    settings.include = random_list(random, false, arena);
+    settings.exclude = random_list(random, false, arena);
+    settings.fold_percent = one_in(random, 3) ? g_rand_int_range(random, 1, 40) : 0;
+    struct time_range *range = arena_new(arena, struct time_range, 1);
+    range->from_ns = one_in(random, 3) ? g_rand_int_range(random, 0, 50) * 1e6 : -INFINITY;
+    range->to_ns = one_in(random, 3) ? g_rand_int_range(random, 50, 120) * 1e6 : INFINITY;
+    settings.range = range;
+    bool *threads = arena_new(arena, bool, THREADS);
+    for (int i = 0; i < THREADS; i++)
+        threads[i] = !one_in(random, 3);
+    settings.threads = one_in(random, 3) ? threads : NULL;
+    return settings;
+}
+
+static void assert_same_row(const struct stack_row *row, const struct naive_row *expected,
+                            const struct naive_profile *naive)
+{
+    assert_near(row->inclusive.amount.metric, expected->inclusive.amount.metric);
+    assert_near(row->inclusive.amount.count, expected->inclusive.amount.count);
+    assert_near(row->inclusive.first_ns, expected->inclusive.first_ns);
+    assert_near(row->inclusive.last_ns, expected->inclusive.last_ns);
+    assert_near(row->exclusive.metric, expected->exclusive.metric);
+    assert_near(row->exclusive.count, expected->exclusive.count);
+    assert_near(row->folded.metric, expected->folded.metric);
+    assert_near(row->folded.count, expected->folded.count);
+    g_autofree char *when = naive_when(naive, expected);
+    assert_string_equal(row->when, when);
+}
+
+static void assert_same_view(const struct naive_profile *naive, struct settings settings)
+{
+    static const char *const marks[] = {
+        [ROLE_CALLER] = "<", [ROLE_FOCUS] = "", [ROLE_CALLEE] = ">"};
+    enum stack_view_kind kind = settings.view.kind;
+    g_autoptr(GHashTable) expected = naive_view(naive, kind, settings.focus);
+    const struct naive_row *root = g_hash_table_lookup(expected, "ROOT");
+    if (kind == VIEW_BY_NAME && root && root->exclusive.count == 0)
+        g_hash_table_remove(expected, "ROOT");
+
+    g_auto(outcome) got = outcome_of(naive->source, settings);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < got.view.row_count; i++) {
+        const struct stack_row *row = &got.view.rows[i];
+        const char *name = outcome_name(&got, i);
+        char *key = row->parent == NO_ID ? g_strconcat(marks[row->role], name, NULL)
+                                         : g_strconcat(keys->pdata[row->parent], ";", name, NULL);
+        g_ptr_array_add(keys, key);
+        const struct naive_row *match = g_hash_table_lookup(expected, key);
+        if (!match && kind != VIEW_CALLEES)
+            fail_msg("%s should not be a row", key);
+        assert_same_row(row, match ?: &(struct naive_row){NO_TOTALS}, naive);
+        g_hash_table_remove(expected, key);
+    }
+    assert_int_equal(g_hash_table_size(expected), 0);
+}
+
+// A row's figures do not depend on which other rows are shown.
+static void assert_same_when_cut(const struct stack_source *source, struct settings settings)
+{
+    g_auto(outcome) whole = outcome_of(source, settings);
+    settings.view.top = 3;
+    settings.view.min_percent = 15;
+    g_auto(outcome) cut = outcome_of(source, settings);
+    size_t at = 0;
+    for (size_t i = 0; i < cut.view.row_count; i++, at++) {
+        const struct stack_row *row = &cut.view.rows[i], *rows = whole.view.rows;
+        while (at < whole.view.row_count &&
+               (rows[at].label != row->label || rows[at].depth != row->depth ||
+                rows[at].role != row->role || strcmp(rows[at].when, row->when) != 0 ||
+                fabs(rows[at].inclusive.amount.metric - row->inclusive.amount.metric) > 1e-9))
+            at++;
+        assert_true(at < whole.view.row_count);
+    }
+}
+
+static void check_round(GRand *random)
+{
+    struct arena arena = {0};
+    bool is_signed = false;
+    g_autoptr(stack_source) source = random_source(random, &is_signed);
+    struct settings settings = random_settings(random, &arena);
+    struct naive_profile naive;
+    naive_profile_init(&naive, source, settings);
+
+    g_auto(outcome) names = outcome_of(source, settings);
+    assert_near(names.profile->totals.amount.metric, naive.total);
+    if (!is_signed && naive.magnitude > 0)
+        assert_near(names.profile->broken_percent, 100 * naive.broken / naive.magnitude);
+    size_t focus = (size_t)g_rand_int_range(random, 0, (int)names.view.row_count + 1);
+    settings.focus = focus < names.view.row_count ? outcome_name(&names, focus) : "ROOT";
+    for (enum stack_view_kind kind = VIEW_BY_NAME; kind <= VIEW_CALLER_CALLEE; kind++) {
+        settings.view.kind = kind;
+        assert_same_view(&naive, settings);
+        assert_same_when_cut(source, settings);
+    }
+    naive_profile_deinit(&naive);
+    arena_deinit(&arena);
+}
+
+static void test_engine_agrees_with_naive(void **state G_GNUC_UNUSED)
+{
+    for (uint32_t seed = 0; seed < ROUNDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        check_round(random);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_engine_agrees_with_naive)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
