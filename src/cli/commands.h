@@ -1,0 +1,25 @@
+// The subcommands, and what they share. Each gives the process's exit status.
+#pragma once
+
+#include "query/query.h"
+
+#include <stdio.h>
+
+enum exit_status {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+};
+
+// argv[0] is the subcommand's name.
+int run_command(int argc, char **argv);
+int view_command(const struct view *view, int argc, char **argv);
+
+// Prints "perfglass: " and the message to stderr, as one line that is safe for a terminal.
+void print_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// Prints the error as a message, and gives its exit status. GOption's errors are wrong usage.
+int report_error(const GError *error);
+
+// Prints the `count` names of a trace that use the most CPU, as `stacks` does in text.
+bool print_top_names(const char *path, unsigned count, FILE *out, GError **error);

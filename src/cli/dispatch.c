@@ -1,0 +1,72 @@
+#include "cli/dispatch.h"
+
+#include "cli/commands.h"
+
+#include <errno.h>
+
+// The commands that are not views. Every view of the query layer is a command too.
+static const struct command {
+    const char *name;
+    const char *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {NULL},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: perfglass COMMAND [OPTION...]\n\n"
+          "Records .NET and native programs, and shows where their time goes.\n\n"
+          "Commands:\n",
+          out);
+    for (const struct command *command = commands; command->name; command++)
+        fprintf(out, "  %-8s %s\n", command->name, command->summary);
+    for (const struct view *const *view = views; *view; view++)
+        fprintf(out, "  %-8s %s\n", (*view)->name, (*view)->summary);
+    fputs("\nTo begin:\n"
+          "  perfglass run -o trace.nettrace -- dotnet app.dll\n"
+          "  perfglass stacks trace.nettrace --preset my-code\n\n"
+          "'perfglass COMMAND --help' lists a command's options; '--version' gives the version.\n",
+          out);
+}
+
+static int run_subcommand(int argc, char **argv)
+{
+    for (const struct command *command = commands; command->name; command++) {
+        if (strcmp(command->name, argv[0]) == 0)
+            return command->run(argc, argv);
+    }
+    const struct view *view = view_find(argv[0]);
+    if (view)
+        return view_command(view, argc, argv);
+    print_message("'%s' is not a command; 'perfglass --help' lists them", argv[0]);
+    return EXIT_USAGE;
+}
+
+static int run_arguments(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("perfglass " PERFGLASS_VERSION);
+        return EXIT_DONE;
+    }
+    if (!g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, argv[1]))
+        return run_subcommand(argc - 1, argv + 1);
+    if (argc > 2)
+        return run_subcommand(2, (char *[]){argv[2], "--help", NULL});
+    print_help(stdout);
+    return EXIT_DONE;
+}
+
+int dispatch(int argc, char **argv)
+{
+    int status = run_arguments(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        print_message("cannot write the output: %s", g_strerror(errno));
+        return EXIT_FAILED;
+    }
+    return status;
+}

@@ -1,0 +1,21 @@
+#include "cli/commands.h"
+
+#include "base/printable.h"
+
+void print_message(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = printable_copy(message);
+    fprintf(stderr, "perfglass: %s\n", line);
+}
+
+int report_error(const GError *error)
+{
+    print_message("%s", error->message);
+    bool is_usage =
+        error->domain == G_OPTION_ERROR || g_error_matches(error, PERFGLASS_ERROR, ERROR_USAGE);
+    return is_usage ? EXIT_USAGE : EXIT_FAILED;
+}

@@ -1,0 +1,91 @@
+#include "cli/terminal.h"
+
+#include "base/printable.h"
+
+#include <inttypes.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_WIDTH = 120,
+    LEAST_WIDTH = 40,
+    MOST_WIDTH = 100000
+};
+
+struct terminal terminal_of(FILE *out)
+{
+    struct winsize size = {0};
+    guint64 width = 0;
+    if (!g_ascii_string_to_unsigned(g_getenv("COLUMNS") ?: "", 10, 1, MOST_WIDTH, &width, NULL))
+        width = ioctl(fileno(out), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+    bool has_colour = isatty(fileno(out)) && *(g_getenv("NO_COLOR") ?: "") == '\0' &&
+                      g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    return (struct terminal){out, width > 0 ? MAX(width, LEAST_WIDTH) : DEFAULT_WIDTH, has_colour};
+}
+
+void terminal_put(struct terminal terminal, enum style style, const char *text)
+{
+    static const char *const codes[] = {
+        [STYLE_STRONG] = "1", [STYLE_FAINT] = "2",  [STYLE_WARNING] = "33",
+        [STYLE_HOT] = "1;31", [STYLE_CHART] = "36",
+    };
+    if (terminal.has_colour && style != STYLE_PLAIN && *text)
+        fprintf(terminal.out, "\033[%sm%s\033[0m", codes[style], text);
+    else
+        fputs(text, terminal.out);
+}
+
+// Where the line that starts at `text` ends: at a space if one fits, and else within the word.
+static const char *find_line_end(const char *text, size_t width)
+{
+    const char *space = NULL, *at = text;
+    for (size_t used = 0; *at; at = g_utf8_next_char(at)) {
+        space = *at == ' ' && at > text ? at : space;
+        used += printable_character_width(at);
+        if (used > width)
+            return space ?: at;
+    }
+    return at;
+}
+
+void terminal_put_paragraph(struct terminal terminal, enum style style, const char *text)
+{
+    for (const char *indent = ""; *text; indent = "  ") {
+        const char *end = find_line_end(text, terminal.width - strlen(indent));
+        g_autofree char *line = g_strndup(text, (size_t)(end - text));
+        fputs(indent, terminal.out);
+        terminal_put(terminal, style, line);
+        fputc('\n', terminal.out);
+        text = end + strspn(end, " ");
+    }
+}
+
+// A cost that is there never reads as 0, so a small one gets more decimals.
+static int decimals_of(double number, enum column_type type)
+{
+    if (type == COLUMN_MS && number != 0 && fabs(number) < 0.05)
+        return 3;
+    if (type == COLUMN_MS || type == COLUMN_PERCENT)
+        return 1;
+    return fabs(number - round(number)) > 1e-6 ? 2 : 0;
+}
+
+char *value_spell(struct value value, enum column_type type)
+{
+    if (value.kind == VALUE_NOT_RECORDED)
+        return g_strdup("not recorded");
+    if (value.kind == VALUE_UNDEFINED)
+        return g_strdup("-");
+    if (value.kind == VALUE_TEXT)
+        return printable_copy(value.text);
+
+    GString *text = g_string_new(NULL);
+    if (value.kind == VALUE_INTEGER)
+        g_string_printf(text, "%" PRIu64, value.integer);
+    else
+        g_string_printf(text, "%.*f", decimals_of(value.number, type), value.number);
+    size_t first_digit = text->str[0] == '-';
+    for (size_t at = strcspn(text->str, "."); type != COLUMN_ID && at > first_digit + 3; at -= 3)
+        g_string_insert_c(text, (gssize)at - 3, ',');
+    return g_string_free(text, false);
+}

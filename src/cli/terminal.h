@@ -1,0 +1,34 @@
+// Where text for a person goes, and how values are spelled there.
+#pragma once
+
+#include "query/result.h"
+
+#include <stdio.h>
+
+struct terminal {
+    FILE *out;
+    size_t width; // in columns
+    bool has_colour;
+};
+
+// The width is COLUMNS, or else the terminal's, or else 120. Colour needs a terminal, and no
+// NO_COLOR.
+struct terminal terminal_of(FILE *out);
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_STRONG,
+    STYLE_FAINT,
+    STYLE_WARNING,
+    STYLE_HOT,
+    STYLE_CHART,
+};
+
+// These take printable text.
+void terminal_put(struct terminal terminal, enum style style, const char *text);
+
+// Prints whole lines, broken at spaces to fit. Later lines are indented by two columns.
+void terminal_put_paragraph(struct terminal terminal, enum style style, const char *text);
+
+// Printable text without a unit, such as "1,234.5" or "not recorded". The caller frees it.
+char *value_spell(struct value value, enum column_type type);

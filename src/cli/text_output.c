@@ -1,0 +1,144 @@
+// A result for a person: what was measured, how far to trust it, and then the table.
+#include "cli/output.h"
+
+#include "base/printable.h"
+#include "cli/text_table.h"
+
+enum {
+    WARNING_PERCENT = 10,
+    FACT_GAP = 3
+};
+
+static void add_count_warning(GPtrArray *remarks, uint64_t count, const char *noun,
+                              const char *rest)
+{
+    if (count == 0)
+        return;
+    g_autofree char *number = value_spell(integer_value(count), COLUMN_COUNT);
+    g_ptr_array_add(remarks, g_strdup_printf("Warning: %s %s%s %s", number, noun,
+                                             count == 1 ? " was" : "s were", rest));
+}
+
+static bool is_alarming(struct value percent)
+{
+    return percent.kind == VALUE_NUMBER && percent.number > WARNING_PERCENT;
+}
+
+GPtrArray *quality_remarks(const struct quality *quality, unsigned *warning_count)
+{
+    const struct trace_damage *damage = &quality->damage;
+    GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);
+    if (damage->is_truncated)
+        g_ptr_array_add(remarks,
+                        g_strdup("Warning: the file is truncated; this is the part that is left."));
+    add_count_warning(remarks, damage->damaged_blocks, "block", "damaged and skipped.");
+    add_count_warning(remarks, damage->damaged_events, "event", "damaged.");
+    if (damage->first_cause)
+        g_ptr_array_add(remarks, g_strdup_printf("The first fault: %s.", damage->first_cause));
+    add_count_warning(remarks, damage->lost_events, "event",
+                      "lost while recording, so totals may be too low.");
+    if (is_alarming(quality->broken_percent))
+        g_ptr_array_add(remarks, g_strdup_printf("Warning: %.1f%% of the total has broken stacks, "
+                                                 "so the inclusive cost of callers is too low.",
+                                                 quality->broken_percent.number));
+    if (quality->not_recorded)
+        g_ptr_array_add(remarks, g_strdup(quality->not_recorded));
+    if (warning_count)
+        *warning_count = remarks->len;
+    for (size_t i = 0; i < quality->notes.count; i++)
+        g_ptr_array_add(remarks, g_strdup(quality->notes.items[i]));
+    return remarks;
+}
+
+static char *spell_fact(const struct fact *fact)
+{
+    g_autofree char *text = value_spell(fact->value, fact->column.type);
+    bool is_number = fact->value.kind == VALUE_INTEGER || fact->value.kind == VALUE_NUMBER;
+    const char *unit = fact->column.type == COLUMN_MS        ? " ms"
+                       : fact->column.type == COLUMN_BYTES   ? " bytes"
+                       : fact->column.type == COLUMN_PERCENT ? "%"
+                                                             : "";
+    return g_strconcat(text, is_number ? unit : "", NULL);
+}
+
+struct fact_writer {
+    struct terminal terminal;
+    size_t title_width; // if not 0, each fact has a line of its own
+    size_t used;        // columns of the current line
+};
+
+static void put_fact(struct fact_writer *writer, const struct fact *fact)
+{
+    if (!fact->column.title)
+        return;
+    struct terminal terminal = writer->terminal;
+    g_autofree char *title = g_strdup_printf("%-*s ", (int)writer->title_width, fact->column.title);
+    g_autofree char *whole = spell_fact(fact);
+    g_autofree char *value = printable_cut(whole, terminal.width - strlen(title), 0);
+    size_t width = strlen(title) + printable_width(value);
+    if (writer->used > 0) {
+        bool fits = writer->title_width == 0 && writer->used + FACT_GAP + width <= terminal.width;
+        fprintf(terminal.out, "%*s", fits ? FACT_GAP : 1, fits ? "" : "\n");
+        writer->used = fits ? writer->used + FACT_GAP : 0;
+    }
+    terminal_put(terminal, STYLE_FAINT, title);
+    terminal_put(terminal, STYLE_PLAIN, value);
+    writer->used += width;
+}
+
+static void print_summary(const struct result *result, struct terminal terminal)
+{
+    struct fact_writer writer = {terminal};
+    for (size_t i = 0; result->shape == SHAPE_DETAILS && i < result->summary.count; i++)
+        writer.title_width =
+            MAX(writer.title_width, strlen(result->summary.items[i].column.title ?: "") + 1);
+    for (size_t i = 0; i < result->summary.count; i++)
+        put_fact(&writer, &result->summary.items[i]);
+    const struct quality *quality = &result->quality;
+    if (quality->broken_percent.kind == VALUE_NUMBER) {
+        put_fact(&writer,
+                 &(struct fact){{NULL, "Broken stacks", COLUMN_PERCENT}, quality->broken_percent});
+        put_fact(&writer,
+                 &(struct fact){{NULL, "Unnamed code", COLUMN_PERCENT}, quality->unnamed_percent});
+    }
+    fputc('\n', terminal.out);
+}
+
+static void print_remarks(const struct quality *quality, struct terminal terminal)
+{
+    unsigned warning_count = 0;
+    g_autoptr(GPtrArray) remarks = quality_remarks(quality, &warning_count);
+    for (unsigned i = 0; i < remarks->len; i++) {
+        g_autofree char *text = printable_copy(remarks->pdata[i]);
+        terminal_put_paragraph(terminal, i < warning_count ? STYLE_WARNING : STYLE_PLAIN, text);
+    }
+}
+
+static void print_title(const struct result *result, const char *path, struct terminal terminal)
+{
+    const char *estimate =
+        result->quality.is_estimated && result->shape != SHAPE_DETAILS ? " (estimated)" : "";
+    g_autofree char *title = g_strdup_printf("%s%s: ", result->title, estimate);
+    g_autofree char *whole = printable_copy(path);
+    size_t room = MAX(terminal.width, printable_width(title) + 10) - printable_width(title);
+    g_autofree char *file = printable_cut(whole, room, room - 1);
+    g_autofree char *line = g_strconcat(title, file, NULL);
+    terminal_put_paragraph(terminal, STYLE_STRONG, line);
+}
+
+void print_text(const struct result *result, const char *path, struct terminal terminal)
+{
+    print_title(result, path, terminal);
+    print_summary(result, terminal);
+    print_remarks(&result->quality, terminal);
+    if (result->row_count > 0) {
+        fputc('\n', terminal.out);
+        print_table(result, terminal);
+    }
+    if (result->hidden_count > 0) {
+        g_autofree char *count = value_spell(integer_value(result->hidden_count), COLUMN_COUNT);
+        g_autofree char *line = g_strdup_printf("%s more %s not shown; --top 0 lists all.", count,
+                                                result->hidden_count == 1 ? "row is" : "rows are");
+        terminal_put_paragraph(terminal, STYLE_FAINT, line);
+    }
+}

@@ -1,0 +1,59 @@
+#include "query/common.h"
+
+#include "model/selection.h"
+
+const struct parameter common_parameters[] = {
+    {"top", PARAMETER_COUNT, "N", "Show at most N rows; 0 is all"},
+    {"process", PARAMETER_TEXT, "NAME|PID", "Only this process, or this .NET assembly"},
+    {"thread", PARAMETER_TEXT, "NAME|TID", "Only this thread, or those of this name"},
+    {"from", PARAMETER_NUMBER, "MS", "Start here, in ms from the trace's start"},
+    {"to", PARAMETER_NUMBER, "MS", "End here"},
+    {NULL},
+};
+
+size_t query_top(const struct query *query, size_t brief_count)
+{
+    return (size_t)query_number(query, "top", query->is_brief ? (double)brief_count : 0);
+}
+
+struct time_range query_range(const struct query *query)
+{
+    return (struct time_range){query_number(query, "from", -INFINITY) * NS_PER_MS,
+                               query_number(query, "to", INFINITY) * NS_PER_MS};
+}
+
+bool query_threads(const struct query *query, const struct trace *trace, struct result *result,
+                   const bool **selected, GError **error)
+{
+    const char *process = query_text(query, "process"), *thread = query_text(query, "thread");
+    *selected = NULL;
+    return (!process && !thread) ||
+           trace_select_threads(trace, process, thread, &result->arena, selected, error);
+}
+
+void result_add_selection(struct result *result, const struct query *query)
+{
+    const char *process = query_text(query, "process"), *thread = query_text(query, "thread");
+    double from_ms = query_number(query, "from", NAN), to_ms = query_number(query, "to", NAN);
+    if (process)
+        result_add_fact(result, "process", "Process", COLUMN_TEXT, text_value(process));
+    if (thread)
+        result_add_fact(result, "thread", "Thread", COLUMN_TEXT, text_value(thread));
+    if (!isnan(from_ms))
+        result_add_fact(result, "from_ms", "From", COLUMN_MS, number_value(from_ms));
+    if (!isnan(to_ms))
+        result_add_fact(result, "to_ms", "To", COLUMN_MS, number_value(to_ms));
+}
+
+void result_describe_source(struct result *result, const struct stack_source *source)
+{
+    struct quality *quality = &result->quality;
+    quality->clock = source->clock ? arena_text(&result->arena, source->clock) : NULL;
+    if (source->not_recorded) {
+        quality->not_recorded = arena_text(&result->arena, source->not_recorded);
+        return;
+    }
+    quality->is_estimated = source->estimate != NULL;
+    result_add_note(result, source->estimate);
+    result_add_note(result, source->remark);
+}

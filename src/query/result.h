@@ -1,0 +1,119 @@
+// The answer to a query: its quality, a summary, and typed columns and rows. It holds no layout
+// beyond hints, so that every interface shows the same figures in its own way.
+#pragma once
+
+#include "model/trace.h"
+
+#include <math.h>
+
+enum value_kind {
+    VALUE_NOT_RECORDED,
+    VALUE_UNDEFINED, // such as a share of nothing
+    VALUE_INTEGER,
+    VALUE_NUMBER,
+    VALUE_TEXT,
+};
+
+struct value {
+    enum value_kind kind;
+    union {
+        uint64_t integer;
+        double number;    // finite
+        const char *text; // may hold control characters, and a path may not be UTF-8
+    };
+};
+
+#define NOT_RECORDED ((struct value){VALUE_NOT_RECORDED})
+#define UNDEFINED ((struct value){VALUE_UNDEFINED})
+
+static inline struct value integer_value(uint64_t integer)
+{
+    return (struct value){VALUE_INTEGER, .integer = integer};
+}
+
+static inline struct value number_value(double number)
+{
+    return isfinite(number) ? (struct value){VALUE_NUMBER, .number = number} : UNDEFINED;
+}
+
+static inline struct value text_value(const char *text)
+{
+    return text ? (struct value){VALUE_TEXT, .text = text} : NOT_RECORDED;
+}
+
+enum column_type {
+    COLUMN_TEXT,
+    COLUMN_FRAME,   // a frame's name, which may be shortened for reading
+    COLUMN_SECTION, // text that is the same for a run of rows, and heads them
+    COLUMN_CHART,   // a character for each bucket of time
+    COLUMN_ID,
+    COLUMN_COUNT,
+    COLUMN_MS,
+    COLUMN_BYTES,
+    COLUMN_PERCENT,
+};
+
+struct column {
+    const char *name;  // for scripts
+    const char *title; // for people; NULL if it is only for scripts
+    enum column_type type;
+    unsigned rank; // where room is short, higher ranks go first; 0 always stays
+};
+
+struct fact {
+    struct column column;
+    struct value value;
+};
+
+struct quality {
+    struct trace_damage damage;
+    struct value broken_percent, unnamed_percent; // undefined where no stacks were read
+    bool is_estimated;
+    const char *clock;          // what the figures measure, or NULL
+    const char *not_recorded;   // why figures are missing, and what records them; or NULL
+    VECTOR(const char *) notes; // other sentences that are needed to read the figures rightly
+};
+
+enum result_shape {
+    SHAPE_LIST,
+    SHAPE_TREE,    // depth first, with the columns depth, hidden_children and hidden_percent
+    SHAPE_DETAILS, // the summary is the main thing
+};
+
+struct result {
+    const char *title;
+    struct quality quality;
+    VECTOR(struct fact) summary;
+
+    enum result_shape shape;
+    VECTOR(struct column) columns;
+    size_t main_column; // the text that takes whatever room is left
+    size_t row_count;
+    size_t hidden_count; // rows that `top` left out
+
+    // Rows are made when they are read. Fills a value for each column; its text lasts as long as
+    // the result, the query and the trace.
+    void (*read_row)(const void *state, size_t row, struct value *values);
+    void *state;
+    void (*free_state)(void *state); // may be NULL
+    struct arena arena;
+};
+
+typedef struct result result;
+
+struct result *result_new(void);
+void result_free(struct result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(result, result_free)
+
+void result_add_fact(struct result *result, const char *name, const char *title,
+                     enum column_type type, struct value value);
+void result_add_columns(struct result *result, const struct column *columns, size_t count);
+
+// Ignores NULL.
+void result_add_note(struct result *result, const char *sentence);
+
+// Shows the first `top` of `count` rows, or all if `top` is 0.
+void result_set_row_count(struct result *result, size_t count, size_t top);
+
+// The index of a column that the result is known to have.
+size_t result_column(const struct result *result, const char *name);

@@ -1,0 +1,114 @@
+#include "query/stack_focus.h"
+
+#include "analysis/stacks/view.h"
+#include "query/short_name.h"
+
+enum {
+    OTHERS_LISTED = 3
+};
+
+struct search {
+    const struct label *labels;
+    struct stack_view names; // the heaviest first
+    const char *text;
+    VECTOR(label_id) found;
+};
+
+static void find_names(struct search *search, bool (*fits)(const char *text, const char *name))
+{
+    for (size_t i = 0; i < search->names.row_count; i++) {
+        label_id label = search->names.rows[i].label;
+        if (fits(search->text, search->labels[label].text))
+            vector_push(&search->found, label);
+    }
+}
+
+static bool is_same(const char *text, const char *name)
+{
+    return strcmp(text, name) == 0;
+}
+
+static bool find_by_pattern(struct search *search, GError **error)
+{
+    g_autoptr(pattern) wanted = NULL;
+    if (!pattern_new(search->text, &wanted, error))
+        return false;
+    for (size_t i = 0; i < search->names.row_count; i++) {
+        label_id label = search->names.rows[i].label;
+        bool is_match = false;
+        if (!pattern_match(wanted, search->labels[label].text, &is_match, error))
+            return false;
+        if (is_match)
+            vector_push(&search->found, label);
+    }
+    return true;
+}
+
+// Whether the name's method is spelled out by `text`, as "Parse" does for "App!Csv.Parse(string)".
+static bool names_method(const char *text, const char *name)
+{
+    size_t length = strlen(text), end = strcspn(name, "(");
+    return length < end && g_ascii_strncasecmp(name + end - length, text, length) == 0 &&
+           strchr(".:!+", name[end - length - 1]);
+}
+
+// A command line often holds the word that was meant for a method.
+static int likelihood(const char *text, const struct label *label)
+{
+    if (label->kind == FRAME_PROCESS || label->kind == FRAME_THREAD)
+        return 0;
+    return names_method(text, label->text) ? 2 : 1;
+}
+
+static label_id likeliest(const struct search *search)
+{
+    label_id best = search->found.items[0];
+    for (size_t i = 1; i < search->found.count; i++) {
+        if (likelihood(search->text, &search->labels[search->found.items[i]]) >
+            likelihood(search->text, &search->labels[best]))
+            best = search->found.items[i];
+    }
+    return best;
+}
+
+static void note_others(const struct search *search, label_id taken, struct result *result)
+{
+    g_autoptr(GString) note = g_string_new(NULL);
+    g_string_printf(note, "%zu names match '%s'. This is %s. Others: ", search->found.count,
+                    search->text, search->labels[taken].text);
+    size_t listed = 0;
+    for (size_t i = 0; i < search->found.count && listed < OTHERS_LISTED; i++) {
+        if (search->found.items[i] == taken)
+            continue;
+        g_string_append(note, listed++ > 0 ? "; " : "");
+        g_string_append(note, search->labels[search->found.items[i]].text);
+    }
+    if (listed + 1 < search->found.count)
+        g_string_append_printf(note, "; and %zu more", search->found.count - listed - 1);
+    result_add_note(result, g_string_append_c(note, '.')->str);
+}
+
+bool stack_focus_find(struct stack_profile *profile, const char *text, struct result *result,
+                      label_id *focus, GError **error)
+{
+    struct search search = {.labels = profile->rules.labels.items, .text = text};
+    struct stack_view_options by_name = {.order = ORDER_INCLUSIVE, .omits_when = true};
+    if (!stack_view_init(&search.names, profile, &by_name, error))
+        return false;
+    find_names(&search, is_same);
+    if (search.found.count == 0 && is_same(text, search.labels[LABEL_ROOT].text))
+        vector_push(&search.found, LABEL_ROOT);
+    if (search.found.count == 0)
+        find_names(&search, short_name_stands_for);
+
+    bool is_found = search.found.count > 0 || find_by_pattern(&search, error);
+    if (is_found && search.found.count == 0)
+        is_found = fail_with(error, "no name in the selected samples matches --focus '%s'", text);
+    if (is_found)
+        *focus = likeliest(&search);
+    if (is_found && search.found.count > 1)
+        note_others(&search, *focus, result);
+    stack_view_deinit(&search.names);
+    vector_deinit(&search.found);
+    return is_found;
+}

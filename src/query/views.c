@@ -1,0 +1,19 @@
+#include "query/query.h"
+
+extern const struct view stacks_view, info_view, events_view;
+
+const struct view *const views[] = {
+    &stacks_view,
+    &info_view,
+    &events_view,
+    NULL,
+};
+
+const struct view *view_find(const char *name)
+{
+    for (const struct view *const *view = views; *view; view++) {
+        if (strcmp((*view)->name, name) == 0)
+            return *view;
+    }
+    return NULL;
+}
