@@ -5,7 +5,8 @@
 
 enum {
     LEAST_NAME_WIDTH = 12,
-    COLUMNS_PER_FORK = 10
+    COLUMNS_PER_FORK = 10,
+    NOTABLE_PERCENT = 1
 };
 
 struct tree_row {
@@ -77,7 +78,11 @@ static void draw_tree(struct main_column *column, const struct result *result, s
             continue;
         g_autofree char *children = value_spell(values[hidden_children], COLUMN_COUNT);
         g_autofree char *percent = value_spell(values[hidden_percent], COLUMN_PERCENT);
-        column->cells[row].suffix = arena_printf(&column->arena, " +%s (%s%%)", children, percent);
+        bool is_notable = values[hidden_percent].kind == VALUE_NUMBER &&
+                          fabs(values[hidden_percent].number) >= NOTABLE_PERCENT;
+        column->cells[row].suffix =
+            is_notable ? arena_printf(&column->arena, " +%s (%s%%)", children, percent)
+                       : arena_printf(&column->arena, " +%s", children);
         column->hides_branches = true;
     }
     draw_guides(column, rows, result->row_count, width);

@@ -8,7 +8,7 @@ enum {
     LEAST_MAIN_WIDTH = 16,
     MAIN_WIDTH = 44,   // that the main column keeps before others get room,
     MAIN_PERCENT = 40, // or this share of the terminal if that is more
-    TEXT_PERCENT = 42, // the most for any other text
+    TEXT_PERCENT = 48, // the most for any other text
     HOT_PERCENT = 20,
     WARM_PERCENT = 5,
 };
@@ -143,7 +143,8 @@ void print_table(const struct result *result, struct terminal terminal)
         main_column_print(&main, row, terminal);
     }
     if (main.hides_branches)
-        terminal_put_paragraph(terminal, STYLE_FAINT,
-                               "+N (P%) marks N smaller branches; --min-percent 0 opens them all.");
+        terminal_put_paragraph(
+            terminal, STYLE_FAINT,
+            "+N marks N smaller branches; --min-percent 0 or --top 0 opens all.");
     main_column_deinit(&main);
 }

@@ -88,7 +88,7 @@ static void describe_choices(GString *text, const struct parameter *parameter)
         if (choice.summary)
             g_string_append_printf(text, "\n  %-20s %s", choice.name, choice.summary);
         else
-            g_string_append_printf(text, "%s%s", i == 0 ? "\n  " : ", ", choice.name);
+            g_string_append_printf(text, "%s%s", i == 0 ? "\n  " : " ", choice.name);
     }
     g_string_append(text, "\n\n");
 }

@@ -4,7 +4,8 @@
 #include "query/short_name.h"
 
 enum {
-    OTHERS_LISTED = 3
+    OTHERS_LISTED = 3,
+    LISTED_WIDTH = 70
 };
 
 struct search {
@@ -71,17 +72,25 @@ static label_id likeliest(const struct search *search)
     return best;
 }
 
+// In a form that --focus takes for this name alone.
+static void append_name(GString *note, const char *name)
+{
+    g_autofree char *text = short_name_distinct(name, LISTED_WIDTH);
+    g_string_append(note, text);
+}
+
 static void note_others(const struct search *search, label_id taken, struct result *result)
 {
     g_autoptr(GString) note = g_string_new(NULL);
-    g_string_printf(note, "%zu names match '%s'. This is %s. Others: ", search->found.count,
-                    search->text, search->labels[taken].text);
+    g_string_printf(note, "%zu names match '%s'. Showing ", search->found.count, search->text);
+    append_name(note, search->labels[taken].text);
+    g_string_append(note, ". Others: ");
     size_t listed = 0;
     for (size_t i = 0; i < search->found.count && listed < OTHERS_LISTED; i++) {
         if (search->found.items[i] == taken)
             continue;
         g_string_append(note, listed++ > 0 ? "; " : "");
-        g_string_append(note, search->labels[search->found.items[i]].text);
+        append_name(note, search->labels[search->found.items[i]].text);
     }
     if (listed + 1 < search->found.count)
         g_string_append_printf(note, "; and %zu more", search->found.count - listed - 1);

@@ -94,7 +94,8 @@ size_t draft_arrange_list(struct draft *draft)
     return listed_count - draft->shown.count;
 }
 
-static bool *find_hot_path(const struct draft *draft)
+// Where the path has become lighter than `least`, it is followed until half of that is left.
+static bool *find_hot_path(const struct draft *draft, double least)
 {
     g_autofree row_id *heaviest_child = g_new0(row_id, draft->rows.count);
     for (row_id row = 1; row < draft->rows.count; row++) {
@@ -105,8 +106,13 @@ static bool *find_hot_path(const struct draft *draft)
             heaviest_child[parent] = row;
     }
     bool *is_hot = g_new0(bool, draft->rows.count);
-    for (row_id row = heaviest_child[0]; row != 0; row = heaviest_child[row])
+    double cutoff = 0;
+    for (row_id row = heaviest_child[0]; row != 0 && weight_of(draft, row) >= cutoff;
+         row = heaviest_child[row]) {
         is_hot[row] = true;
+        if (cutoff == 0 && weight_of(draft, row) < least)
+            cutoff = weight_of(draft, row) / 2;
+    }
     return is_hot;
 }
 
@@ -121,7 +127,7 @@ static sort_items choose_branches(const struct draft *draft)
 {
     const struct stack_view_options *options = draft->options;
     double least = least_weight(draft);
-    g_autofree bool *is_hot = find_hot_path(draft);
+    g_autofree bool *is_hot = find_hot_path(draft, least);
     g_autofree double *rank = g_new(double, draft->rows.count); // negative if hidden
     sort_items chosen = {0};
     rank[0] = INFINITY;

@@ -48,5 +48,5 @@ void draft_caller_callee(struct draft *draft);
 size_t draft_arrange_list(struct draft *draft);
 void draft_arrange_tree(struct draft *draft);
 
-// Fills in When. `position` gives each row's place in `rows`, or NO_ID.
-void draft_chart_time(const struct draft *draft, const uint32_t *position, struct stack_row *rows);
+// Fills in When. `position` gives each row's place in the view, or NO_ID.
+void draft_chart_time(const struct draft *draft, const uint32_t *position, struct stack_view *view);

@@ -29,7 +29,7 @@ void ledger_seal(struct ledger *ledger, const path_forest *nodes, size_t row_cou
 
 void ledger_init_by_name(struct ledger *ledger, const struct stack_profile *profile)
 {
-    vector_reserve(&ledger->entries, 2 * profile->groups.count);
+    vector_reserve(&ledger->entries, ENTRIES_PER_GROUP * profile->groups.count);
     for (size_t i = 0; i < profile->groups.count; i++) {
         const struct sample_group *group = &profile->groups.items[i];
         ledger_enter(ledger, group->path, i, 1);

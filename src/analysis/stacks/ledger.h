@@ -9,6 +9,10 @@
 
 typedef uint32_t row_id;
 
+enum {
+    ENTRIES_PER_GROUP = 2
+}; // at most: for its own stack, and for its thread's root
+
 struct ledger_entry {
     uint32_t group;
     uint32_t divisor; // the entry is for this fraction of the group

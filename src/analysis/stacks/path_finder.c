@@ -4,9 +4,20 @@
 #define CONTEXT_NOTHING NO_ID
 #define CONTEXT_ANY_ROOT (NO_ID - 1)
 
-static const struct path_state at_root = {.path = PATH_ROOT, .identity = NO_ID, .is_known = 1};
+// Bit fields would say the same, but compile to code that stalls at every frame.
+enum mark {
+    MARK_KNOWN = 1,
+    MARK_EXCLUDED = 2,
+    MARK_FOLDED = 4,
+    MARK_BROKEN = 8,
+    MARK_UNNAMED = 16,
+    MARK_INCLUDES = 32, // times an include_set
+};
+
+static const struct path_state at_root = {
+    .path = PATH_ROOT, .identity = NO_ID, .marks = MARK_KNOWN};
 static const struct path_state at_junction = {
-    .path = PATH_JUNCTION, .identity = NO_ID, .is_known = 1};
+    .path = PATH_JUNCTION, .identity = NO_ID, .marks = MARK_KNOWN};
 
 void path_finder_init(struct path_finder *finder, struct stack_profile *profile)
 {
@@ -51,14 +62,13 @@ static struct path_state enter_frame(struct path_finder *finder, struct path_sta
     struct stack_profile *profile = finder->profile;
     struct name_rules *rules = &profile->rules;
     const struct name_rule *rule = &rules->by_name[profile->source->table.frames.items[frame].name];
-    state.is_excluded |= rule->is_excluded;
-    state.is_broken |= rule->is_broken;
-    if (rule->is_code)
-        state.is_unnamed = rule->is_unnamed;
-    if (state.is_excluded)
+    state.marks &= ~(uint32_t)(rule->is_code * MARK_UNNAMED);
+    state.marks |= rule->is_excluded * MARK_EXCLUDED | rule->is_broken * MARK_BROKEN |
+                   rule->is_unnamed * MARK_UNNAMED;
+    if (state.marks & MARK_EXCLUDED)
         return state;
     if (rule->is_folded && state.path != PATH_ROOT) {
-        state.is_folded = true;
+        state.marks |= MARK_FOLDED;
         return state;
     }
 
@@ -72,9 +82,12 @@ static struct path_state enter_frame(struct path_finder *finder, struct path_sta
     profile->label_sides[rule->label] |= side;
     state.path = add_path(finder, state.path, rule->label);
     state.identity = identity;
-    state.is_folded = false;
-    if (rule->includes != EMPTY_INCLUDE_SET)
-        state.includes = include_set_union(&rules->include_sets, state.includes, rule->includes);
+    state.marks &= ~(uint32_t)MARK_FOLDED;
+    if (rule->includes != EMPTY_INCLUDE_SET) {
+        include_set includes =
+            include_set_union(&rules->include_sets, state.marks / MARK_INCLUDES, rule->includes);
+        state.marks = includes * MARK_INCLUDES + state.marks % MARK_INCLUDES;
+    }
     return state;
 }
 
@@ -82,7 +95,7 @@ static const struct path_state *recall(const struct path_finder *finder, uint32_
                                        stack_id stack)
 {
     if (context == finder->usual_context)
-        return finder->usual_states[stack].is_known ? &finder->usual_states[stack] : NULL;
+        return finder->usual_states[stack].marks ? &finder->usual_states[stack] : NULL;
     uint32_t index = id_map_get(&finder->state_by_context_and_stack, id_pair(context, stack));
     return index == NO_ID ? NULL : &finder->other_states.items[index];
 }
@@ -137,9 +150,10 @@ bool path_finder_place(struct path_finder *finder, const struct sample *sample,
     bool ends_in_root = own.path == PATH_JUNCTION;
     group->path = ends_in_root ? root.path : own.path;
     group->root = is_split && !ends_in_root ? root.path : NO_ID;
-    group->is_folded = own.is_folded || (ends_in_root && root.is_folded);
-    group->is_broken = own.is_broken || root.is_broken;
-    group->is_unnamed = own.is_unnamed;
-    return !root.is_excluded && !own.is_excluded &&
-           include_set_union(sets, own.includes, root.includes) == sets->full;
+    group->is_folded = (own.marks | (ends_in_root ? root.marks : 0)) & MARK_FOLDED;
+    group->is_broken = (own.marks | root.marks) & MARK_BROKEN;
+    group->is_unnamed = own.marks & MARK_UNNAMED;
+    return !((own.marks | root.marks) & MARK_EXCLUDED) &&
+           include_set_union(sets, own.marks / MARK_INCLUDES, root.marks / MARK_INCLUDES) ==
+               sets->full;
 }

@@ -8,8 +8,7 @@
 struct path_state {
     path_id path;
     uint32_t identity; // of the last frame kept; a callee with the same one merges into it
-    uint32_t includes : 27;
-    uint32_t is_known : 1, is_excluded : 1, is_folded : 1, is_broken : 1, is_unnamed : 1;
+    uint32_t marks;    // flags, and above them the includes matched so far; never 0
 };
 
 struct path_finder {

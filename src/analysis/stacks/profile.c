@@ -9,7 +9,7 @@ static uint32_t add_group(struct stack_profile *profile, struct path_finder *fin
                           const struct sample *sample)
 {
     const bool *threads = profile->filter->threads;
-    struct sample_group group = {.totals = NO_TOTALS, .last_sample = NO_ID};
+    struct sample_group group = {.totals = NO_TOTALS};
     if ((threads && !threads[sample->thread]) || !path_finder_place(finder, sample, &group))
         return DISCARDED;
     vector_push(&profile->groups, group);
@@ -27,6 +27,7 @@ static void group_samples(struct stack_profile *profile)
     for (uint32_t i = 0; i < source->samples.count; i++) {
         const struct sample *sample = &source->samples.items[i];
         struct clipped_sample part;
+        profile->group_of_sample[i] = NO_ID;
         if (!time_range_clip(range, source, sample, &part))
             continue;
         uint32_t *index =
@@ -39,8 +40,7 @@ static void group_samples(struct stack_profile *profile)
         double count = source->counts.count > 0 ? source->counts.items[i] : 1;
         totals_add(&group->totals,
                    &(struct totals){{part.metric, count}, part.start_ns, part.end_ns}, 1);
-        profile->earlier_sample[i] = group->last_sample;
-        group->last_sample = i;
+        profile->group_of_sample[i] = *index;
     }
     path_finder_deinit(&finder);
     id_map_deinit(&group_by_thread_and_stack);
@@ -78,7 +78,7 @@ bool stack_profile_new(const struct stack_source *source, const struct stack_fil
     profile->filter = filter;
     if (!name_rules_init(&profile->rules, &source->table, filter, error))
         return false;
-    profile->earlier_sample = g_new(uint32_t, source->samples.count);
+    profile->group_of_sample = g_new(uint32_t, source->samples.count);
     profile->label_sides = g_new0(uint8_t, profile->rules.labels.count);
 
     profile->is_joined = filter->fold_percent > 0;
@@ -99,7 +99,7 @@ void stack_profile_free(struct stack_profile *profile)
     name_rules_deinit(&profile->rules);
     vector_deinit(&profile->paths);
     vector_deinit(&profile->groups);
-    g_free(profile->earlier_sample);
+    g_free(profile->group_of_sample);
     g_free(profile->label_sides);
     g_free(profile);
 }

@@ -56,9 +56,9 @@ static inline void totals_add(struct totals *sum, const struct totals *part, dou
 struct sample_group {
     struct totals totals;
     path_id path;
-    path_id root;         // what stands in for PATH_JUNCTION above `path`, or NO_ID
-    uint32_t last_sample; // the others follow through `earlier_sample`
-    bool is_folded;       // the samples came to the end of `path` by folding
+    path_id root; // what stands in for PATH_JUNCTION above `path`, or NO_ID
+
+    bool is_folded; // the samples came to the end of `path` by folding
     bool is_broken, is_unnamed;
 };
 
@@ -70,8 +70,8 @@ struct stack_profile {
     bool is_joined;
     path_forest paths;
     VECTOR(struct sample_group) groups;
-    uint32_t *earlier_sample; // by sample: the one before it in its group, or NO_ID
-    uint8_t *label_sides;     // by label: enum label_side, or'ed
+    uint32_t *group_of_sample; // NO_ID for one that the filter leaves out
+    uint8_t *label_sides;      // by label: enum label_side, or'ed
 
     struct totals totals;
     double broken_percent, unnamed_percent; // NAN when nothing weighs anything

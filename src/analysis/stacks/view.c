@@ -99,7 +99,7 @@ static void copy_shown_rows(const struct draft *draft, struct stack_view *view)
     if (stack_view_is_tree(kind))
         link_tree(draft, position, view->rows);
     if (!draft->options->omits_when)
-        draft_chart_time(draft, position, view->rows);
+        draft_chart_time(draft, position, view);
 }
 
 bool stack_view_init(struct stack_view *view, struct stack_profile *profile,

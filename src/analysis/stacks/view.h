@@ -32,7 +32,7 @@ struct stack_view_options {
     size_t top;
 
     // Hides rows whose inclusive metric is below this share of the focus's, or else of the total.
-    // The hot path of the Call Tree and of Callees is never hidden.
+    // In the Call Tree and Callees, the hot path shows for as long as it carries its weight.
     double min_percent;
 
     bool omits_when;

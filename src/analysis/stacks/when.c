@@ -1,73 +1,109 @@
-// The When column: a row's inclusive metric over time, as one character for each bucket. Only shown
-// rows get a histogram, and in a tree only while the walk is below them.
+// The When column: a row's inclusive metric over time, as one character for each bucket.
+//
+// The ledger is first reduced to "slots": a forest of only the rows that are shown. Samples are
+// then read in the order they are stored, and each is added to its slot. Where the slots are many,
+// that is done for a few buckets at a time, to bound the memory.
 #include "analysis/stacks/draft.h"
 
-struct histogram {
-    double buckets[WHEN_BUCKETS];
+enum {
+    LEAST_CELL_BUDGET = 1 << 18
+};
+
+struct target {
+    uint32_t slot;
+    uint32_t divisor; // 0 if this target is unused
 };
 
 struct chart {
     const struct stack_profile *profile;
     double from_ns, bucket_ns, buckets_per_ns;
-    double scale; // the value that reads as 100%
+
+    path_forest slots;                           // a slot's label is its row's position
+    struct target (*targets)[ENTRIES_PER_GROUP]; // by group
 };
+
+// The buckets of one pass. Each has a value for every slot.
+struct cells {
+    int first, count;
+    double *values;
+};
+
+static void find_slots(struct chart *chart, const struct ledger *ledger, const uint32_t *position)
+{
+    struct id_map children = {0};
+    uint32_t slot = NO_ID;
+    for (struct ledger_walk walk = ledger_walk_start(ledger); walk.node != NO_ID;
+         ledger_walk_next(&walk)) {
+        bool is_shown = walk.row != NO_ID && position[walk.row] != NO_ID;
+        if (is_shown && walk.is_leaving)
+            slot = chart->slots.items[slot].parent;
+        else if (is_shown)
+            slot = path_forest_child(&chart->slots, &children, slot, position[walk.row]);
+        if (walk.is_leaving || slot == NO_ID)
+            continue;
+        for (uint32_t i = ledger->links[walk.node].first_entry; i != NO_ID;) {
+            const struct ledger_entry *entry = &ledger->entries.items[i];
+            struct target *targets = chart->targets[entry->group];
+            targets[targets[0].divisor != 0] = (struct target){slot, entry->divisor};
+            i = entry->next;
+        }
+    }
+    id_map_deinit(&children);
+}
 
 static int bucket_at(const struct chart *chart, double time_ns)
 {
-    double bucket = (time_ns - chart->from_ns) * chart->buckets_per_ns;
-    return (int)CLAMP(bucket + 1e-12, 0, WHEN_BUCKETS - 1);
+    double bucket = (time_ns - chart->from_ns) * chart->buckets_per_ns + 1e-12;
+    return (int)CLAMP(bucket, 0, WHEN_BUCKETS - 1);
 }
 
-static void add_sample(const struct chart *chart, struct clipped_sample sample, double weight,
-                       struct histogram *sum)
+static double share_in_bucket(const struct chart *chart, struct clipped_sample sample, int bucket)
 {
-    int first = bucket_at(chart, sample.start_ns), last = bucket_at(chart, sample.end_ns);
-    if (first == last) {
-        sum->buckets[first] += sample.metric * weight;
-        return;
-    }
-    double metric_per_ns = sample.metric * weight / (sample.end_ns - sample.start_ns);
-    for (int bucket = first; bucket <= last; bucket++) {
-        double start_ns = chart->from_ns + bucket * chart->bucket_ns;
-        double overlap_ns =
-            fmin(sample.end_ns, start_ns + chart->bucket_ns) - fmax(sample.start_ns, start_ns);
-        sum->buckets[bucket] += overlap_ns * metric_per_ns;
-    }
+    double start_ns = chart->from_ns + bucket * chart->bucket_ns;
+    return (fmin(sample.end_ns, start_ns + chart->bucket_ns) - fmax(sample.start_ns, start_ns)) /
+           (sample.end_ns - sample.start_ns);
 }
 
-static void add_group(const struct chart *chart, size_t group, double weight, struct histogram *sum)
+static void add_samples(const struct chart *chart, struct cells slots)
 {
     const struct stack_profile *profile = chart->profile;
     const struct stack_source *source = profile->source;
-    for (uint32_t i = profile->groups.items[group].last_sample; i != NO_ID;
-         i = profile->earlier_sample[i]) {
+    struct time_range range = profile->filter->range;
+    for (size_t i = 0; i < source->samples.count; i++) {
+        uint32_t group = profile->group_of_sample[i];
+        if (group == NO_ID)
+            continue;
         struct clipped_sample sample;
-        time_range_clip(profile->filter->range, source, &source->samples.items[i], &sample);
-        add_sample(chart, sample, weight, sum);
+        time_range_clip(range, source, &source->samples.items[i], &sample);
+        int first = bucket_at(chart, sample.start_ns), last = bucket_at(chart, sample.end_ns);
+        int end = MIN(last + 1, slots.first + slots.count);
+        for (int bucket = MAX(first, slots.first); bucket < end; bucket++) {
+            double metric = sample.metric;
+            if (first != last)
+                metric *= share_in_bucket(chart, sample, bucket);
+            double *values = slots.values + (bucket - slots.first) * chart->slots.count;
+            const struct target *targets = chart->targets[group];
+            for (int k = 0; k < ENTRIES_PER_GROUP && targets[k].divisor != 0; k++)
+                values[targets[k].slot] += metric / targets[k].divisor;
+        }
     }
 }
 
-static void add_histogram(struct histogram *sum, const struct histogram *part)
+// The value that reads as 100%: one busy thread, or else half of the total's fullest bucket.
+static double scale_of(const struct chart *chart)
 {
+    const struct stack_source *source = chart->profile->source;
+    if (source->metric_is_span)
+        return chart->bucket_ns / NS_PER_MS;
+    double buckets[WHEN_BUCKETS] = {0}, largest = 0;
+    for (size_t i = 0; i < source->samples.count; i++) {
+        const struct sample *sample = &source->samples.items[i];
+        if (chart->profile->group_of_sample[i] != NO_ID)
+            buckets[bucket_at(chart, (double)sample->time_ns)] += sample->metric;
+    }
     for (int bucket = 0; bucket < WHEN_BUCKETS; bucket++)
-        sum->buckets[bucket] += part->buckets[bucket];
-}
-
-static struct chart chart_of(const struct stack_profile *profile)
-{
-    struct time_range range = stack_profile_range(profile);
-    double bucket_ns = fmax(range.to_ns - range.from_ns, 1) / WHEN_BUCKETS;
-    struct chart chart = {profile, range.from_ns, bucket_ns, 1 / bucket_ns, bucket_ns / NS_PER_MS};
-    if (profile->source->metric_is_span)
-        return chart;
-    struct histogram all = {0};
-    for (size_t group = 0; group < profile->groups.count; group++)
-        add_group(&chart, group, 1, &all);
-    double largest = 0;
-    for (int bucket = 0; bucket < WHEN_BUCKETS; bucket++)
-        largest = fmax(largest, fabs(all.buckets[bucket]));
-    chart.scale = largest > 0 ? largest / 2 : 1;
-    return chart;
+        largest = fmax(largest, fabs(buckets[bucket]));
+    return largest > 0 ? largest / 2 : 1;
 }
 
 // The small terms keep the rounding of a sum from showing: a busy thread is always "A", never "9".
@@ -86,48 +122,42 @@ static char character_of(double ratio)
     return (char)(tenths < 35 ? 'A' + tenths - 10 : '*');
 }
 
-static void draw(const struct chart *chart, const struct histogram *histogram, char *text)
+// Sums the slots' values for one bucket into their parents and their rows.
+static void draw_bucket(const struct chart *chart, double *values, int bucket, double scale,
+                        struct stack_view *view)
 {
-    for (int bucket = 0; bucket < WHEN_BUCKETS; bucket++)
-        text[bucket] = character_of(histogram->buckets[bucket] / chart->scale);
+    g_autofree double *sums = g_new0(double, view->row_count);
+    for (size_t slot = chart->slots.count; slot-- > 0;) {
+        struct path_node node = chart->slots.items[slot];
+        sums[node.label] += values[slot];
+        if (node.parent != NO_ID)
+            values[node.parent] += values[slot];
+    }
+    for (size_t row = 0; row < view->row_count; row++)
+        view->rows[row].when[bucket] = character_of(sums[row] / scale);
 }
 
-static void add_entries(const struct chart *chart, const struct ledger *ledger, uint32_t node,
-                        struct histogram *sum)
+void draft_chart_time(const struct draft *draft, const uint32_t *position, struct stack_view *view)
 {
-    for (uint32_t i = ledger->links[node].first_entry; i != NO_ID;) {
-        const struct ledger_entry *entry = &ledger->entries.items[i];
-        add_group(chart, entry->group, 1.0 / entry->divisor, sum);
-        i = entry->next;
-    }
-}
+    const struct stack_profile *profile = draft->profile;
+    struct time_range range = stack_profile_range(profile);
+    double bucket_ns = fmax(range.to_ns - range.from_ns, 1) / WHEN_BUCKETS;
+    struct chart chart = {profile, range.from_ns, bucket_ns, 1 / bucket_ns};
+    chart.targets = g_malloc0_n(profile->groups.count, sizeof *chart.targets);
+    find_slots(&chart, &draft->ledger, position);
 
-void draft_chart_time(const struct draft *draft, const uint32_t *position, struct stack_row *rows)
-{
-    struct chart chart = chart_of(draft->profile);
-    bool is_tree = stack_view_is_tree(draft->options->kind);
-    size_t sum_count = is_tree ? 0 : draft->shown.count;
-    g_autofree struct histogram *sums = g_new0(struct histogram, sum_count);
-    VECTOR(struct histogram) open = {0}; // for the shown rows above the walk
-    for (struct ledger_walk walk = ledger_walk_start(&draft->ledger); walk.node != NO_ID;
-         ledger_walk_next(&walk)) {
-        uint32_t shown = walk.row == NO_ID ? NO_ID : position[walk.row];
-        if (!walk.is_leaving) {
-            if (shown != NO_ID)
-                vector_push(&open, (struct histogram){0});
-            if (open.count > 0)
-                add_entries(&chart, &draft->ledger, walk.node, &open.items[open.count - 1]);
-        } else if (shown != NO_ID) {
-            const struct histogram *closed = &open.items[--open.count];
-            if (is_tree)
-                draw(&chart, closed, rows[shown].when);
-            else
-                add_histogram(&sums[shown], closed);
-            if (open.count > 0)
-                add_histogram(&open.items[open.count - 1], closed);
-        }
+    // A budget that grows with the samples keeps the cost of all passes linear.
+    size_t slot_count = chart.slots.count;
+    size_t budget = MAX(profile->source->samples.count, LEAST_CELL_BUDGET);
+    int per_pass = (int)CLAMP(budget / (slot_count + 1), 1, WHEN_BUCKETS);
+    double scale = scale_of(&chart);
+    for (int first = 0; first < WHEN_BUCKETS && slot_count > 0; first += per_pass) {
+        g_autofree double *values = g_new0(double, slot_count *per_pass);
+        struct cells cells = {first, MIN(per_pass, WHEN_BUCKETS - first), values};
+        add_samples(&chart, cells);
+        for (int i = 0; i < cells.count; i++)
+            draw_bucket(&chart, values + i * slot_count, first + i, scale, view);
     }
-    for (size_t i = 0; i < sum_count; i++)
-        draw(&chart, &sums[i], rows[i].when);
-    vector_deinit(&open);
+    vector_deinit(&chart.slots);
+    g_free(chart.targets);
 }

@@ -196,11 +196,12 @@ static void test_deep_and_wide(void **state G_GNUC_UNUSED)
     };
     g_autoptr(stack_source) source = stack_source_new(UNIT_COUNT);
     build_root(source, 0, "Process;Thread");
+    source->duration_ns = WHEN_BUCKETS;
     frame_id frames[FAN], pair[] = {build_frame(source, "A"), build_frame(source, "B")};
     stack_id stack = build_stack(source, "Main");
     for (int i = 0; i < DEPTH; i++) {
         stack = stack_table_push(&source->table, stack, pair[i % 2]);
-        vector_push(&source->samples, (struct sample){i, 1, stack});
+        vector_push(&source->samples, (struct sample){0, 1, stack});
     }
     for (int i = 0; i < FAN; i++) {
         g_autofree char *name = g_strdup_printf("f%d", i);
@@ -210,7 +211,8 @@ static void test_deep_and_wide(void **state G_GNUC_UNUSED)
         stack_id middle = stack_table_push(&source->table, stack, frames[i]);
         for (int k = 0; k < FAN; k++)
             vector_push(&source->samples,
-                        (struct sample){k, 1, stack_table_push(&source->table, middle, frames[k])});
+                        (struct sample){k < FAN / 2 ? 5 : 29, 1,
+                                        stack_table_push(&source->table, middle, frames[k])});
     }
     const size_t row_counts[] = {
         [VIEW_BY_NAME] = FAN + 5,       [VIEW_TREE] = TOTAL + 4,  [VIEW_CALLERS] = DEPTH * 3 - 1,
@@ -220,6 +222,7 @@ static void test_deep_and_wide(void **state G_GNUC_UNUSED)
         g_auto(outcome) got = outcome_of(source, (struct settings){.focus = "A", VIEW(kind)});
         assert_near(outcome_row(&got, "A")->inclusive.amount.metric, TOTAL);
         assert_int_equal(got.view.row_count, row_counts[kind]);
+        assert_string_equal(outcome_row(&got, "A")->when, "0____K_______________________K__");
     }
 }
 
