@@ -16,7 +16,7 @@ int run_command(int argc, char **argv);
 int view_command(const struct view *view, int argc, char **argv);
 
 // Prints "perfglass: " and the message to stderr, as one line that is safe for a terminal.
-void print_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void report_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // Prints the error as a message, and gives its exit status. GOption's errors are wrong usage.
 int report_error(const GError *error);

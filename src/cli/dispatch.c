@@ -10,12 +10,14 @@ static const struct command {
     const char *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"run", "Record a command and its children", run_command},
     {NULL},
 };
 
 static void print_help(FILE *out)
 {
-    fputs("Usage: perfglass COMMAND [OPTION...]\n\n"
+    fputs("Usage: perfglass COMMAND [OPTION...]\n"
+          "       perfglass --version\n\n"
           "Records .NET and native programs, and shows where their time goes.\n\n"
           "Commands:\n",
           out);
@@ -26,7 +28,7 @@ static void print_help(FILE *out)
     fputs("\nTo begin:\n"
           "  perfglass run -o trace.nettrace -- dotnet app.dll\n"
           "  perfglass stacks trace.nettrace --preset my-code\n\n"
-          "'perfglass COMMAND --help' lists a command's options; '--version' gives the version.\n",
+          "'perfglass COMMAND --help' lists a command's options.\n",
           out);
 }
 
@@ -39,7 +41,7 @@ static int run_subcommand(int argc, char **argv)
     const struct view *view = view_find(argv[0]);
     if (view)
         return view_command(view, argc, argv);
-    print_message("'%s' is not a command; 'perfglass --help' lists them", argv[0]);
+    report_message("'%s' is not a command; 'perfglass --help' lists them", argv[0]);
     return EXIT_USAGE;
 }
 
@@ -65,7 +67,7 @@ int dispatch(int argc, char **argv)
 {
     int status = run_arguments(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        print_message("cannot write the output: %s", g_strerror(errno));
+        report_message("cannot write the output: %s", g_strerror(errno));
         return EXIT_FAILED;
     }
     return status;

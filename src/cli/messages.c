@@ -2,7 +2,7 @@
 
 #include "base/printable.h"
 
-void print_message(const char *format, ...)
+void report_message(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -14,7 +14,7 @@ void print_message(const char *format, ...)
 
 int report_error(const GError *error)
 {
-    print_message("%s", error->message);
+    report_message("%s", error->message);
     bool is_usage =
         error->domain == G_OPTION_ERROR || g_error_matches(error, PERFGLASS_ERROR, ERROR_USAGE);
     return is_usage ? EXIT_USAGE : EXIT_FAILED;

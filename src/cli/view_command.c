@@ -145,7 +145,7 @@ static bool print_answer(const struct query *query, const char *path, enum outpu
     } else {
         g_autoptr(GPtrArray) remarks = quality_remarks(&answer->quality, NULL);
         for (unsigned i = 0; i < remarks->len; i++)
-            print_message("%s", (const char *)remarks->pdata[i]);
+            report_message("%s", (const char *)remarks->pdata[i]);
         print_csv(answer, out);
     }
     return true;
