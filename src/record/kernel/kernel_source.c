@@ -1,0 +1,194 @@
+#include "record/kernel/kernel_source.h"
+
+#include "record/kernel/kernel_time.h"
+
+#include <glib-unix.h>
+
+struct kernel_source {
+    struct perf_sampler *sampler;
+    unsigned watch;
+    const char *const *command; // NULL once it has started
+    struct process_table *processes;
+    struct recording *recording;
+    struct recorded_type *exit_type;
+    struct cpu_samples samples;
+    struct kernel_time unseen; // unused if kernel code is sampled
+    bool has_lost;
+};
+
+static struct live_thread *thread_start(struct live_process *process, uint32_t tid)
+{
+    struct live_thread *thread = live_process_thread(process, tid);
+    process->running_threads += !thread->is_running;
+    thread->is_running = true;
+    return thread;
+}
+
+static void thread_rename(struct live_thread *thread, const char *name)
+{
+    thread->is_name_written &= strcmp(thread->name, name) == 0;
+    g_strlcpy(thread->name, name, sizeof thread->name);
+}
+
+static void process_end(struct kernel_source *source, struct place place)
+{
+    timeline_add(&source->recording->timeline, &(struct timeline_entry){place, source->exit_type});
+    process_table_remove(source->processes, place.process);
+}
+
+static void on_exec(struct kernel_source *source, const struct perf_record *record, uint32_t cpu)
+{
+    struct place place = {process_table_find(source->processes, record->pid), record->tid, cpu,
+                          record->time_ns};
+    kernel_time_switch_out(&source->unseen, cpu, record->time_ns);
+    if (place.process)
+        process_end(source, place);
+
+    const char *name = (const char *)record->text.data;
+    place.process = process_table_add(source->processes, record->pid, name);
+    thread_rename(thread_start(place.process, record->tid), name);
+    if (source->command)
+        live_process_set_arguments(place.process, g_steal_pointer(&source->command));
+    else
+        live_process_read_command_line(place.process);
+    if (!perf_sampler_sees_kernel(source->sampler))
+        kernel_time_switch_in(&source->unseen, place);
+}
+
+static void on_fork(struct kernel_source *source, const struct perf_record *record)
+{
+    struct live_process *parent =
+        process_table_get(source->processes, record->parent.pid, record->time_ns);
+    struct live_process *process = parent;
+    if (record->pid != parent->pid) {
+        process = process_table_add(source->processes, record->pid, parent->name);
+        process->command_line = g_strdup(parent->command_line);
+        address_space_copy(&process->space, &parent->space);
+    }
+    g_autofree char *name = g_strdup(live_process_thread(parent, record->parent.tid)->name);
+    thread_rename(thread_start(process, record->tid), name);
+}
+
+static void on_thread_exit(struct kernel_source *source, struct place place)
+{
+    kernel_time_switch_out(&source->unseen, place.cpu, place.time_ns);
+    thread_start(place.process, place.tid)->is_running = false;
+    if (--place.process->running_threads == 0)
+        process_end(source, place);
+    else
+        timeline_add(&source->recording->timeline, &(struct timeline_entry){place});
+}
+
+static void on_mapping(struct kernel_source *source, struct live_process *process,
+                       const struct perf_record *record)
+{
+    const struct perf_mapping *mapping = &record->mapping;
+    struct code_file *file = code_files_acquire(source->processes->files, process->pid,
+                                                (const char *)record->text.data, mapping->inode);
+    live_process_map(process,
+                     (struct live_mapping){mapping->start, mapping->start + mapping->size,
+                                           mapping->offset, file, record->time_ns, INT64_MAX});
+}
+
+static void on_sample(struct kernel_source *source, struct place place,
+                      const struct perf_record *record)
+{
+    thread_start(place.process, place.tid);
+    cpu_samples_add(&source->samples, place, record);
+    if (!perf_sampler_sees_kernel(source->sampler))
+        kernel_time_sampled(&source->unseen, place);
+}
+
+static void on_task_record(struct kernel_source *source, const struct perf_record *record,
+                           uint32_t cpu)
+{
+    struct place place = {process_table_get(source->processes, record->pid, record->time_ns),
+                          record->tid, cpu, record->time_ns};
+    if (record->type == PERF_RECORD_SAMPLE)
+        on_sample(source, place, record);
+    else if (record->type == PERF_RECORD_MMAP2)
+        on_mapping(source, place.process, record);
+    else if (record->type == PERF_RECORD_COMM)
+        thread_rename(thread_start(place.process, place.tid), (const char *)record->text.data);
+    else if (record->type == PERF_RECORD_EXIT)
+        on_thread_exit(source, place);
+    else if (record->type == PERF_RECORD_SWITCH)
+        kernel_time_switch_in(&source->unseen, place);
+}
+
+static void on_record(void *state, const struct perf_record *record, uint32_t cpu)
+{
+    struct kernel_source *source = state;
+    if (record->type == PERF_RECORD_LOST) {
+        source->recording->lost_events += record->lost_count;
+        source->has_lost = true;
+        kernel_time_forget(&source->unseen);
+    } else if (record->type == PERF_RECORD_THROTTLE) {
+        warnings_add(&source->recording->warnings,
+                     "The kernel throttled sampling, so CPU times are too low. Use a longer "
+                     "--interval, or raise kernel.perf_event_max_sample_rate.");
+    } else if (record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC) {
+        on_exec(source, record, cpu);
+    } else if (record->type == PERF_RECORD_FORK) {
+        on_fork(source, record);
+    } else if (record->type == PERF_RECORD_SWITCH && record->misc & PERF_RECORD_MISC_SWITCH_OUT) {
+        kernel_time_switch_out(&source->unseen, cpu, record->time_ns);
+    } else if (!source->command && record->pid != UINT32_MAX) { // an exiting task has no pid
+        on_task_record(source, record, cpu);
+    }
+}
+
+void kernel_source_read(struct kernel_source *source, bool up_to_now)
+{
+    int64_t until_ns = perf_sampler_take(source->sampler, up_to_now, on_record, source);
+    kernel_time_advance(&source->unseen, until_ns);
+    if (source->has_lost) // new mappings may be among what was lost
+        process_table_read_mappings(source->processes, until_ns);
+    source->has_lost = false;
+}
+
+static gboolean on_ready(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED, void *source)
+{
+    kernel_source_read(source, false);
+    return G_SOURCE_CONTINUE;
+}
+
+struct kernel_source *kernel_source_new(struct perf_sampler *sampler, int64_t interval_ns,
+                                        const char *const *command, struct process_table *processes,
+                                        struct recording *recording)
+{
+    struct kernel_source *source = g_new0(struct kernel_source, 1);
+    *source = (struct kernel_source){
+        .sampler = sampler,
+        .watch = g_unix_fd_add(perf_sampler_fd(sampler), G_IO_IN, on_ready, source),
+        .command = command,
+        .processes = processes,
+        .recording = recording,
+        .exit_type = segment_known_type(&recording->segment, PROVIDER_UNIVERSAL_SYSTEM,
+                                        UNIVERSAL_PROCESS_EXIT, 0),
+        .unseen = {&source->samples, interval_ns},
+    };
+    cpu_samples_init(&source->samples, recording, interval_ns);
+    return source;
+}
+
+void kernel_source_free(struct kernel_source *source)
+{
+    g_source_remove(source->watch);
+    perf_sampler_free(source->sampler);
+    kernel_time_deinit(&source->unseen);
+    cpu_samples_deinit(&source->samples);
+    g_free(source);
+}
+
+void kernel_source_settle(struct kernel_source *source, int64_t until_ns)
+{
+    cpu_samples_settle(&source->samples, until_ns);
+}
+
+void kernel_source_stop(struct kernel_source *source)
+{
+    perf_sampler_stop(source->sampler);
+    kernel_source_read(source, true);
+    kernel_time_forget(&source->unseen);
+}

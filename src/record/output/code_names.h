@@ -1,0 +1,38 @@
+// Makes a segment name the addresses in its stacks, on a machine that has none of the binaries.
+// Only the mappings, symbols and methods that some stack passes through are written.
+#pragma once
+
+#include "record/output/segment.h"
+#include "record/warnings.h"
+#include "symbols/kernel_symbols.h"
+
+// Frames that are not code lie in a mapping of their own, below any address that Linux hands out.
+enum {
+    ADDRESS_OF_BROKEN = 0x800,
+    ADDRESS_OF_KERNEL_TIME = 0x810,
+    END_OF_LABELS = 0x820,
+};
+
+// Zeroed but for `segment` and `warnings`, it is ready.
+struct code_names {
+    struct segment *segment;
+    struct warnings *warnings;
+    uint32_t last_id; // of mappings, their metadata and symbols
+
+    uint32_t symbols_segment;
+    struct id_map written_symbols; // keys pair a mapping's id with an offset in it
+    struct kernel_symbols *kernel;
+    bool is_kernel_loaded;
+};
+
+void code_names_deinit(struct code_names *names);
+
+// Call when a process enters a segment.
+void code_names_enter(struct code_names *names, struct place place);
+
+// `stack` holds 64-bit addresses.
+void code_names_write(struct code_names *names, struct place place, struct bytes stack);
+
+// Notes that an event which names code by itself has been written.
+void code_names_note(struct code_names *names, struct live_process *process,
+                     const struct recorded_type *type, struct bytes payload);

@@ -1,0 +1,100 @@
+#include "record/output/output_file.h"
+
+#include "formats/nettrace/writer.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct output_file {
+    int fd;
+    char *path;
+    char *temporary_path; // NULL once published
+    off_t size;           // without the end mark
+};
+
+bool output_file_create(const char *path, struct output_file **created, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return fail_with(error, "%s: cannot record into it: it is not a regular file", path);
+    if (!*path || g_str_has_suffix(path, "/"))
+        return fail_usage(error, "'%s' is not the name of a file to record into", path);
+
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *temporary_path = g_build_filename(folder, ".perfglass-XXXXXX", NULL);
+    int fd = g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd < 0)
+        return fail_errno(error, "%s: cannot create it", path);
+    *created = g_new0(struct output_file, 1);
+    **created = (struct output_file){fd, g_strdup(path), g_steal_pointer(&temporary_path)};
+    return true;
+}
+
+void output_file_free(struct output_file *file)
+{
+    if (file->temporary_path)
+        unlink(file->temporary_path);
+    close(file->fd);
+    g_free(file->temporary_path);
+    g_free(file->path);
+    g_free(file);
+}
+
+static char *unused_name_beside(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    for (unsigned number = 1;; number++) {
+        char *name = g_strdup_printf("%.*s.%u%s", (int)(extension - path), path, number, extension);
+        if (!g_file_test(name, G_FILE_TEST_EXISTS))
+            return name;
+        g_free(name);
+    }
+}
+
+bool output_file_publish(struct output_file *file, bool keep_earlier, char **earlier_path,
+                         GError **error)
+{
+    if (keep_earlier && g_file_test(file->path, G_FILE_TEST_EXISTS)) {
+        g_autofree char *name = unused_name_beside(file->path);
+        if (rename(file->path, name) != 0)
+            return fail_errno(error, "%s: cannot move the earlier recording aside", file->path);
+        *earlier_path = g_steal_pointer(&name);
+    }
+    if (rename(file->temporary_path, file->path) != 0)
+        return fail_errno(error, "%s: cannot create it", file->path);
+    g_clear_pointer(&file->temporary_path, g_free);
+    return true;
+}
+
+static bool write_at(int fd, struct bytes bytes, off_t offset)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t count = pwrite(fd, bytes.data + done, bytes.size - done, offset + (off_t)done);
+        if (count < 0)
+            return false;
+        done += count;
+    }
+    return true;
+}
+
+bool output_file_append(struct output_file *file, struct bytes blocks, GError **error)
+{
+    if (blocks.size == 0)
+        return true;
+    // The old end mark is overwritten last, so that a reader meets whole blocks or none.
+    const off_t mark = NETTRACE_END_BLOCK.size;
+    off_t end = file->size + (off_t)blocks.size;
+    if (!write_at(file->fd, (struct bytes){blocks.data + mark, blocks.size - mark},
+                  file->size + mark) ||
+        !write_at(file->fd, NETTRACE_END_BLOCK, end) ||
+        !write_at(file->fd, (struct bytes){blocks.data, mark}, file->size)) {
+        error_set_from_errno(error, "%s: cannot write to it", file->path);
+        // If even this fails, readers report the rest as damage.
+        (void)!ftruncate(file->fd, file->size + mark);
+        return false;
+    }
+    file->size = end;
+    return true;
+}

@@ -1,0 +1,22 @@
+// The file of a recording. It is private to its owner, takes its name only once recording has
+// begun, and after every append is a whole NetTrace file.
+#pragma once
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+typedef struct output_file output_file;
+
+bool output_file_create(const char *path, struct output_file **file, GError **error);
+
+// Removes a file that never took its name.
+void output_file_free(struct output_file *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(output_file, output_file_free)
+
+// With `keep_earlier`, a file that has the name is first renamed from NAME.nettrace to
+// NAME.N.nettrace, and `earlier_path` tells where it went.
+bool output_file_publish(struct output_file *file, bool keep_earlier, char **earlier_path,
+                         GError **error);
+
+// On failure the file is as it was.
+bool output_file_append(struct output_file *file, struct bytes blocks, GError **error);

@@ -1,0 +1,36 @@
+// A recording being made: events in, in any order, and one time-ordered NetTrace file out.
+#pragma once
+
+#include "record/output/code_names.h"
+#include "record/output/output_file.h"
+#include "record/output/timeline.h"
+
+struct recording {
+    struct timeline timeline; // add events here
+    struct segment segment;   // and get their types here
+    struct warnings warnings;
+    uint64_t lost_events; // since the last write
+
+    struct output_file *file;
+    struct code_names names;
+    uint32_t cpu_count;
+    uint64_t segment_limit_bytes, segment_bytes;
+    size_t written_warnings;
+    struct place last_place; // of the newest event written, with a reference to its process
+};
+
+// `cpu_interval_ns` is 0 unless the kernel samples. The file must outlive the recording.
+void recording_init(struct recording *recording, struct output_file *file, int64_t cpu_interval_ns,
+                    uint64_t segment_limit_bytes);
+void recording_deinit(struct recording *recording);
+
+// Whether so much is held back that it should be written without waiting.
+bool recording_is_full(const struct recording *recording);
+
+// Writes the events up to this time.
+bool recording_write(struct recording *recording, int64_t until_ns, GError **error);
+
+// Writes everything, and the reason that marks the file as finished, as an event of `process`
+// unless another has been written.
+bool recording_finish(struct recording *recording, struct live_process *process, const char *reason,
+                      GError **error);

@@ -1,0 +1,57 @@
+// The part of a recording that is being written. A segment can be read without those before it:
+// each event type, process and thread is described again when the segment first needs it.
+#pragma once
+
+#include "base/intern.h"
+#include "formats/nettrace/writer.h"
+#include "record/target/live_process.h"
+
+struct recorded_type {
+    struct nettrace_metadata metadata;
+    struct event_identity identity;
+    uint32_t written_segment, written_id;
+};
+
+// Where and when something is written.
+struct place {
+    struct live_process *process;
+    uint32_t tid;
+    uint32_t cpu;
+    int64_t time_ns;
+};
+
+struct segment {
+    uint32_t number; // counts from 1, so that 0 means "never written"
+    struct nettrace_writer *writer;
+
+    struct intern_table type_keys;
+    VECTOR(struct recorded_type *) types;
+    byte_buffer payload;
+    struct arena arena;
+};
+
+void segment_init(struct segment *segment, const struct nettrace_header *header);
+void segment_deinit(struct segment *segment);
+void segment_begin_next(struct segment *segment);
+
+// Types last as long as the recording, and equal ones are shared.
+struct recorded_type *segment_type(struct segment *segment, const struct nettrace_metadata *like);
+struct recorded_type *segment_known_type(struct segment *segment, enum provider provider,
+                                         uint32_t id, uint8_t version);
+
+// Describes the place's process unless this segment has. True if it had not.
+bool segment_enter(struct segment *segment, struct place place);
+
+// The event's time and CPU are taken from the place.
+void segment_write(struct segment *segment, struct place place, struct recorded_type *type,
+                   struct nettrace_event event);
+
+// One of our own events, from the struct of its layout; NULL if it has none.
+void segment_write_fields(struct segment *segment, struct place place, enum provider provider,
+                          uint32_t id, const void *fields);
+
+// One of the Perfglass provider's events.
+void segment_write_text(struct segment *segment, struct place place, uint32_t id, const char *text);
+
+// As much of the text as a payload can hold, cut between characters.
+struct bytes segment_fit_text(const char *text);

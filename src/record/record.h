@@ -1,0 +1,39 @@
+// Recording a command and all its descendants into one NetTrace file.
+#pragma once
+
+#include "base/error.h"
+#include "record/profile.h"
+
+#include <stdint.h>
+
+enum sampler_choice {
+    SAMPLER_AUTO, // the kernel's, or the runtime's where that is denied
+    SAMPLER_KERNEL,
+    SAMPLER_RUNTIME,
+};
+
+struct record_options {
+    const char *const *command;
+    const char *path;
+    bool keeps_earlier_file; // see output_file_publish
+    const struct profile *profile;
+    enum sampler_choice sampler;
+    int64_t interval_ns;
+    int64_t duration_ns; // 0 to record until the command ends
+    uint64_t segment_bytes;
+
+    // Tells the user something that should not wait for the command's end.
+    void (*notify)(const char *sentence);
+};
+
+struct record_outcome {
+    int exec_error; // the errno of a command that could not be run, or 0
+    bool has_run;
+    int wait_status;    // of a command that ran; -1 if it could not be learnt
+    char *earlier_path; // where an earlier recording was moved, or NULL; free it with g_free
+};
+
+// Returns when the command has ended, even if recording stopped or failed before. The signals that
+// were passed on to it stay blocked, so that a late one cannot cut the caller's report short.
+bool record_command(const struct record_options *options, struct record_outcome *outcome,
+                    GError **error);

@@ -1,0 +1,27 @@
+// Everything that a recording gets from the .NET runtimes among a command's descendants.
+#pragma once
+
+#include "record/kernel/kernel_source.h"
+#include "record/runtime/session_plan.h"
+
+struct runtime_source_settings {
+    int port_fd;
+    uint32_t ancestor_pid; // other runtimes that find the port are resumed, but not recorded
+    const struct session_plan *plan;
+    struct kernel_source *kernel; // NULL if processes and mappings must be read from /proc
+    struct process_table *processes;
+    struct recording *recording;
+};
+
+// What the settings point to must outlive the source.
+struct runtime_source *runtime_source_new(struct runtime_source_settings settings);
+void runtime_source_free(struct runtime_source *source);
+
+// The time before which no more events are expected from streams that are catching up.
+int64_t runtime_source_horizon_ns(const struct runtime_source *source);
+
+// Asks runtimes that are still alive for their rundown.
+void runtime_source_stop(struct runtime_source *source);
+
+// After stopping: whether every stream has ended, or has been silent for too long.
+bool runtime_source_is_done(struct runtime_source *source);

@@ -1,0 +1,140 @@
+#include "record/runtime/runtime_stream.h"
+
+#include "record/clock.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+    READ_BYTES = 128 << 10
+};
+
+static void on_header(void *state, const struct nettrace_header *header)
+{
+    struct runtime_stream *stream = state;
+    stream->is_usable =
+        header->pointer_size == sizeof(uint64_t) && header->ticks_per_second == NS_PER_SECOND;
+    if (!stream->is_usable) {
+        warnings_add(&stream->recording->warnings,
+                     "The events of %s are left out: its runtime is not a 64-bit one on Linux's "
+                     "monotonic clock.",
+                     stream->process->name);
+    }
+}
+
+static void on_metadata(void *state, struct nettrace_metadata *metadata)
+{
+    struct runtime_stream *stream = state;
+    struct recorded_type *type = segment_type(&stream->recording->segment, metadata);
+    metadata->sink_data = type;
+    // Every session describes the process.
+    bool is_repeat = type->identity.provider == PROVIDER_EVENTPIPE && !stream->is_first;
+    metadata->is_wanted = stream->is_usable && !is_repeat &&
+                          !event_is(type->identity, PROVIDER_CLR, CLR_ENTRY_POINT_START);
+}
+
+static void entry_point_note(struct live_process *process, const struct nettrace_delivery *delivery,
+                             const struct clr_entry_point_fields *fields)
+{
+    const struct live_mapping *mapping =
+        address_space_find(&process->space, fields->EntryPoint.number, delivery->event.ticks);
+    if (mapping)
+        code_file_load(mapping->file);
+    managed_code_add_entry_point(&process->managed, fields, !mapping || mapping->file->pe);
+}
+
+// Gives whether the event belongs in the file. Entry points reach it as symbols, if sampled.
+static bool code_note(struct runtime_stream *stream, const struct recorded_type *type,
+                      const struct nettrace_delivery *delivery)
+{
+    union {
+        struct clr_method_fields method;
+        struct clr_module_fields module;
+        struct clr_entry_point_fields entry_point;
+    } fields;
+    const struct event_schema *schema = type->identity.schema;
+    uint32_t id = type->metadata.event_id;
+    bool is_about_code = id == CLR_METHOD_LOAD || id == CLR_METHOD_UNLOAD ||
+                         id == CLR_MODULE_LOAD || id == CLR_MODULE_UNLOAD || id == CLR_ENTRY_POINT;
+    if (!is_about_code ||
+        !layout_decode(schema->layout, type->metadata.version, delivery->event.payload, &fields))
+        return true;
+
+    struct managed_code *code = &stream->process->managed;
+    if (id == CLR_ENTRY_POINT) {
+        entry_point_note(stream->process, delivery, &fields.entry_point);
+    } else if (id == CLR_METHOD_LOAD) {
+        managed_code_add_method(code, &fields.method, delivery);
+    } else if (id == CLR_METHOD_UNLOAD) {
+        managed_code_remove_method(code, &fields.method, delivery->event.ticks);
+        live_process_forget_addresses(stream->process);
+    } else if (id == CLR_MODULE_LOAD) {
+        managed_code_add_module(code, fields.module.ModuleID.number, delivery);
+        stream->has_loaded_module = true;
+    } else {
+        managed_code_remove_module(code, fields.module.ModuleID.number, delivery->event.ticks);
+    }
+    return id != CLR_ENTRY_POINT;
+}
+
+static void on_event(void *state, const struct nettrace_delivery *delivery)
+{
+    struct runtime_stream *stream = state;
+    struct recorded_type *type = delivery->metadata->sink_data;
+    const struct nettrace_event *event = &delivery->event;
+    if (type->identity.provider == PROVIDER_CLR && !code_note(stream, type, delivery))
+        return;
+    struct timeline_entry entry = {
+        .place = {stream->process, (uint32_t)delivery->thread->tid, event->cpu, event->ticks},
+        .type = type,
+        .activity = event->activity,
+        .stack = stream->keeps_stacks ? event->stack : (struct bytes){0},
+        .payload = event->payload,
+    };
+    timeline_add(&stream->recording->timeline, &entry);
+}
+
+void runtime_stream_init(struct runtime_stream *stream, struct recording *recording,
+                         struct live_process *process, bool is_first, bool keeps_stacks)
+{
+    *stream = (struct runtime_stream){
+        .recording = recording,
+        .process = live_process_ref(process),
+        .reader = nettrace_reader_new(
+            (struct nettrace_sink){on_header, on_metadata, NULL, on_event, stream}),
+        .keeps_stacks = keeps_stacks,
+        .is_first = is_first,
+    };
+}
+
+void runtime_stream_deinit(struct runtime_stream *stream)
+{
+    nettrace_reader_free(stream->reader);
+    live_process_unref(stream->process);
+}
+
+bool runtime_stream_read(struct runtime_stream *stream, int fd)
+{
+    ssize_t count = read(fd, nettrace_reader_room(stream->reader, READ_BYTES), READ_BYTES);
+    if (count < 0 && errno == EAGAIN)
+        return true;
+    // A stream that breaks off is that of a process that was killed, which is no fault of ours.
+    if (count <= 0)
+        return false;
+    g_autoptr(GError) error = NULL;
+    if (!nettrace_reader_take(stream->reader, count, &error)) {
+        warnings_add(&stream->recording->warnings, "The event stream of %s cannot be read: %s.",
+                     stream->process->name, error->message);
+        return false;
+    }
+    const struct nettrace_progress *progress = nettrace_reader_progress(stream->reader);
+    uint64_t lost_events = progress->lost_events + progress->damaged_events;
+    stream->recording->lost_events += lost_events - stream->lost_events;
+    stream->lost_events = lost_events;
+    return !progress->has_ended;
+}
+
+int64_t runtime_stream_reached_ns(const struct runtime_stream *stream)
+{
+    return nettrace_reader_progress(stream->reader)->last_ticks;
+}

@@ -1,0 +1,26 @@
+// One EventPipe session's stream, copied onto a recording's timeline. Events that tell of code also
+// go to the process, whose samples cannot be unwound without them.
+#pragma once
+
+#include "record/output/recording.h"
+
+struct runtime_stream {
+    struct recording *recording;
+    struct live_process *process;
+    struct nettrace_reader *reader;
+    bool is_usable;
+    bool keeps_stacks;
+    bool is_first; // of its runtime's sessions
+    uint64_t lost_events;
+    bool has_loaded_module; // the owner may clear this
+};
+
+void runtime_stream_init(struct runtime_stream *stream, struct recording *recording,
+                         struct live_process *process, bool is_first, bool keeps_stacks);
+void runtime_stream_deinit(struct runtime_stream *stream);
+
+// Reads what the socket holds. False at the stream's end.
+bool runtime_stream_read(struct runtime_stream *stream, int fd);
+
+// The time of the newest event so far.
+int64_t runtime_stream_reached_ns(const struct runtime_stream *stream);

@@ -1,0 +1,38 @@
+// A file, or a stretch of anonymous memory, whose code some recorded process has mapped.
+// Processes share these, so that a library's tables are read once.
+#pragma once
+
+#include "formats/pe/pe_image.h"
+#include "symbols/native_image.h"
+
+struct code_file {
+    char *path;
+    int fd; // -1 if it could not be opened, or is not a file
+    bool is_libc;
+    unsigned users;
+
+    // Set by code_file_load; at most one of the two.
+    bool is_loaded;
+    struct native_image *elf;
+    struct pe_image *pe;
+
+    // For the writer.
+    uint32_t written_segment;
+    uint64_t written_metadata_id;
+};
+
+struct code_files *code_files_new(void);
+void code_files_free(struct code_files *files);
+
+// The file that `pid` has mapped under this path. It is opened at once, while it is still there;
+// if the path has since come to mean another file, its code gets no names instead of wrong ones.
+struct code_file *code_files_acquire(struct code_files *files, uint32_t pid, const char *path,
+                                     uint64_t inode);
+
+static inline void code_file_release(struct code_file *file)
+{
+    file->users--;
+}
+
+// Reads the file's headers, unless that has been done.
+void code_file_load(struct code_file *file);

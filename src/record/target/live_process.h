@@ -1,0 +1,68 @@
+// A process under recording, from its fork or exec to its exit or next exec.
+//
+// It is counted by reference: events that wait to be written keep it beyond its end.
+#pragma once
+
+#include "base/id_map.h"
+#include "record/target/address_space.h"
+#include "record/target/managed_code.h"
+#include "symbols/stack_walk.h"
+
+enum {
+    THREAD_NAME_BYTES = 16
+}; // the kernel's limit, with the terminator
+
+struct live_thread {
+    uint32_t tid;
+    char name[THREAD_NAME_BYTES];
+    bool is_running; // as opposed to exited, or known only from a late event
+
+    VECTOR(int64_t) unsampled_ns; // by CPU: see kernel_time.h
+
+    // For the writer.
+    uint32_t written_segment, written_id;
+    bool is_name_written;
+};
+
+struct live_process {
+    uint32_t pid;
+    char *name;
+    char *command_line;  // NULL if the process was gone before we could read it
+    GHashTable *threads; // struct live_thread by tid
+    unsigned running_threads;
+    struct address_space space;
+    struct managed_code managed;
+    bool has_run_user_code;
+    int64_t unsampled_ns;
+
+    // What walks have learnt about addresses.
+    struct id_map facts_by_address;
+    VECTOR(struct code_facts) facts;
+
+    // For the writer.
+    uint32_t written_segment, kernel_written_segment, labels_written_segment;
+    struct id_map named_addresses; // those that this segment already names
+};
+
+struct live_process *live_process_new(uint32_t pid, const char *name);
+struct live_process *live_process_ref(struct live_process *process);
+void live_process_unref(struct live_process *process);
+
+// Adds the thread if it is new.
+struct live_thread *live_process_thread(struct live_process *process, uint32_t tid);
+
+// Forgets the thread unless its tid has come into use again.
+void live_process_drop_thread(struct live_process *process, uint32_t tid);
+
+// Call when an address may no longer hold the code that it did.
+void live_process_forget_addresses(struct live_process *process);
+
+void live_process_map(struct live_process *process, struct live_mapping mapping);
+
+// Also completes a name that the kernel cut short.
+void live_process_set_arguments(struct live_process *process, const char *const *arguments);
+
+// These ask /proc, and change nothing if the process has gone.
+void live_process_read_command_line(struct live_process *process);
+void live_process_read_mappings(struct live_process *process, struct code_files *files,
+                                int64_t time_ns);

@@ -1,0 +1,154 @@
+#include "record/target/managed_code.h"
+
+#include "model/code_catalog.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+    TIER_SHIFT = 7, // in MethodFlags
+    TIER_MASK = 7,
+    TIER_ON_STACK_REPLACEMENT = 5,
+    UNSIZED_METHOD_BYTES = 32 << 10,
+};
+
+static void *key_of(uint64_t number)
+{
+    return GSIZE_TO_POINTER(number); // NOLINT(performance-no-int-to-ptr): it is never followed
+}
+
+static int compare_keys(const void *a, const void *b, void *state G_GNUC_UNUSED)
+{
+    return compare_values(GPOINTER_TO_SIZE(a), GPOINTER_TO_SIZE(b));
+}
+
+static struct load_event load_event_of(const struct nettrace_delivery *event)
+{
+    struct bytes payload = event->event.payload;
+    return (struct load_event){event->event.ticks, g_memdup2(payload.data, payload.size),
+                               (uint32_t)payload.size, event->metadata->version};
+}
+
+static void method_free(void *method)
+{
+    g_free(((struct live_method *)method)->loaded.payload);
+    g_free(method);
+}
+
+static void module_free(void *module)
+{
+    g_free(((struct load_event *)module)->payload);
+    g_free(module);
+}
+
+void managed_code_init(struct managed_code *code, uint32_t pid)
+{
+    if (code->methods)
+        return;
+    code->methods = g_tree_new_full(compare_keys, NULL, NULL, method_free);
+    code->entry_names = g_hash_table_new(NULL, NULL);
+    code->modules = g_hash_table_new_full(NULL, NULL, NULL, module_free);
+    g_autofree char *path = g_strdup_printf("/proc/%u/mem", pid);
+    code->memory_fd = open(path, O_RDONLY | O_CLOEXEC);
+}
+
+void managed_code_deinit(struct managed_code *code)
+{
+    if (!code->methods)
+        return;
+    g_tree_unref(code->methods);
+    g_hash_table_unref(code->entry_names);
+    g_hash_table_unref(code->modules);
+    arena_deinit(&code->names);
+    if (code->memory_fd >= 0)
+        close(code->memory_fd);
+}
+
+struct bytes managed_code_read(const struct managed_code *code, uint64_t address, uint8_t *buffer,
+                               size_t size)
+{
+    ssize_t count = pread(code->memory_fd, buffer, size, (off_t)address);
+    return (struct bytes){buffer, MAX(count, 0)};
+}
+
+static struct live_method *method_add(struct managed_code *code, uint64_t id, uint64_t start,
+                                      uint32_t size)
+{
+    struct live_method *method = g_new0(struct live_method, 1);
+    method->id = id;
+    method->start = start;
+    method->size = size;
+    method->prolog_size =
+        managed_code_read(code, start, method->prolog, MIN(size, sizeof method->prolog)).size;
+    g_tree_replace(code->methods, key_of(start), method);
+    return method;
+}
+
+void managed_code_add_method(struct managed_code *code, const struct clr_method_fields *fields,
+                             const struct nettrace_delivery *event)
+{
+    struct live_method *method =
+        method_add(code, fields->MethodID.number, fields->MethodStartAddress.number,
+                   (uint32_t)fields->MethodSize.number);
+    method->replaces_frame =
+        (fields->MethodFlags.number >> TIER_SHIFT & TIER_MASK) == TIER_ON_STACK_REPLACEMENT;
+    method->loaded = load_event_of(event);
+}
+
+void managed_code_remove_method(struct managed_code *code, const struct clr_method_fields *fields,
+                                int64_t time_ns)
+{
+    // Another thread's events may have told us first of the method that took its place.
+    void *key = key_of(fields->MethodStartAddress.number);
+    const struct live_method *method = g_tree_lookup(code->methods, key);
+    if (method && method->loaded.time_ns <= time_ns)
+        g_tree_remove(code->methods, key);
+}
+
+void managed_code_add_module(struct managed_code *code, uint64_t id,
+                             const struct nettrace_delivery *event)
+{
+    struct load_event module = load_event_of(event);
+    g_hash_table_replace(code->modules, key_of(id), g_memdup2(&module, sizeof module));
+}
+
+void managed_code_remove_module(struct managed_code *code, uint64_t id, int64_t time_ns)
+{
+    const struct load_event *module = managed_code_module(code, id);
+    if (module && module->time_ns <= time_ns)
+        g_hash_table_remove(code->modules, key_of(id));
+}
+
+void managed_code_add_entry_point(struct managed_code *code,
+                                  const struct clr_entry_point_fields *fields, bool in_assembly)
+{
+    uint64_t entry_point = fields->EntryPoint.number;
+    if (!in_assembly) {
+        method_add(code, fields->MethodID.number, entry_point, UNSIZED_METHOD_BYTES);
+    } else if (!managed_code_entry_name(code, entry_point)) {
+        g_hash_table_insert(code->entry_names, key_of(entry_point),
+                            managed_method_name(fields->MethodNamespace.text,
+                                                fields->MethodName.text,
+                                                fields->MethodSignature.text, &code->names));
+    }
+}
+
+struct live_method *managed_code_method(const struct managed_code *code, uint64_t address)
+{
+    if (!code->methods)
+        return NULL;
+    GTreeNode *next = g_tree_upper_bound(code->methods, key_of(address));
+    GTreeNode *node = next ? g_tree_node_previous(next) : g_tree_node_last(code->methods);
+    struct live_method *method = node ? g_tree_node_value(node) : NULL;
+    return method && address - method->start < method->size ? method : NULL;
+}
+
+const char *managed_code_entry_name(const struct managed_code *code, uint64_t entry_point)
+{
+    return code->methods ? g_hash_table_lookup(code->entry_names, key_of(entry_point)) : NULL;
+}
+
+struct load_event *managed_code_module(const struct managed_code *code, uint64_t id)
+{
+    return g_hash_table_lookup(code->modules, key_of(id));
+}

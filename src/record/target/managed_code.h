@@ -1,0 +1,59 @@
+// What a .NET runtime has told us of the code that it holds now.
+#pragma once
+
+#include "base/arena.h"
+#include "formats/nettrace/reader.h"
+#include "model/schema.h"
+#include "symbols/managed_frame.h"
+
+// The event that loaded a method or a module, kept so that a later segment can repeat it.
+struct load_event {
+    int64_t time_ns;
+    uint8_t *payload;
+    uint32_t size;
+    uint8_t version;
+    uint32_t written_segment; // 0 until the writer has passed the original
+};
+
+struct live_method {
+    uint64_t start;
+    uint32_t size;
+    uint64_t id;
+    bool replaces_frame; // by on-stack replacement
+    uint8_t prolog[MANAGED_PROLOG_BYTES];
+    uint8_t prolog_size;      // 0 if the process was gone before we could read it
+    struct load_event loaded; // without a payload if only the entry point is known
+};
+
+// Zeroed, it stands for a process without a runtime.
+struct managed_code {
+    GTree *methods;          // struct live_method by start
+    GHashTable *entry_names; // of precompiled methods, by entry point
+    GHashTable *modules;     // struct load_event by the runtime's id
+    struct arena names;
+    int memory_fd;
+};
+
+void managed_code_init(struct managed_code *code, uint32_t pid);
+void managed_code_deinit(struct managed_code *code);
+
+void managed_code_add_method(struct managed_code *code, const struct clr_method_fields *fields,
+                             const struct nettrace_delivery *event);
+void managed_code_remove_method(struct managed_code *code, const struct clr_method_fields *fields,
+                                int64_t time_ns);
+void managed_code_add_module(struct managed_code *code, uint64_t id,
+                             const struct nettrace_delivery *event);
+void managed_code_remove_module(struct managed_code *code, uint64_t id, int64_t time_ns);
+
+// Precompiled methods are reported without their size. An assembly's own table gives it; where the
+// code is not `in_assembly`, as in a single-file program, the method is taken to reach the next.
+void managed_code_add_entry_point(struct managed_code *code,
+                                  const struct clr_entry_point_fields *fields, bool in_assembly);
+
+struct live_method *managed_code_method(const struct managed_code *code, uint64_t address);
+const char *managed_code_entry_name(const struct managed_code *code, uint64_t entry_point);
+struct load_event *managed_code_module(const struct managed_code *code, uint64_t id);
+
+// Up to `size` bytes of the process's memory, while it lives.
+struct bytes managed_code_read(const struct managed_code *code, uint64_t address, uint8_t *buffer,
+                               size_t size);

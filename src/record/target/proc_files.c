@@ -1,0 +1,79 @@
+#include "record/target/proc_files.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static char *file_read(uint32_t pid, const char *name, size_t *size)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u/%s", pid, name);
+    char *text;
+    return g_file_get_contents(path, &text, size, NULL) ? text : NULL;
+}
+
+char *proc_name(uint32_t pid)
+{
+    size_t size = 0;
+    char *name = file_read(pid, "comm", &size);
+    if (size > 0)
+        name[size - 1] = '\0';
+    return name;
+}
+
+GStrv proc_arguments(uint32_t pid)
+{
+    size_t size = 0;
+    g_autofree char *text = file_read(pid, "cmdline", &size);
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    for (size_t at = 0; at < size; at += strlen(text + at) + 1)
+        g_strv_builder_add(arguments, text + at);
+    return g_strv_builder_end(arguments);
+}
+
+bool proc_descends_from(uint32_t pid, uint32_t ancestor)
+{
+    while (pid > 1 && pid != ancestor) {
+        // "pid (name) state parent ...", where the name may hold anything.
+        size_t size;
+        g_autofree char *status = file_read(pid, "stat", &size);
+        const char *name_end = status ? strrchr(status, ')') : NULL;
+        pid = name_end ? (uint32_t)g_ascii_strtoull(name_end + strlen(") S"), NULL, 10) : 0;
+    }
+    return pid == ancestor;
+}
+
+static void mapping_deinit(void *mapping)
+{
+    g_free(((struct proc_mapping *)mapping)->path);
+}
+
+GArray *proc_executable_mappings(uint32_t pid)
+{
+    GArray *mappings = g_array_new(false, false, sizeof(struct proc_mapping));
+    g_array_set_clear_func(mappings, mapping_deinit);
+    size_t size;
+    g_autofree char *text = file_read(pid, "maps", &size);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        struct proc_mapping mapping;
+        char access[5];
+        int path_at = 0;
+        // NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers
+        int count =
+            sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+                   &mapping.start, &mapping.end, access, &mapping.offset, &mapping.inode, &path_at);
+        if (count != 5 || access[2] != 'x' || mapping.start > INT64_MAX)
+            continue;
+        mapping.path = g_strdup(line[path_at] ? line + path_at : "//anon");
+        if (!line[path_at])
+            mapping.offset = mapping.start;
+        g_array_append_val(mappings, mapping);
+    }
+    return mappings;
+}
+
+int64_t proc_kernel_setting(const char *name, int64_t otherwise)
+{
+    g_autofree char *path = g_build_filename("/proc/sys/kernel", name, NULL);
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoll(text, NULL, 10)
+                                                        : otherwise;
+}

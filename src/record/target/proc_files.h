@@ -1,0 +1,20 @@
+// What /proc says about a process: see proc(5). Each gives nothing for one that has gone.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+char *proc_name(uint32_t pid);
+GStrv proc_arguments(uint32_t pid);
+bool proc_descends_from(uint32_t pid, uint32_t ancestor);
+
+struct proc_mapping {
+    uint64_t start, end, offset, inode;
+    char *path; // named as perf_event names it
+};
+
+GArray *proc_executable_mappings(uint32_t pid);
+
+// A number under /proc/sys/kernel, or `otherwise`.
+int64_t proc_kernel_setting(const char *name, int64_t otherwise);
