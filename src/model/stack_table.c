@@ -29,7 +29,11 @@ static size_t length_without_extension(const char *path)
     const char *extension = path + length - MIN(length, 4);
     bool is_dropped =
         g_ascii_strcasecmp(extension, ".dll") == 0 || g_ascii_strcasecmp(extension, ".exe") == 0;
-    return is_dropped ? length - 4 : length;
+    if (!is_dropped)
+        return length;
+    // "X.ni.dll" is assembly X, precompiled.
+    bool is_native_image = length >= 7 && g_ascii_strncasecmp(extension - 3, ".ni", 3) == 0;
+    return length - (is_native_image ? 7 : 4);
 }
 
 name_id stack_table_code_name(struct stack_table *table, const char *module_path,

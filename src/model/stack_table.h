@@ -46,7 +46,8 @@ struct stack_table {
 
 void stack_table_deinit(struct stack_table *table);
 
-// The name "module!function". Either may be NULL for unknown; ".dll" and ".exe" are dropped.
+// The name "module!function". Either may be NULL for unknown; ".dll", ".ni.dll" and ".exe" are
+// dropped.
 name_id stack_table_code_name(struct stack_table *table, const char *module_path,
                               const char *function, enum frame_kind kind);
 

@@ -1,8 +1,10 @@
 // Turning the runtime sampler's wall-clock samples into an estimate of CPU time.
 #pragma once
 
-#include "model/stack_source.h"
+#include "analysis/cpu/runtime_sampler.h"
 
-// Drops the samples of threads that are known to be waiting, and charges the frames in which the
-// runtime stops a thread to their caller. `is_external` is by sample.
-void cpu_estimate_apply(struct stack_source *source, const bool *is_external);
+// Drops the samples of threads that are known to be waiting, charges the frames in which the
+// runtime stops a thread to their caller, and shares out `cpu_count` CPUs (0 if unknown) where more
+// threads than that were left in a round. Uses up the sampler's contexts.
+void cpu_estimate_apply(struct stack_source *source, struct runtime_sampler *sampler,
+                        uint32_t cpu_count);

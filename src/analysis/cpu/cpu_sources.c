@@ -114,7 +114,7 @@ bool cpu_source_build(struct trace *trace, struct stack_source **source, GError 
     if ((*source)->samples.count == 0)
         (*source)->not_recorded = NO_SAMPLES;
     else
-        cpu_estimate_apply(*source, found.sampler.is_external.items);
+        cpu_estimate_apply(*source, &found.sampler, trace->cpu_count);
     return true;
 }
 

@@ -12,7 +12,7 @@ void runtime_sampler_deinit(struct runtime_sampler *sampler)
         vector_deinit(&sampler->processes.items[i].threads);
     vector_deinit(&sampler->processes);
     vector_deinit(&sampler->threads);
-    vector_deinit(&sampler->is_external);
+    vector_deinit(&sampler->contexts);
 }
 
 static void sample_end(struct sample *sample, int64_t end_ns)
@@ -34,7 +34,7 @@ static void round_begin(struct runtime_sampler *sampler, struct sampler_process 
             sample_end(&source->samples.items[thread->sample], process->round_start_ns);
     }
     process->threads.count = kept;
-    process->round++;
+    process->round = sampler->round_count++;
     process->round_start_ns = time_ns;
 }
 
@@ -47,9 +47,7 @@ void runtime_sampler_add(struct runtime_sampler *sampler, struct stack_source *s
         &sampler->processes.items[trace->threads.items[event->thread].process];
     struct sampler_thread *thread = &sampler->threads.items[event->thread];
 
-    if (process->threads.count == 0)
-        process->round_start_ns = event->time_ns;
-    if (thread->is_open && thread->round == process->round)
+    if (process->threads.count == 0 || (thread->is_open && thread->round == process->round))
         round_begin(sampler, process, source, event->time_ns);
     if (thread->is_open)
         sample_end(&source->samples.items[thread->sample], event->time_ns);
@@ -58,7 +56,8 @@ void runtime_sampler_add(struct runtime_sampler *sampler, struct stack_source *s
     *thread = (struct sampler_thread){true, process->round, source->samples.count};
 
     struct cursor payload = cursor_over(event->payload);
-    vector_push(&sampler->is_external, cursor_u32(&payload) == SAMPLE_EXTERNAL);
+    vector_push(&sampler->contexts,
+                (struct sample_context){process->round, cursor_u32(&payload) == SAMPLE_EXTERNAL});
     vector_push(&source->samples, (struct sample){event->time_ns, 0, stack, event->thread});
 }
 

@@ -9,15 +9,20 @@
 #include "model/stack_source.h"
 #include "model/trace.h"
 
+struct sample_context {
+    uint32_t round : 31;
+    bool is_external : 1; // the thread was outside managed code
+};
+
 struct sampler_process {
     VECTOR(thread_id) threads; // those whose last sample has no end yet
-    uint64_t round;
+    uint32_t round;
     int64_t round_start_ns;
 };
 
 struct sampler_thread {
     bool is_open;
-    uint64_t round;
+    uint32_t round;
     size_t sample;
 };
 
@@ -25,7 +30,8 @@ struct sampler_thread {
 struct runtime_sampler {
     VECTOR(struct sampler_process) processes;
     VECTOR(struct sampler_thread) threads;
-    VECTOR(bool) is_external; // by sample: the thread was outside managed code
+    VECTOR(struct sample_context) contexts; // by sample
+    uint32_t round_count;                   // over all processes
 };
 
 void runtime_sampler_deinit(struct runtime_sampler *sampler);
