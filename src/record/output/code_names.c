@@ -162,6 +162,19 @@ static void precompiled_name(struct code_names *names, struct place place,
         symbol_write(names, place, mapping->written_id, bounds, name);
 }
 
+// Once every method is known, the rest of the runtime's code heap is its stubs: call dispatch and
+// the write barrier. Readers prefer a method's name, should one turn up after all.
+static void stub_name(struct code_names *names, struct place place,
+                      const struct live_mapping *mapping, uint64_t address)
+{
+    if (place.time_ns < place.process->managed.complete_until_ns &&
+        g_str_has_prefix(mapping->file->path, MAPPING_NAME_JIT) &&
+        is_new_symbol(names, mapping->written_id, (uint32_t)(address - mapping->start))) {
+        symbol_write(names, place, mapping->written_id,
+                     (struct native_symbol){address, address + 1}, "void [coreclr] Stub[Stub]");
+    }
+}
+
 // Repeats a load as the event with which a rundown would have begun this segment.
 static void load_repeat(struct code_names *names, struct place place, uint32_t rundown_id,
                         struct load_event *load)
@@ -215,6 +228,8 @@ static bool address_name(struct code_names *names, struct place place, uint64_t 
     struct live_method *method = managed_code_method(&place.process->managed, address);
     if (method)
         load_repeat(names, place, RUNDOWN_METHOD_AT_START, &method->loaded);
+    else if (mapping)
+        stub_name(names, place, mapping, address);
     return mapping && mapping->until_ns == INT64_MAX;
 }
 

@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#define UNSENT_NS (NS_PER_SECOND / 2) // well over what a killed runtime takes with it
+
 enum {
     READ_BYTES = 128 << 10
 };
@@ -105,10 +107,21 @@ void runtime_stream_init(struct runtime_stream *stream, struct recording *record
         .keeps_stacks = keeps_stacks,
         .is_first = is_first,
     };
+    if (is_first)
+        process->managed.complete_until_ns = INT64_MAX;
+}
+
+static void names_end(struct runtime_stream *stream, int64_t time_ns)
+{
+    int64_t *complete_until_ns = &stream->process->managed.complete_until_ns;
+    if (stream->is_first)
+        *complete_until_ns = MIN(*complete_until_ns, time_ns);
 }
 
 void runtime_stream_deinit(struct runtime_stream *stream)
 {
+    if (!nettrace_reader_progress(stream->reader)->has_ended)
+        names_end(stream, clock_now_ns() - UNSENT_NS);
     nettrace_reader_free(stream->reader);
     live_process_unref(stream->process);
 }
@@ -131,6 +144,8 @@ bool runtime_stream_read(struct runtime_stream *stream, int fd)
     uint64_t lost_events = progress->lost_events + progress->damaged_events;
     stream->recording->lost_events += lost_events - stream->lost_events;
     stream->lost_events = lost_events;
+    if (lost_events > 0)
+        names_end(stream, INT64_MIN);
     return !progress->has_ended;
 }
 

@@ -32,6 +32,7 @@ struct managed_code {
     GHashTable *modules;     // struct load_event by the runtime's id
     struct arena names;
     int memory_fd;
+    int64_t complete_until_ns; // we have been told of every method that ran before this time
 };
 
 void managed_code_init(struct managed_code *code, uint32_t pid);
