@@ -26,6 +26,7 @@ struct parameter {
     const char *summary;
     struct choice (*choice)(size_t index);
     bool repeats; // its values add up; otherwise a later number or choice replaces an earlier one
+    char letter;  // of a short option, or 0
 };
 
 struct query;

@@ -20,7 +20,7 @@ struct record_options {
     enum sampler_choice sampler;
     int64_t interval_ns;
     int64_t duration_ns; // 0 to record until the command ends
-    uint64_t segment_bytes;
+    int64_t segment_bytes;
 
     // Tells the user something that should not wait for the command's end.
     void (*notify)(const char *sentence);

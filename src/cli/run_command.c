@@ -1,0 +1,159 @@
+// `perfglass run`: records a command, then says where its CPU went.
+#include "cli/command_line.h"
+#include "cli/commands.h"
+#include "record/record.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sys/wait.h>
+
+#define DEFAULT_PATH "trace.nettrace"
+
+enum {
+    SUMMARY_ROWS = 10
+};
+
+// As a shell has them.
+enum {
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+    EXIT_BY_SIGNAL = 128
+};
+
+static struct choice profile_choice(size_t index)
+{
+    return (struct choice){profiles[index].name, profiles[index].summary};
+}
+
+static struct choice sampler_choice(size_t index)
+{
+    static const struct choice choices[] = {
+        [SAMPLER_AUTO] = {"auto", "the kernel's, or the runtime's where that is denied"},
+        [SAMPLER_KERNEL] = {"kernel", "perf_event: true CPU time in all code, or an error"},
+        [SAMPLER_RUNTIME] = {"runtime", ".NET's own: wall-clock time of managed threads"},
+        {NULL},
+    };
+    return choices[index];
+}
+
+static const struct parameter parameters[] = {
+    {"output", PARAMETER_TEXT, "FILE", "Where to record; " DEFAULT_PATH " by default",
+     .letter = 'o'},
+    {"profile", PARAMETER_CHOICE, "PROFILE", "What to record", profile_choice},
+    {"duration", PARAMETER_NUMBER, "SECONDS", "Stop recording then; the command runs on"},
+    {"interval", PARAMETER_NUMBER, "MS", "CPU time between the kernel's samples; 1 by default"},
+    {"sampler", PARAMETER_CHOICE, "SAMPLER", "Whose samples to take", sampler_choice},
+    {"segment-mb", PARAMETER_NUMBER, "N", "Repeat the names in use every N MB; 64 by default"},
+    {NULL},
+};
+
+static const struct command_description description = {
+    .name = "run",
+    .operands = "-- COMMAND [ARGUMENT...]",
+    .summary = "Record a command and its children, then print a summary on stderr",
+    .details = "The command keeps its input, output and signals, and its exit status is ours.\n"
+               "Without -o, an earlier " DEFAULT_PATH " is kept as trace.N.nettrace.",
+    .tables = (const struct parameter *const[]){parameters, NULL},
+    .operands_are_command = true,
+};
+
+static size_t chosen(const struct command_line *line, const char *name)
+{
+    const struct argument *argument = command_line_find(line, name);
+    return argument ? (size_t)argument->number : 0;
+}
+
+struct range {
+    double least, most;
+};
+
+// Leaves `value` alone if the option was not given.
+static bool take_number(const struct command_line *line, const char *name, struct range range,
+                        double unit, int64_t *value, GError **error)
+{
+    const struct argument *argument = command_line_find(line, name);
+    if (!argument)
+        return true;
+    if (argument->number < range.least || argument->number > range.most)
+        return fail_usage(error, "--%s takes a number from %g to %.0f, not '%s'", name, range.least,
+                          range.most, argument->text);
+    *value = llround(argument->number * unit);
+    return true;
+}
+
+static void notify(const char *sentence)
+{
+    report_message("%s", sentence);
+}
+
+static bool fill_options(struct record_options *options, const struct command_line *line,
+                         GError **error)
+{
+    if (!line->operands)
+        return fail_usage(error, "run needs a command, as in 'perfglass run -- dotnet app.dll'");
+    const struct argument *output = command_line_find(line, "output");
+    *options = (struct record_options){
+        .command = (const char *const *)line->operands,
+        .path = output ? output->text : DEFAULT_PATH,
+        .keeps_earlier_file = !output,
+        .profile = &profiles[chosen(line, "profile")],
+        .sampler = chosen(line, "sampler"),
+        .interval_ns = NS_PER_MS,
+        .segment_bytes = 64000000,
+        .notify = notify,
+    };
+    if (options->sampler == SAMPLER_RUNTIME && command_line_find(line, "interval"))
+        return fail_usage(error, "--interval does not apply to the runtime's sampler");
+    return take_number(line, "interval", (struct range){0.1, 1000}, NS_PER_MS,
+                       &options->interval_ns, error) &&
+           take_number(line, "duration", (struct range){0.001, 4e6}, 1e9, &options->duration_ns,
+                       error) &&
+           take_number(line, "segment-mb", (struct range){0.001, 1e6}, 1e6, &options->segment_bytes,
+                       error);
+}
+
+static int status_of(const struct record_outcome *outcome)
+{
+    if (outcome->exec_error != 0)
+        return outcome->exec_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    if (!outcome->has_run || outcome->wait_status < 0)
+        return EXIT_FAILED;
+    return WIFSIGNALED(outcome->wait_status) ? EXIT_BY_SIGNAL + WTERMSIG(outcome->wait_status)
+                                             : WEXITSTATUS(outcome->wait_status);
+}
+
+static bool print_summary(const char *path, GError **error)
+{
+    if (!print_top_names(path, SUMMARY_ROWS, stderr, error))
+        return false;
+    bool is_plain = path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")] == '\0';
+    g_autofree char *word = is_plain ? g_strdup(path) : g_shell_quote(path);
+    report_message("next: perfglass stacks %s%s --view tree --preset my-code",
+                   path[0] == '-' ? "./" : "", word);
+    return true;
+}
+
+int run_command(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(command_line) line = {0};
+    struct record_options options;
+    if (!command_line_parse(&line, &description, argc, argv, &error))
+        return report_error(error);
+    if (line.has_shown_help)
+        return EXIT_DONE;
+    if (!fill_options(&options, &line, &error))
+        return report_error(error);
+
+    struct record_outcome outcome;
+    bool is_recorded = record_command(&options, &outcome, &error);
+    g_autofree char *earlier_path = outcome.earlier_path;
+    if (earlier_path)
+        report_message("the earlier %s is now %s", options.path, earlier_path);
+    int status = status_of(&outcome);
+    if (is_recorded && print_summary(options.path, &error))
+        return status;
+    // A failed recording must not look like success, nor hide the command's own failure.
+    int failure = report_error(error);
+    return outcome.exec_error != 0 || (outcome.has_run && status != EXIT_DONE) ? status : failure;
+}
