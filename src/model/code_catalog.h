@@ -19,7 +19,6 @@ enum mapping_kind {
 #define MAPPING_NAME_KERNEL "[kernel.kallsyms]"
 #define MAPPING_NAME_LABELS "[perfglass]"
 #define LABEL_BROKEN "BROKEN"
-#define LABEL_KERNEL "KERNEL (not sampled)"
 
 struct mapping {
     const char *path;

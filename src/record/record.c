@@ -41,10 +41,8 @@ static bool recorder_step(struct recorder *recorder, GError **error)
         return true;
     recorder->is_write_due = false;
     int64_t until_ns = MIN(clock_now_ns() - HOLD_NS, runtime_source_horizon_ns(recorder->runtimes));
-    if (recorder->kernel) {
-        kernel_source_read(recorder->kernel, true);
+    if (recorder->kernel)
         kernel_source_settle(recorder->kernel, until_ns);
-    }
     return recording_write(&recorder->recording, until_ns, error);
 }
 

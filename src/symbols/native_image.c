@@ -12,6 +12,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum {
+    ENTRY_CODE_BYTES = 64
+};
+
 // A symbol that a look-up has met. Its name is read at once, since the file may change later.
 struct named_symbol {
     uint64_t start, end;
@@ -225,7 +229,13 @@ struct unwind_rule native_image_unwind_rule(struct native_image *image, uint64_t
 {
     if (!image->frames_are_loaded)
         frames_load(image);
-    if (!image->frames)
-        return (struct unwind_rule){UNWIND_UNKNOWN};
-    return native_unwind_rule(image->frames, address);
+    struct unwind_rule rule = {UNWIND_UNKNOWN};
+    if (image->frames)
+        rule = native_unwind_rule(image->frames, address);
+    // The dynamic linker's first few instructions have no rule that says they are the root.
+    GElf_Ehdr header;
+    if (rule.kind == UNWIND_UNKNOWN && gelf_getehdr(image->file->elf, &header) &&
+        header.e_entry != 0 && address - header.e_entry < ENTRY_CODE_BYTES)
+        rule.kind = UNWIND_ROOT;
+    return rule;
 }

@@ -87,7 +87,7 @@ static bool sample_unwind(struct cpu_samples *samples, struct place place,
         outcome.reached_root = samples->frames.count > 0; // a thread with no user side
     }
     if (!outcome.reached_root)
-        vector_push(&samples->frames, ADDRESS_OF_BROKEN);
+        vector_push(&samples->frames, LABEL_FOR_BROKEN);
     return !outcome.met_generated_code || !process->managed.methods;
 }
 
@@ -110,6 +110,7 @@ static size_t data_size(const struct perf_record *record)
 void cpu_samples_add(struct cpu_samples *samples, struct place place,
                      const struct perf_record *record)
 {
+    samples->count++;
     if (sample_unwind(samples, place, record) || samples->deferred_bytes > DEFERRED_LIMIT_BYTES) {
         frames_record(samples, place);
         return;
@@ -124,10 +125,12 @@ void cpu_samples_add(struct cpu_samples *samples, struct place place,
     g_queue_push_tail(&samples->deferred, sample);
 }
 
-void cpu_samples_add_unseen(struct cpu_samples *samples, struct place place)
+void cpu_samples_add_label(struct cpu_samples *samples, struct place place,
+                           enum label_address label)
 {
+    samples->count++;
     samples->frames.count = 0;
-    vector_push(&samples->frames, ADDRESS_OF_KERNEL_TIME);
+    vector_push(&samples->frames, label);
     frames_record(samples, place);
 }
 

@@ -11,6 +11,7 @@ struct cpu_samples {
     struct recording *recording;
     struct recorded_type *type;
     byte_buffer payload;
+    uint64_t count;
     size_t chain_limit;
     address_list frames;
     GQueue deferred; // oldest first
@@ -24,8 +25,9 @@ void cpu_samples_deinit(struct cpu_samples *samples);
 void cpu_samples_add(struct cpu_samples *samples, struct place place,
                      const struct perf_record *record);
 
-// A sample whose only frame says that the thread was in the kernel.
-void cpu_samples_add_unseen(struct cpu_samples *samples, struct place place);
+// A sample whose only frame says why it has no stack.
+void cpu_samples_add_label(struct cpu_samples *samples, struct place place,
+                           enum label_address label);
 
 // Tries the deferred samples again, and waits no longer for those up to `until_ns`.
 void cpu_samples_settle(struct cpu_samples *samples, int64_t until_ns);

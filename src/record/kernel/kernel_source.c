@@ -1,5 +1,6 @@
 #include "record/kernel/kernel_source.h"
 
+#include "record/kernel/exit_time.h"
 #include "record/kernel/kernel_time.h"
 
 #include <glib-unix.h>
@@ -13,6 +14,8 @@ struct kernel_source {
     struct recorded_type *exit_type;
     struct cpu_samples samples;
     struct kernel_time unseen; // unused if kernel code is sampled
+    struct exit_time exits;
+    uint64_t lost_count;
     bool has_lost;
 };
 
@@ -30,23 +33,23 @@ static void thread_rename(struct live_thread *thread, const char *name)
     g_strlcpy(thread->name, name, sizeof thread->name);
 }
 
-static void process_end(struct kernel_source *source, struct place place)
-{
-    timeline_add(&source->recording->timeline, &(struct timeline_entry){place, source->exit_type});
-    process_table_remove(source->processes, place.process);
-}
-
 static void on_exec(struct kernel_source *source, const struct perf_record *record, uint32_t cpu)
 {
     struct place place = {process_table_find(source->processes, record->pid), record->tid, cpu,
                           record->time_ns};
     kernel_time_switch_out(&source->unseen, cpu, record->time_ns);
-    if (place.process)
-        process_end(source, place);
+    struct live_process *before = place.process ? live_process_ref(place.process) : NULL;
 
     const char *name = (const char *)record->text.data;
     place.process = process_table_add(source->processes, record->pid, name);
-    thread_rename(thread_start(place.process, record->tid), name);
+    struct live_thread *thread = thread_start(place.process, record->tid);
+    thread->start_ns = record->time_ns;
+    if (before) {
+        thread->start_ns = live_process_thread(before, record->tid)->start_ns;
+        live_process_follow(place.process, before);
+        live_process_unref(before);
+    }
+    thread_rename(thread, name);
     if (source->command)
         live_process_set_arguments(place.process, g_steal_pointer(&source->command));
     else
@@ -66,17 +69,22 @@ static void on_fork(struct kernel_source *source, const struct perf_record *reco
         address_space_copy(&process->space, &parent->space);
     }
     g_autofree char *name = g_strdup(live_process_thread(parent, record->parent.tid)->name);
-    thread_rename(thread_start(process, record->tid), name);
+    struct live_thread *thread = thread_start(process, record->tid);
+    thread->start_ns = record->time_ns;
+    thread_rename(thread, name);
 }
 
 static void on_thread_exit(struct kernel_source *source, struct place place)
 {
     kernel_time_switch_out(&source->unseen, place.cpu, place.time_ns);
-    thread_start(place.process, place.tid)->is_running = false;
-    if (--place.process->running_threads == 0)
-        process_end(source, place);
-    else
-        timeline_add(&source->recording->timeline, &(struct timeline_entry){place});
+    struct live_thread *thread = thread_start(place.process, place.tid);
+    thread->is_running = false;
+    exit_time_note(&source->exits, place, place.time_ns - thread->start_ns);
+    bool is_last = --place.process->running_threads == 0;
+    timeline_add(&source->recording->timeline,
+                 &(struct timeline_entry){place, is_last ? source->exit_type : NULL});
+    if (is_last)
+        process_table_remove(source->processes, place.process);
 }
 
 static void on_mapping(struct kernel_source *source, struct live_process *process,
@@ -121,6 +129,7 @@ static void on_record(void *state, const struct perf_record *record, uint32_t cp
     struct kernel_source *source = state;
     if (record->type == PERF_RECORD_LOST) {
         source->recording->lost_events += record->lost_count;
+        source->lost_count += record->lost_count;
         source->has_lost = true;
         kernel_time_forget(&source->unseen);
     } else if (record->type == PERF_RECORD_THROTTLE) {
@@ -167,6 +176,7 @@ struct kernel_source *kernel_source_new(struct perf_sampler *sampler, int64_t in
         .exit_type = segment_known_type(&recording->segment, PROVIDER_UNIVERSAL_SYSTEM,
                                         UNIVERSAL_PROCESS_EXIT, 0),
         .unseen = {&source->samples, interval_ns},
+        .exits = {&source->samples, interval_ns, recording->cpu_count},
     };
     cpu_samples_init(&source->samples, recording, interval_ns);
     return source;
@@ -177,12 +187,21 @@ void kernel_source_free(struct kernel_source *source)
     g_source_remove(source->watch);
     perf_sampler_free(source->sampler);
     kernel_time_deinit(&source->unseen);
+    exit_time_deinit(&source->exits);
     cpu_samples_deinit(&source->samples);
     g_free(source);
 }
 
 void kernel_source_settle(struct kernel_source *source, int64_t until_ns)
 {
+    // The count is read first: samples that it does not yet cover only put off what is owed.
+    bool has_exits = source->exits.exited.count > 0;
+    int64_t cpu_ns = has_exits ? perf_sampler_cpu_ns(source->sampler) : 0;
+    kernel_source_read(source, true);
+    if (has_exits) {
+        int64_t ticks = (int64_t)(source->samples.count + source->lost_count);
+        exit_time_settle(&source->exits, cpu_ns - ticks * source->exits.interval_ns);
+    }
     cpu_samples_settle(&source->samples, until_ns);
 }
 

@@ -14,7 +14,7 @@ void kernel_source_free(struct kernel_source *source);
 // Handles what the sampler has gathered, or with `up_to_now` all that has happened.
 void kernel_source_read(struct kernel_source *source, bool up_to_now);
 
-// Puts every sample up to this time on the recording's timeline.
+// Reads all that has happened, and puts every sample up to this time on the recording's timeline.
 void kernel_source_settle(struct kernel_source *source, int64_t until_ns);
 
 // Ends sampling, and reads the last of it.

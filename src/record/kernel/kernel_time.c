@@ -31,7 +31,7 @@ static void count_up_to(struct kernel_time *time, struct place *running, int64_t
     while (*unsampled_ns >= due_ns && process->unsampled_ns >= due_ns) {
         struct place place = *running;
         place.time_ns = MAX(running->time_ns, time_ns - *unsampled_ns);
-        cpu_samples_add_unseen(time->samples, place);
+        cpu_samples_add_label(time->samples, place, LABEL_FOR_KERNEL);
         *unsampled_ns -= time->interval_ns;
         process->unsampled_ns -= time->interval_ns;
     }

@@ -195,6 +195,17 @@ bool perf_sampler_sees_kernel(const struct perf_sampler *sampler)
     return sampler->sees_kernel;
 }
 
+int64_t perf_sampler_cpu_ns(const struct perf_sampler *sampler)
+{
+    int64_t total_ns = 0;
+    for (size_t i = 0; i < sampler->rings.count; i++) {
+        int64_t count;
+        if (read(sampler->rings.items[i].fd, &count, sizeof count) == sizeof count)
+            total_ns += count;
+    }
+    return total_ns;
+}
+
 int perf_sampler_fd(const struct perf_sampler *sampler)
 {
     return sampler->ready_fd;

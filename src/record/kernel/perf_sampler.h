@@ -17,6 +17,9 @@ void perf_sampler_free(struct perf_sampler *sampler);
 
 bool perf_sampler_sees_kernel(const struct perf_sampler *sampler);
 
+// All the CPU time that the processes have used, sampled or not.
+int64_t perf_sampler_cpu_ns(const struct perf_sampler *sampler);
+
 // Readable when there are records to take.
 int perf_sampler_fd(const struct perf_sampler *sampler);
 

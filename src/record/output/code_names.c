@@ -77,13 +77,16 @@ static void mapping_write(struct code_names *names, struct place place,
 static void label_name(struct code_names *names, struct place place, uint64_t address)
 {
     if (stamp(names, &place.process->labels_written_segment)) {
-        struct live_mapping labels = {ADDRESS_OF_BROKEN, END_OF_LABELS,
+        struct live_mapping labels = {LABEL_FOR_BROKEN, END_OF_LABELS,
                                       .written_id = LABELS_MAPPING_ID};
         mapping_write(names, place, &labels, MAPPING_NAME_LABELS, 0);
     }
+    const char *text = address == LABEL_FOR_KERNEL   ? "KERNEL (not sampled)"
+                       : address == LABEL_FOR_EXITED ? "EXITED (not sampled)"
+                                                     : LABEL_BROKEN;
     if (is_new_symbol(names, LABELS_MAPPING_ID, (uint32_t)address)) {
         symbol_write(names, place, LABELS_MAPPING_ID, (struct native_symbol){address, address + 2},
-                     address == ADDRESS_OF_BROKEN ? LABEL_BROKEN : LABEL_KERNEL);
+                     text);
     }
 }
 
@@ -170,8 +173,9 @@ static void stub_name(struct code_names *names, struct place place,
     if (place.time_ns < place.process->managed.complete_until_ns &&
         g_str_has_prefix(mapping->file->path, MAPPING_NAME_JIT) &&
         is_new_symbol(names, mapping->written_id, (uint32_t)(address - mapping->start))) {
+        // PerfView ignores a symbol of one byte.
         symbol_write(names, place, mapping->written_id,
-                     (struct native_symbol){address, address + 1}, "void [coreclr] Stub[Stub]");
+                     (struct native_symbol){address, address + 2}, "void [coreclr] Stub[Stub]");
     }
 }
 
@@ -217,7 +221,7 @@ static bool address_name(struct code_names *names, struct place place, uint64_t 
         kernel_name(names, place, address);
         return true;
     }
-    if (address == ADDRESS_OF_BROKEN || address == ADDRESS_OF_KERNEL_TIME) {
+    if (address == LABEL_FOR_BROKEN || address == LABEL_FOR_KERNEL || address == LABEL_FOR_EXITED) {
         label_name(names, place, address);
         return true;
     }

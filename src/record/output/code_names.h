@@ -6,11 +6,12 @@
 #include "record/warnings.h"
 #include "symbols/kernel_symbols.h"
 
-// Frames that are not code lie in a mapping of their own, below any address that Linux hands out.
-enum {
-    ADDRESS_OF_BROKEN = 0x800,
-    ADDRESS_OF_KERNEL_TIME = 0x810,
-    END_OF_LABELS = 0x820,
+// Frames that are not code. Their addresses are below any that Linux hands out.
+enum label_address {
+    LABEL_FOR_BROKEN = 0x800,
+    LABEL_FOR_KERNEL = 0x810,
+    LABEL_FOR_EXITED = 0x820,
+    END_OF_LABELS = 0x830,
 };
 
 // Zeroed but for `segment` and `warnings`, it is ready.

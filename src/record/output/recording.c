@@ -96,7 +96,7 @@ static void entry_write(void *state, const struct timeline_entry *entry)
         return;
     }
     // A process that did nothing that we saw stays out of the file.
-    if (place.process->written_segment == 0 &&
+    if (!*place.process->is_pid_written &&
         event_is(entry->type->identity, PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_PROCESS_EXIT))
         return;
     if (place.cpu >= recording->cpu_count) // PerfView refuses the runtime's -1 for "unknown"

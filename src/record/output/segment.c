@@ -49,7 +49,7 @@ struct recorded_type *segment_known_type(struct segment *segment, enum provider 
 {
     // Readers know the layouts of the other providers, and only ours must be declared.
     g_auto(byte_buffer) fields = {0};
-    if (provider == PROVIDER_PERFGLASS)
+    if (schema_get(provider, id)->layout == &perfglass_text_layout)
         nettrace_fields_write(&fields, &(struct nettrace_field){"Text", NETTRACE_UTF16_STRING}, 1);
     else if (provider == PROVIDER_UNIVERSAL_EVENTS)
         nettrace_fields_write(&fields, &(struct nettrace_field){"Value", NETTRACE_VARUINT}, 1);
@@ -121,7 +121,11 @@ bool segment_enter(struct segment *segment, struct place place)
     struct live_process *process = place.process;
     if (process->written_segment == segment->number)
         return false;
-    uint32_t id = process->written_segment ? UNIVERSAL_EXISTING_PROCESS : UNIVERSAL_PROCESS_CREATE;
+    // PerfView would leave the thread in the old process if an exec created a new one.
+    if (*process->is_pid_written && process->written_segment == 0)
+        segment_write_fields(segment, place, PROVIDER_PERFGLASS, PERFGLASS_EXEC, NULL);
+    uint32_t id = *process->is_pid_written ? UNIVERSAL_EXISTING_PROCESS : UNIVERSAL_PROCESS_CREATE;
+    *process->is_pid_written = true;
     process->written_segment = segment->number;
     struct universal_process_fields fields = {.NamespaceId.number = process->pid,
                                               .Name.text = segment_fit_text(process->name)};

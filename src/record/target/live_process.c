@@ -14,6 +14,7 @@ struct live_process *live_process_new(uint32_t pid, const char *name)
 {
     struct live_process *process = g_rc_box_new0(struct live_process);
     process->pid = pid;
+    process->is_pid_written = g_rc_box_new0(bool);
     process->name = g_strdup(name);
     process->threads = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, thread_free);
     return process;
@@ -29,6 +30,7 @@ static void process_deinit(void *pointer)
     struct live_process *process = pointer;
     g_free(process->name);
     g_free(process->command_line);
+    g_rc_box_release(process->is_pid_written);
     g_hash_table_unref(process->threads);
     address_space_deinit(&process->space);
     managed_code_deinit(&process->managed);
@@ -40,6 +42,12 @@ static void process_deinit(void *pointer)
 void live_process_unref(struct live_process *process)
 {
     g_rc_box_release_full(process, process_deinit);
+}
+
+void live_process_follow(struct live_process *process, const struct live_process *before)
+{
+    g_rc_box_release(process->is_pid_written);
+    process->is_pid_written = g_rc_box_acquire(before->is_pid_written);
 }
 
 struct live_thread *live_process_thread(struct live_process *process, uint32_t tid)

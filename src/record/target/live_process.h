@@ -15,6 +15,7 @@ enum {
 struct live_thread {
     uint32_t tid;
     char name[THREAD_NAME_BYTES];
+    int64_t start_ns;
     bool is_running; // as opposed to exited, or known only from a late event
 
     VECTOR(int64_t) unsampled_ns; // by CPU: see kernel_time.h
@@ -40,6 +41,7 @@ struct live_process {
     VECTOR(struct code_facts) facts;
 
     // For the writer.
+    bool *is_pid_written; // counted by reference, and shared across an exec
     uint32_t written_segment, kernel_written_segment, labels_written_segment;
     struct id_map named_addresses; // those that this segment already names
 };
@@ -47,6 +49,9 @@ struct live_process {
 struct live_process *live_process_new(uint32_t pid, const char *name);
 struct live_process *live_process_ref(struct live_process *process);
 void live_process_unref(struct live_process *process);
+
+// Notes that an exec has made `process` of `before`.
+void live_process_follow(struct live_process *process, const struct live_process *before);
 
 // Adds the thread if it is new.
 struct live_thread *live_process_thread(struct live_process *process, uint32_t tid);
