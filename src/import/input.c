@@ -1,5 +1,7 @@
 #include "import/input.h"
 
+#include "base/cursor.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
@@ -17,6 +19,7 @@ struct input {
     int fd;
     struct archive *archive; // NULL for a plain file
     size_t member;
+    struct cursor block; // what is left of the archive's last block
     char *damage;
 
     uint8_t start[INPUT_START_BYTES];
@@ -46,26 +49,40 @@ static const char *archive_problem(struct input *input)
     return problem ? problem : "it is damaged";
 }
 
+// Block by block, since archive_read_data drops what it has copied when a later block fails.
+static size_t member_read(struct input *input, uint8_t *buffer, size_t size)
+{
+    while (input->block.left == 0) {
+        if (input->damage)
+            return 0;
+        const void *data = NULL;
+        size_t count = 0;
+        la_int64_t offset;
+        int status = archive_read_data_block(input->archive, &data, &count, &offset);
+        if (status == ARCHIVE_EOF)
+            return 0;
+        if (status == ARCHIVE_OK)
+            input->block = cursor_over((struct bytes){data, count});
+        else
+            input->damage = g_strchomp(g_strdup(archive_problem(input)));
+    }
+    struct bytes part = cursor_slice(&input->block, MIN(size, input->block.left));
+    memcpy(buffer, part.data, part.size);
+    return part.size;
+}
+
 static bool raw_read(struct input *input, uint8_t *buffer, size_t size, size_t *count,
                      GError **error)
 {
-    ssize_t result = 0;
-    if (!input->archive) {
-        result = TEMP_FAILURE_RETRY(read(input->fd, buffer, size));
-        if (result < 0)
-            return fail_errno(error, "cannot read it");
-    } else if (!input->damage) {
-        result = archive_read_data(input->archive, buffer, size);
-        if (result < 0)
-            input->damage = g_strchomp(g_strdup(archive_problem(input)));
-    }
+    ssize_t result = input->archive ? (ssize_t)member_read(input, buffer, size)
+                                    : TEMP_FAILURE_RETRY(read(input->fd, buffer, size));
     *count = MAX(result, 0);
-    return true;
+    return result >= 0 || fail_errno(error, "cannot read it");
 }
 
 static bool start_read(struct input *input, GError **error)
 {
-    input->offset = input->start_size = 0;
+    input->offset = input->start_size = input->block.left = 0;
     g_clear_pointer(&input->damage, g_free);
     for (size_t count = 1; count > 0 && input->start_size < INPUT_START_BYTES;) {
         if (!raw_read(input, input->start + input->start_size,

@@ -13,10 +13,11 @@ enum {
 
 // Where the events of one metadata record go.
 struct route {
-    const struct nettrace_metadata *metadata;
+    const struct nettrace_metadata *metadata; // NULL for a `committed_usage`
     struct event_type *type;
     event_handler *catalogue, *subscriber;
     bool announces_process;
+    struct route *committed_usage; // of the runtime's dynamic event, which stands for several
 };
 
 struct nettrace_importer {
@@ -111,23 +112,36 @@ static struct event_type *type_of(struct nettrace_importer *importer,
     return trace->event_types.items[index];
 }
 
-static void on_metadata(void *state, struct nettrace_metadata *metadata)
+static struct route *route_add(struct nettrace_importer *importer,
+                               const struct nettrace_metadata *metadata)
 {
-    struct nettrace_importer *importer = state;
     const struct event_subscriber *subscriber = importer->subscriber;
     struct route *route = g_new0(struct route, 1);
     vector_push(&importer->routes, route);
-    route->metadata = metadata;
     route->type = type_of(importer, metadata);
-    route->announces_process = event_has_layout(route->type->identity, &universal_process_layout);
+    route->announces_process = event_has_layout(route->type->identity, &universal_process_layout) ||
+                               event_is(route->type->identity, PROVIDER_PERFGLASS, PERFGLASS_EXEC);
     if (!importer->trace->is_catalogued)
         route->catalogue = cataloguer_subscribe(route->type);
     if (subscriber)
         route->subscriber = subscriber->subscribe(subscriber->state, route->type);
+    return route;
+}
+
+static void on_metadata(void *state, struct nettrace_metadata *metadata)
+{
+    struct nettrace_importer *importer = state;
+    struct route *route = route_add(importer, metadata);
+    route->metadata = metadata;
+    if (event_is(route->type->identity, PROVIDER_CLR, CLR_GC_DYNAMIC)) {
+        struct nettrace_metadata named = *metadata;
+        named.event_id = CLR_GC_COMMITTED_USAGE;
+        route->committed_usage = route_add(importer, &named);
+    }
     metadata->sink_data = route;
     // Where pids can be reused, any event may be a thread's first in a new process.
-    metadata->is_wanted =
-        route->catalogue || route->subscriber || importer->trace->format_version >= 6;
+    metadata->is_wanted = route->catalogue || route->subscriber || route->committed_usage ||
+                          importer->trace->format_version >= 6;
 }
 
 static inline thread_id thread_of(struct nettrace_importer *importer,
@@ -151,13 +165,29 @@ static void on_thread(void *state, struct nettrace_thread *thread)
         thread_of(importer, thread);
 }
 
+static const struct route *dynamic_route(const struct trace *trace, const struct route *route,
+                                         struct bytes payload)
+{
+    static const uint16_t name[] = u"CommittedUsage";
+    if (!bytes_start_with(payload, BYTES_OF(name)))
+        return route;
+    if (!trace->is_catalogued) { // the reader has counted it as the dynamic event
+        route->type->count--;
+        route->committed_usage->type->count++;
+    }
+    return route->committed_usage;
+}
+
 static void on_event(void *state, const struct nettrace_delivery *delivery)
 {
     struct nettrace_importer *importer = state;
     const struct route *route = delivery->metadata->sink_data;
+    if (G_UNLIKELY(route->committed_usage))
+        route = dynamic_route(importer->trace, route, delivery->event.payload);
     if (G_UNLIKELY(route->announces_process)) {
-        process_tracker_announce(&importer->processes, delivery->thread->pid,
-                                 route->type->id == UNIVERSAL_PROCESS_CREATE);
+        bool is_new =
+            !event_is(route->type->identity, PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_EXISTING_PROCESS);
+        process_tracker_announce(&importer->processes, delivery->thread->pid, is_new);
     }
     struct event event = {
         .type = route->type,
@@ -199,8 +229,10 @@ static void damage_record(struct nettrace_importer *importer,
 static void totals_record(struct nettrace_importer *importer,
                           const struct nettrace_progress *progress)
 {
-    for (size_t i = 0; i < importer->routes.count; i++)
-        importer->routes.items[i]->type->count += importer->routes.items[i]->metadata->count;
+    for (size_t i = 0; i < importer->routes.count; i++) {
+        const struct route *route = importer->routes.items[i];
+        route->type->count += route->metadata ? route->metadata->count : 0;
+    }
     if (progress->last_ticks > importer->start_ticks)
         importer->trace->duration_ns = time_of(importer, progress->last_ticks);
     damage_record(importer, progress);

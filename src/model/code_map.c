@@ -45,6 +45,12 @@ void code_map_seal(struct code_map *map)
     map->sightings.count = kept;
 }
 
+// Within one tick of the clock, the old code leaves before the new arrives.
+static bool supersedes(const struct code_sighting *a, const struct code_sighting *b)
+{
+    return a->time_ns != b->time_ns ? a->time_ns > b->time_ns : b->is_leaving && !a->is_leaving;
+}
+
 uint32_t code_map_find(const struct code_map *map, uint64_t address, int64_t time_ns,
                        struct time_span *valid)
 {
@@ -63,9 +69,9 @@ uint32_t code_map_find(const struct code_map *map, uint64_t address, int64_t tim
         const struct code_sighting *seen = &all[i - 1];
         if (seen->end <= address)
             continue;
-        if (seen->time_ns <= time_ns && (!last || seen->time_ns > last->time_ns))
+        if (seen->time_ns <= time_ns && (!last || supersedes(seen, last)))
             last = seen;
-        if (seen->time_ns > time_ns && (!next || seen->time_ns <= next->time_ns))
+        if (seen->time_ns > time_ns && (!next || supersedes(next, seen)))
             next = seen;
     }
 

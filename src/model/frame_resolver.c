@@ -49,7 +49,8 @@ static name_id method_name(struct frame_resolver *resolver, const struct process
         code_map_find(&process->modules, code_catalog_method_module(code, method), time_ns, valid);
     uint32_t *name = id_map_place(&resolver->name_by_method, id_pair(method, module));
     if (*name == NO_ID) {
-        *name = stack_table_code_name(resolver->table, text_or_null(resolver, module),
+        const char *path = text_or_null(resolver, module);
+        *name = stack_table_code_name(resolver->table, path ? path : "ManagedModule",
                                       code_catalog_method_name(code, method, &resolver->texts),
                                       FRAME_MANAGED);
     }
@@ -60,7 +61,11 @@ static name_id method_name(struct frame_resolver *resolver, const struct process
 static name_id jit_symbol_name(struct stack_table *table, const char *symbol)
 {
     const char *open = symbol ? strstr(symbol, " [") : NULL;
-    const char *close = open ? strstr(open, "] ") : NULL;
+    const char *close = open ? strchr(open, ']') : NULL;
+    while (close && close[1] != ' ') { // a return type: "class [Assembly]Type"
+        open = strstr(close, " [");
+        close = open ? strchr(open, ']') : NULL;
+    }
     if (!close)
         return stack_table_code_name(table, "[jit-code]", symbol, FRAME_MANAGED);
     const char *method = close + 2;

@@ -1,5 +1,6 @@
 #include "analysis/cpu/cpu_estimate.h"
 
+#include "analysis/cpu/cpu_share.h"
 #include "analysis/cpu/leaf_role.h"
 
 // `known` holds a role for each name, or 0 until it is first needed.
@@ -51,6 +52,24 @@ static void waits_drop(struct stack_source *source, struct sample_context *conte
     source->samples.count = kept;
 }
 
+static void share_by_round(struct stack_source *source, const struct sample_context *contexts,
+                           const uint32_t *running_by_round, uint32_t cpu_count)
+{
+    for (size_t i = 0; i < source->samples.count; i++) {
+        uint32_t running = running_by_round[contexts[i].round];
+        if (running > cpu_count)
+            source->samples.items[i].metric *= (double)cpu_count / running;
+    }
+}
+
+static size_t count_sampled_processes(const struct runtime_sampler *sampler)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sampler->processes.count; i++)
+        count += sampler->processes.items[i].threads.count > 0;
+    return count;
+}
+
 void cpu_estimate_apply(struct stack_source *source, struct runtime_sampler *sampler,
                         uint32_t cpu_count)
 {
@@ -58,14 +77,16 @@ void cpu_estimate_apply(struct stack_source *source, struct runtime_sampler *sam
     g_autofree uint32_t *running_by_round = g_new0(uint32_t, sampler->round_count);
     waits_drop(source, contexts, running_by_round);
 
+    // Rounds say cheaply which threads ran together, but each process has its own.
+    if (cpu_count > 0 && count_sampled_processes(sampler) > 1)
+        cpu_share_by_time(source, cpu_count);
+    else if (cpu_count > 0)
+        share_by_round(source, contexts, running_by_round, cpu_count);
+
     double total_ms = 0, external_ms = 0;
     for (size_t i = 0; i < source->samples.count; i++) {
-        double *ms = &source->samples.items[i].metric;
-        uint32_t running = running_by_round[contexts[i].round];
-        if (cpu_count > 0 && running > cpu_count)
-            *ms *= (double)cpu_count / running;
-        total_ms += *ms;
-        external_ms += contexts[i].is_external ? *ms : 0;
+        total_ms += source->samples.items[i].metric;
+        external_ms += contexts[i].is_external ? source->samples.items[i].metric : 0;
     }
 
     source->estimate = "CPU time is estimated from the runtime's sampler, which stops threads only "

@@ -1,6 +1,10 @@
 // Reading event blocks: the inner loop of every analysis.
 #include "formats/nettrace/tables.h"
 
+enum {
+    ZERO_RUN_BYTES = 64
+};
+
 // A compressed header gives only what differs from the one before, so this is carried along.
 struct event_header {
     uint32_t metadata_id, sequence, stack_id, label_id, payload_size;
@@ -13,6 +17,15 @@ static inline void copy_from(struct cursor *in, void *target, size_t size)
     struct bytes bytes = cursor_slice(in, size);
     if (bytes.size == size)
         memcpy(target, bytes.data, size);
+}
+
+// Zeros are a valid header that repeats the event before at the same instant, so a zeroed page
+// would read as hundreds of events. No writer's own events make so long a run.
+static __attribute__((noinline, cold)) bool is_zeroed(const uint8_t *rest, size_t left,
+                                                      size_t payload_size)
+{
+    size_t run = MAX(payload_size, ZERO_RUN_BYTES);
+    return left >= run && rest[0] == 0 && memcmp(rest, rest + 1, run - 1) == 0;
 }
 
 static inline __attribute__((always_inline)) void
@@ -33,7 +46,10 @@ compressed_header_read(struct nettrace_tables *tables, struct cursor *in, bool h
         header->delivery.thread = nettrace_tables_thread(tables, cursor_varuint(in));
     if (flags & NETTRACE_HAS_STACK)
         header->stack_id = (uint32_t)cursor_varuint(in);
-    event->ticks = (int64_t)((uint64_t)event->ticks + cursor_varuint(in));
+    uint64_t elapsed = cursor_varuint(in);
+    event->ticks = (int64_t)((uint64_t)event->ticks + elapsed);
+    if (G_UNLIKELY((elapsed | flags) == 0) && is_zeroed(in->at, in->left, header->payload_size))
+        cursor_fail(in);
     if (G_UNLIKELY(flags & (NETTRACE_HAS_ACTIVITY | NETTRACE_HAS_RELATED_ACTIVITY))) {
         if (has_labels && flags & NETTRACE_HAS_ACTIVITY)
             header->label_id = (uint32_t)cursor_varuint(in);
@@ -83,7 +99,7 @@ static void event_deliver(struct nettrace_tables *tables, struct event_header *h
     if (tables->header.version >= 4) {
         delivery->event.stack = (struct bytes){0};
         uint32_t index = id_map_get(&tables->stack_by_id, header->stack_id);
-        if (index != NO_ID && !tables->stacks_are_suspect) {
+        if (index != NO_ID) {
             struct nettrace_stack *stack = &tables->stacks.items[index];
             delivery->event.stack =
                 (struct bytes){tables->stack_bytes.items + stack->offset, stack->size};

@@ -1,6 +1,7 @@
 #include "formats/nettrace/framing.h"
 
 #include "base/cursor.h"
+#include "formats/nettrace/block_shape.h"
 
 #define MAGIC "Nettrace"
 #define SERIALIZER "\x14\0\0\0!FastSerialization.1"
@@ -14,7 +15,6 @@ enum {
 };
 enum {
     TYPE_NAME_LIMIT = 128,
-    SIGNATURE_BYTES = 160,
     TRACE_OBJECT_BYTES = 48
 };
 
@@ -138,18 +138,7 @@ static enum frame_status frame_sized_block(struct cursor *in, struct nettrace_bl
     if (block->kind == NETTRACE_END)
         return status_of(in, header == 0);
     block->body = cursor_slice(in, header % NETTRACE_BLOCK_LIMIT);
-
-    // Later minor versions may add kinds, but a damaged header looks just the same. A known kind
-    // must follow before we believe a size that could skip megabytes.
-    struct cursor ahead = *in;
-    for (uint32_t kind = block->kind; kind >= NETTRACE_UNKNOWN_BLOCK; kind = header >> 24) {
-        header = cursor_u32(&ahead);
-        if (header >> 24 >= NETTRACE_UNKNOWN_BLOCK)
-            cursor_skip(&ahead, header % NETTRACE_BLOCK_LIMIT);
-        if (in->left - ahead.left > NETTRACE_BLOCK_LIMIT)
-            return status_of(&ahead, false);
-    }
-    return status_of(&ahead, header >> 24 != NETTRACE_END || header == 0);
+    return status_of(in, true);
 }
 
 enum frame_status nettrace_frame_block(uint32_t version, struct bytes data, uint64_t offset,
@@ -163,33 +152,27 @@ enum frame_status nettrace_frame_block(uint32_t version, struct bytes data, uint
     return status;
 }
 
-// Version 6 blocks have no signature, but the header of an event block is distinctive enough.
-static bool starts_events_block(struct cursor in)
+static enum frame_status object_starts(struct bytes data, bool is_last)
 {
-    if (cursor_u32(&in) >> 24 != NETTRACE_EVENTS)
-        return false;
-    if (cursor_u16(&in) != NETTRACE_EVENTS_HEADER_BYTES ||
-        cursor_u16(&in) > NETTRACE_EVENTS_COMPRESSED)
-        return false;
-    uint64_t first_ticks = cursor_u64(&in);
-    return first_ticks <= cursor_u64(&in) && !in.failed;
-}
-
-static bool starts_object(struct cursor in)
-{
+    if (!is_begin_tag(data.data[0]))
+        return FRAME_INVALID;
+    struct cursor in = cursor_over(data);
     struct object_type type;
-    return is_begin_tag(in.at[0]) && object_type_read(&in, &type) == FRAME_WHOLE &&
-           object_kind(type.name) != NETTRACE_UNKNOWN_BLOCK;
+    enum frame_status status = object_type_read(&in, &type);
+    if (status == FRAME_WHOLE)
+        return object_kind(type.name) != NETTRACE_UNKNOWN_BLOCK ? FRAME_WHOLE : FRAME_INVALID;
+    return is_last ? FRAME_INVALID : status;
 }
 
-bool nettrace_find_block(uint32_t version, struct bytes data, size_t *skipped)
+bool nettrace_find_block(uint32_t version, struct bytes data, size_t limit, bool is_last,
+                         size_t *skipped)
 {
-    for (struct cursor in = cursor_over(data); in.left > 0; cursor_skip(&in, 1)) {
-        if (version >= 6 ? starts_events_block(in) : starts_object(in)) {
-            *skipped = data.size - in.left;
-            return true;
-        }
+    for (*skipped = 0; *skipped < MIN(limit, data.size); ++*skipped) {
+        struct bytes rest = {data.data + *skipped, data.size - *skipped};
+        enum frame_status status = version >= 6 ? nettrace_sized_block_starts(rest, is_last)
+                                                : object_starts(rest, is_last);
+        if (status != FRAME_INVALID)
+            return status == FRAME_WHOLE;
     }
-    *skipped = data.size - MIN(data.size, SIGNATURE_BYTES);
     return false;
 }

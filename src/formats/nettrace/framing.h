@@ -26,6 +26,7 @@ enum frame_status nettrace_frame_start(struct bytes data, uint32_t *version, siz
 enum frame_status nettrace_frame_block(uint32_t version, struct bytes data, uint64_t offset,
                                        struct nettrace_block *block);
 
-// Finds where a block seems to start. If there is none, `skipped` stops short of the last bytes,
-// which may begin one.
-bool nettrace_find_block(uint32_t version, struct bytes data, size_t *skipped);
+// Finds where a block seems to start, within the first `limit` bytes. If none does, `skipped` stops
+// at the first byte that may yet begin one, unless `is_last` says that no more will come.
+bool nettrace_find_block(uint32_t version, struct bytes data, size_t limit, bool is_last,
+                         size_t *skipped);

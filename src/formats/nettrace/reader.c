@@ -1,6 +1,6 @@
 #include "formats/nettrace/reader.h"
 
-#include "formats/nettrace/framing.h"
+#include "formats/nettrace/block_shape.h"
 #include "formats/nettrace/metadata.h"
 #include "formats/nettrace/tables.h"
 
@@ -101,6 +101,11 @@ static bool start_read(struct nettrace_reader *reader, bool is_last, GError **er
 
 static bool block_read(struct nettrace_tables *tables, const struct nettrace_block *block)
 {
+    if (!nettrace_block_is_well_formed(tables->header.version, block)) {
+        if (block->kind == NETTRACE_SEQUENCE_POINT)
+            nettrace_tables_forget_stacks(tables);
+        return false;
+    }
     struct cursor in = cursor_over(block->body);
     switch (block->kind) {
     case NETTRACE_EVENTS:
@@ -132,14 +137,16 @@ static void begin_search(struct nettrace_reader *reader, bool is_damage_certain)
         count_damage(&reader->tables.progress);
     reader->is_gap_counted |= is_damage_certain;
     reader->is_searching = true;
-    reader->tables.stacks_are_suspect = true;
+    // What is skipped may hold a sequence point, after which the same ids mean other stacks.
+    nettrace_tables_forget_stacks(&reader->tables);
     consume(reader, 1);
 }
 
-static bool search(struct nettrace_reader *reader)
+static bool search(struct nettrace_reader *reader, bool is_last)
 {
     size_t skipped;
-    bool is_found = nettrace_find_block(reader->tables.header.version, unread(reader), &skipped);
+    bool is_found = nettrace_find_block(reader->tables.header.version, unread(reader), SIZE_MAX,
+                                        is_last, &skipped);
     if (is_found && !reader->is_gap_counted) {
         count_damage(&reader->tables.progress);
         reader->is_gap_counted = true;
@@ -149,11 +156,39 @@ static bool search(struct nettrace_reader *reader)
     return is_found;
 }
 
+// Nothing closes a version 6 block, so a damaged size shows only in the blocks that it takes in.
+static bool covers_other_blocks(const struct nettrace_reader *reader,
+                                const struct nettrace_block *block)
+{
+    uint32_t version = reader->tables.header.version;
+    struct bytes rest = {unread(reader).data + 1, unread(reader).size - 1};
+    size_t skipped;
+    return version >= 6 && nettrace_find_block(version, rest, block->size - 1, true, &skipped);
+}
+
+static void block_take(struct nettrace_reader *reader, const struct nettrace_block *block)
+{
+    // Any bytes pass for these kinds, so reading them would not reveal the damage.
+    bool is_opaque =
+        block->kind == NETTRACE_UNKNOWN_BLOCK || block->kind == NETTRACE_REMOVED_THREADS;
+    bool is_read =
+        !(is_opaque && covers_other_blocks(reader, block)) && block_read(&reader->tables, block);
+    if (!is_read && covers_other_blocks(reader, block)) {
+        begin_search(reader, true);
+        return;
+    }
+    if (!is_read)
+        count_damage(&reader->tables.progress);
+    reader->tables.progress.has_ended = block->kind == NETTRACE_END;
+    reader->is_gap_counted = false;
+    consume(reader, block->size);
+}
+
 static void blocks_read(struct nettrace_reader *reader, bool is_last)
 {
     struct nettrace_tables *tables = &reader->tables;
     struct nettrace_progress *progress = &tables->progress;
-    while (unread(reader).size > 0 && (!reader->is_searching || search(reader))) {
+    while (unread(reader).size > 0 && (!reader->is_searching || search(reader, is_last))) {
         if (progress->has_ended) { // what looked like the end was zeros, say, in the middle
             progress->has_ended = false;
             begin_search(reader, true);
@@ -169,11 +204,7 @@ static void blocks_read(struct nettrace_reader *reader, bool is_last)
             begin_search(reader, status == FRAME_INVALID);
             continue;
         }
-        if (!block_read(tables, &block))
-            count_damage(progress);
-        progress->has_ended = block.kind == NETTRACE_END;
-        reader->is_gap_counted = false;
-        consume(reader, block.size);
+        block_take(reader, &block);
     }
 }
 

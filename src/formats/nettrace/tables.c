@@ -103,24 +103,19 @@ bool nettrace_tables_read_removed_threads(struct nettrace_tables *tables, struct
     return !in.failed;
 }
 
-static void forget_stacks(struct nettrace_tables *tables)
+void nettrace_tables_forget_stacks(struct nettrace_tables *tables)
 {
     tables->stacks.count = 0;
     tables->stack_bytes.count = 0;
     id_map_clear(&tables->stack_by_id);
-    tables->last_stack_id = 0;
-    tables->stacks_are_suspect = false;
+    tables->activities.count = 0;
+    id_map_clear(&tables->activity_by_id);
 }
 
 bool nettrace_tables_read_stacks(struct nettrace_tables *tables, struct cursor in)
 {
     uint32_t id = cursor_u32(&in);
     uint32_t count = cursor_u32(&in);
-    // Ids rise between sequence points, so these tell whether damage hid one.
-    if (tables->stacks_are_suspect && id <= tables->last_stack_id)
-        forget_stacks(tables);
-    tables->stacks_are_suspect = false;
-
     const uint8_t *first = in.at;
     size_t base = tables->stack_bytes.count;
     buffer_put(&tables->stack_bytes, (struct bytes){first, in.left});
@@ -131,7 +126,6 @@ bool nettrace_tables_read_stacks(struct nettrace_tables *tables, struct cursor i
         *id_map_place(&tables->stack_by_id, id) = (uint32_t)tables->stacks.count;
         vector_push(&tables->stacks, (struct nettrace_stack){base + (stack.data - first),
                                                              (uint32_t)stack.size, NO_ID});
-        tables->last_stack_id = id;
     }
     return !in.failed && in.left == 0;
 }
@@ -196,9 +190,7 @@ bool nettrace_tables_read_sequence_point(struct nettrace_tables *tables, struct 
     for (uint32_t count = cursor_u32(&in); count > 0 && !in.failed; count--)
         thread_sequence_read(tables, &in);
 
-    forget_stacks(tables);
-    tables->activities.count = 0;
-    id_map_clear(&tables->activity_by_id);
+    nettrace_tables_forget_stacks(tables);
     if (flags & NETTRACE_FORGET_THREADS) {
         tables->threads.count = 0;
         id_map_clear(&tables->thread_by_key);

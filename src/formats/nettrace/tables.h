@@ -34,13 +34,14 @@ struct nettrace_tables {
     VECTOR(struct nettrace_stack) stacks;
     struct id_map stack_by_id;
     byte_buffer stack_bytes;
-    uint32_t last_stack_id;
-    bool stacks_are_suspect; // damage may have hidden a sequence point, after which ids are reused
     VECTOR(struct nettrace_activity) activities;
     struct id_map activity_by_id;
 };
 
 void nettrace_tables_deinit(struct nettrace_tables *tables);
+
+// The labels too.
+void nettrace_tables_forget_stacks(struct nettrace_tables *tables);
 
 // Each is false if its block is damaged.
 bool nettrace_tables_add_metadata(struct nettrace_tables *tables, struct bytes row);
@@ -74,12 +75,12 @@ static inline struct nettrace_metadata *nettrace_tables_metadata(struct nettrace
 }
 
 // Notes that the thread has tried to log this many events. Numbers wrap around, and a step back
-// is a new thread with a dead one's id.
+// or to the start is a new thread with a dead one's id.
 static inline void nettrace_tables_reach_sequence(struct nettrace_tables *tables,
                                                   struct nettrace_thread *thread, uint32_t sequence)
 {
     int32_t gap = (int32_t)(sequence - thread->sequence);
-    if (G_UNLIKELY(gap > 0)) {
+    if (G_UNLIKELY(gap > 0) && sequence != 0) {
         tables->progress.lost_events += gap;
         thread->sequence = sequence;
     }

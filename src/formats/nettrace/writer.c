@@ -7,6 +7,7 @@ enum {
     BLOCK_BYTES = 128 << 10,    // what one damaged byte can cost a reader
     REMEMBERED_BYTES = 4 << 20, // of stacks and labels, by us and by readers
     CAPTURE_THREAD = 1,
+    GAP_LIMIT = 1000000000,
 };
 
 // Rows that are numbered in order and written once between sequence points.
@@ -94,15 +95,20 @@ static void shared_rows_deinit(struct shared_rows *rows)
     rows->written = 0;
 }
 
+// It gives the sequence number only to report a loss. Otherwise a reader that starts here, at a
+// segment, would count every earlier event as lost.
 static void sequence_point_write(struct nettrace_writer *writer, uint32_t flags)
 {
     pending_blocks_write(writer);
     size_t block = block_begin(writer);
     buffer_put_unsigned(&writer->out, writer->last_ticks, 8);
     buffer_put_unsigned(&writer->out, flags, 4);
-    buffer_put_unsigned(&writer->out, 1, 4);
-    buffer_put_varuint(&writer->out, CAPTURE_THREAD);
-    buffer_put_varuint(&writer->out, writer->sequence);
+    bool has_loss = writer->reported_sequence != writer->sequence;
+    buffer_put_unsigned(&writer->out, has_loss, 4);
+    if (has_loss) {
+        buffer_put_varuint(&writer->out, CAPTURE_THREAD);
+        buffer_put_varuint(&writer->out, writer->sequence);
+    }
     block_end(writer, block, NETTRACE_SEQUENCE_POINT);
     writer->reported_sequence = writer->sequence;
     shared_rows_deinit(&writer->stacks);
@@ -251,13 +257,22 @@ void nettrace_writer_add_event(struct nettrace_writer *writer, uint32_t metadata
 
     if (writer->remembered_bytes > REMEMBERED_BYTES)
         sequence_point_write(writer, 0);
-    else if (out->count + writer->stacks.pending.count + writer->threads.count > BLOCK_BYTES)
+    else if (out->count + writer->stacks.pending.count + writer->threads.count +
+                 writer->metadata.count >
+             BLOCK_BYTES)
         pending_blocks_write(writer);
 }
 
 void nettrace_writer_add_lost(struct nettrace_writer *writer, uint64_t count)
 {
-    writer->sequence += (uint32_t)count;
+    // Readers take a gap of 2^31 or more for a step back.
+    while (count > 0) {
+        uint32_t step = (uint32_t)MIN(count, GAP_LIMIT);
+        if (writer->sequence - writer->reported_sequence + step > GAP_LIMIT)
+            sequence_point_write(writer, 0);
+        writer->sequence += step;
+        count -= step;
+    }
 }
 
 void nettrace_writer_begin_segment(struct nettrace_writer *writer)

@@ -28,6 +28,7 @@ void nettrace_writer_add_event(struct nettrace_writer *writer, uint32_t metadata
 void nettrace_writer_add_lost(struct nettrace_writer *writer, uint64_t count);
 
 // Makes readers forget everything, so that what follows can be read without what came before.
+// Flush first: the segment is then all that later flushes give.
 void nettrace_writer_begin_segment(struct nettrace_writer *writer);
 
 // Whole blocks with all that was added since the last call. Valid until the writer is next used.
