@@ -65,29 +65,52 @@ static void put_csv_text(GString *out, const char *text)
     g_string_append(out, is_quoted ? "\"" : "");
 }
 
-static void put_value(GString *out, struct value value, void (*put_text)(GString *, const char *),
-                      const char *null)
-{
-    if (value.kind == VALUE_INTEGER)
-        put_integer(out, value.integer, 1);
-    else if (value.kind == VALUE_NUMBER)
-        put_number(out, value.number);
-    else if (value.kind == VALUE_TEXT)
-        put_text(out, value.text);
-    else
-        g_string_append(out, null);
-}
-
-// Names are our own, and need no escaping.
 static GString *put_key(GString *out, const char *name)
 {
-    g_string_append(out, out->str[out->len - 1] == '{' ? "\"" : ", \"");
-    return g_string_append(g_string_append(out, name), "\": ");
+    g_string_append(out, out->str[out->len - 1] == '{' ? "" : ", ");
+    put_json_text(out, name);
+    return g_string_append(out, ": ");
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): values nest no deeper than layouts
+static void put_json_value(GString *out, struct value value)
+{
+    if (value.kind == VALUE_INTEGER) {
+        put_integer(out, value.integer, 1);
+    } else if (value.kind == VALUE_NUMBER) {
+        put_number(out, value.number);
+    } else if (value.kind == VALUE_TEXT) {
+        put_json_text(out, value.text);
+    } else if (value.kind == VALUE_LIST || value.kind == VALUE_RECORD) {
+        const struct value_group *group = value.group;
+        g_string_append_c(out, value.kind == VALUE_LIST ? '[' : '{');
+        for (size_t i = 0; i < group->count; i++) {
+            put_json_value(value.kind == VALUE_LIST ? g_string_append(out, i > 0 ? ", " : "")
+                                                    : put_key(out, group->names[i]),
+                           group->items[i]);
+        }
+        g_string_append_c(out, value.kind == VALUE_LIST ? ']' : '}');
+    } else {
+        g_string_append(out, "null");
+    }
+}
+
+static void put_csv_value(GString *out, struct value value)
+{
+    if (value.kind == VALUE_TEXT) {
+        put_csv_text(out, value.text);
+    } else if (value.kind == VALUE_LIST || value.kind == VALUE_RECORD) {
+        g_autoptr(GString) json = g_string_new(NULL);
+        put_json_value(json, value);
+        put_csv_text(out, json->str);
+    } else if (value.kind >= VALUE_INTEGER) {
+        put_json_value(out, value);
+    }
 }
 
 static void put_member(GString *out, const char *name, struct value value)
 {
-    put_value(put_key(out, name), value, put_json_text, "null");
+    put_json_value(put_key(out, name), value);
 }
 
 static void put_quality(GString *out, const struct quality *quality)
@@ -114,6 +137,20 @@ static void write_out(GString *text, FILE *out)
     g_string_truncate(text, 0);
 }
 
+static void print_json_rows(GString *text, const struct result *result, FILE *out)
+{
+    g_autofree struct value *values = g_new(struct value, result->columns.count);
+    g_string_append_c(text, '[');
+    for (size_t row = 0; row < result->row_count && !ferror(out); row++) {
+        result_read_row(result, row, values);
+        g_string_append(text, row > 0 ? ",\n  {" : "\n  {");
+        for (size_t i = 0; i < result->columns.count; i++)
+            put_member(text, result->columns.items[i].name, values[i]);
+        write_out(g_string_append_c(text, '}'), out);
+    }
+    g_string_append_c(text, ']');
+}
+
 void print_json(const struct result *result, FILE *out)
 {
     g_autoptr(GString) text = g_string_new("{\"quality\": {");
@@ -121,17 +158,13 @@ void print_json(const struct result *result, FILE *out)
     g_string_append(text, "},\n \"summary\": {");
     for (size_t i = 0; i < result->summary.count; i++)
         put_member(text, result->summary.items[i].column.name, result->summary.items[i].value);
-    g_string_append(text, "},\n \"rows\": [");
-
-    g_autofree struct value *values = g_new(struct value, result->columns.count);
-    for (size_t row = 0; row < result->row_count && !ferror(out); row++) {
-        result->read_row(result->state, row, values);
-        g_string_append(text, row > 0 ? ",\n  {" : "\n  {");
-        for (size_t i = 0; i < result->columns.count; i++)
-            put_member(text, result->columns.items[i].name, values[i]);
-        write_out(g_string_append_c(text, '}'), out);
+    for (size_t i = 0; i < result->parts.count; i++) {
+        const struct result_part *part = &result->parts.items[i];
+        if (part->name)
+            print_json_rows(put_key(text, part->name), part->table, out);
     }
-    write_out(g_string_append(text, "]}\n"), out);
+    print_json_rows(g_string_append(text, "},\n \"rows\": "), result, out);
+    write_out(g_string_append(text, "}\n"), out);
 }
 
 void print_csv(const struct result *result, FILE *out)
@@ -143,9 +176,9 @@ void print_csv(const struct result *result, FILE *out)
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree struct value *values = g_new(struct value, count);
     for (size_t row = 0; row < result->row_count && !ferror(out); row++) {
-        result->read_row(result->state, row, values);
+        result_read_row(result, row, values);
         for (size_t i = 0; i < count; i++) {
-            put_value(text, values[i], put_csv_text, "");
+            put_csv_value(text, values[i]);
             g_string_append_c(text, i + 1 < count ? ',' : '\n');
         }
         write_out(text, out);

@@ -72,7 +72,7 @@ static void draw_tree(struct main_column *column, const struct result *result, s
     g_autofree struct value *values = g_new(struct value, result->columns.count);
     g_autofree struct tree_row *rows = g_new0(struct tree_row, result->row_count);
     for (size_t row = 0; row < result->row_count; row++) {
-        result->read_row(result->state, row, values);
+        result_read_row(result, row, values);
         rows[row].depth = values[depth].integer;
         if (values[hidden_children].integer == 0)
             continue;
@@ -125,10 +125,11 @@ void main_column_init(struct main_column *column, const struct result *result, s
     g_autofree struct value *values = g_new(struct value, result->columns.count);
     g_autofree const char **names = g_new(const char *, result->row_count);
     for (size_t row = 0; row < result->row_count; row++) {
-        result->read_row(result->state, row, values);
+        result_read_row(result, row, values);
         column->cells[row] = (struct main_cell){"", "", ""};
         if (type == COLUMN_FRAME) {
-            names[row] = values[result->main_column].text;
+            struct value name = values[result->main_column];
+            names[row] = name.kind == VALUE_TEXT ? name.text : "-";
             continue;
         }
         g_autofree char *whole = value_spell(values[result->main_column], type);

@@ -63,13 +63,31 @@ void terminal_put_paragraph(struct terminal terminal, enum style style, const ch
 // A cost that is there never reads as 0, so a small one gets more decimals.
 static int decimals_of(double number, enum column_type type)
 {
-    if (type == COLUMN_MS && number != 0 && fabs(number) < 0.05)
+    bool is_scaled = type == COLUMN_MS || type == COLUMN_MEGABYTES;
+    if (type == COLUMN_TIME || (is_scaled && number != 0 && fabs(number) < 0.05))
         return 3;
-    if (type == COLUMN_MS || type == COLUMN_PERCENT)
+    if (is_scaled || type == COLUMN_PERCENT)
         return 1;
-    return fabs(number - round(number)) > 1e-6 ? 2 : 0;
+    // Fractions of a byte or of one among many come from estimates, and say nothing.
+    return type != COLUMN_BYTES && fabs(number) < 1000 && fabs(number - round(number)) > 1e-6 ? 2
+                                                                                              : 0;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): values nest no deeper than layouts
+static char *group_spell(const struct value_group *group, enum column_type type)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < group->count; i++) {
+        g_autofree char *name = group->names ? printable_copy(group->names[i]) : NULL;
+        g_autofree char *item = value_spell(group->items[i], type);
+        bool is_nested = group->items[i].kind > VALUE_TEXT;
+        g_string_append_printf(text, "%s%s%s%s%s%s", i > 0 ? ", " : "", name ?: "", name ? "=" : "",
+                               is_nested ? "[" : "", item, is_nested ? "]" : "");
+    }
+    return g_string_free(text, false);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): values nest no deeper than layouts
 char *value_spell(struct value value, enum column_type type)
 {
     if (value.kind == VALUE_NOT_RECORDED)
@@ -78,6 +96,11 @@ char *value_spell(struct value value, enum column_type type)
         return g_strdup("-");
     if (value.kind == VALUE_TEXT)
         return printable_copy(value.text);
+    if (value.kind == VALUE_LIST || value.kind == VALUE_RECORD)
+        return group_spell(value.group, type);
+    if (type == COLUMN_MEGABYTES)
+        value =
+            number_value((value.kind == VALUE_NUMBER ? value.number : (double)value.integer) / 1e6);
 
     GString *text = g_string_new(NULL);
     if (value.kind == VALUE_INTEGER)
@@ -85,7 +108,8 @@ char *value_spell(struct value value, enum column_type type)
     else
         g_string_printf(text, "%.*f", decimals_of(value.number, type), value.number);
     size_t first_digit = text->str[0] == '-';
-    for (size_t at = strcspn(text->str, "."); type != COLUMN_ID && at > first_digit + 3; at -= 3)
+    bool is_typed_back = type == COLUMN_ID || type == COLUMN_TIME;
+    for (size_t at = strcspn(text->str, "."); !is_typed_back && at > first_digit + 3; at -= 3)
         g_string_insert_c(text, (gssize)at - 3, ',');
     return g_string_free(text, false);
 }

@@ -54,11 +54,11 @@ static char *spell_fact(const struct fact *fact)
 {
     g_autofree char *text = value_spell(fact->value, fact->column.type);
     bool is_number = fact->value.kind == VALUE_INTEGER || fact->value.kind == VALUE_NUMBER;
-    const char *unit = fact->column.type == COLUMN_MS        ? " ms"
-                       : fact->column.type == COLUMN_BYTES   ? " bytes"
-                       : fact->column.type == COLUMN_PERCENT ? "%"
-                                                             : "";
-    return g_strconcat(text, is_number ? unit : "", NULL);
+    static const char *const units[COLUMN_PERCENT + 1] = {
+        [COLUMN_TIME] = " ms",      [COLUMN_MS] = " ms",    [COLUMN_BYTES] = " bytes",
+        [COLUMN_MEGABYTES] = " MB", [COLUMN_PERCENT] = "%",
+    };
+    return g_strconcat(text, is_number ? units[fact->column.type] : NULL, NULL);
 }
 
 struct fact_writer {
@@ -126,19 +126,34 @@ static void print_title(const struct result *result, const char *path, struct te
     terminal_put_paragraph(terminal, STYLE_STRONG, line);
 }
 
+// `title` may be NULL.
+static void print_rows(const struct result *table, const char *title, struct terminal terminal)
+{
+    if (table->row_count == 0)
+        return;
+    fputc('\n', terminal.out);
+    if (title) {
+        g_autofree char *text = printable_copy(title);
+        terminal_put_paragraph(terminal, STYLE_STRONG, text);
+    }
+    print_table(table, terminal);
+    if (table->hidden_count > 0) {
+        g_autofree char *count = value_spell(integer_value(table->hidden_count), COLUMN_COUNT);
+        g_autofree char *line = g_strdup_printf("%s more %s not shown; --top 0 lists all.", count,
+                                                table->hidden_count == 1 ? "row is" : "rows are");
+        terminal_put_paragraph(terminal, STYLE_FAINT, line);
+    }
+}
+
 void print_text(const struct result *result, const char *path, struct terminal terminal)
 {
     print_title(result, path, terminal);
     print_summary(result, terminal);
     print_remarks(&result->quality, terminal);
-    if (result->row_count > 0) {
-        fputc('\n', terminal.out);
-        print_table(result, terminal);
+    for (size_t i = 0; i < result->parts.count; i++) {
+        const struct result *table = result->parts.items[i].table;
+        if (table->title)
+            print_rows(table, table->title, terminal);
     }
-    if (result->hidden_count > 0) {
-        g_autofree char *count = value_spell(integer_value(result->hidden_count), COLUMN_COUNT);
-        g_autofree char *line = g_strdup_printf("%s more %s not shown; --top 0 lists all.", count,
-                                                result->hidden_count == 1 ? "row is" : "rows are");
-        terminal_put_paragraph(terminal, STYLE_FAINT, line);
-    }
+    print_rows(result, result->rows_title, terminal);
 }

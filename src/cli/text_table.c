@@ -19,6 +19,7 @@ struct table {
     size_t *widths;       // by column; 0 if it is not shown beside the main one
     struct value *values; // of one row
     size_t section_column;
+    size_t last_column; // that ends the line, where there is no main one
 };
 
 static bool is_left_aligned(const struct column *column)
@@ -32,7 +33,7 @@ static void measure(struct table *table)
 {
     const struct result *result = table->result;
     for (size_t row = 0; row < result->row_count; row++) {
-        result->read_row(result->state, row, table->values);
+        result_read_row(result, row, table->values);
         for (size_t i = 0; i < result->columns.count; i++) {
             const struct column *column = &result->columns.items[i];
             if (column->type == COLUMN_SECTION)
@@ -48,8 +49,7 @@ static void measure(struct table *table)
     }
 }
 
-// Drops columns, a rank at a time, until the main one has enough room, and gives that room.
-static size_t fit(struct table *table)
+static size_t main_width_wanted(const struct table *table)
 {
     const struct result *result = table->result;
     size_t width = table->terminal.width;
@@ -58,7 +58,18 @@ static size_t fit(struct table *table)
         wanted = MIN(wanted, table->widths[result->main_column]);
     if (result->columns.items[result->main_column].type != COLUMN_FRAME)
         wanted = MIN(wanted, width / 4);
-    table->widths[result->main_column] = 0;
+    return wanted;
+}
+
+// Drops columns, a rank at a time, until the main one has enough room, and gives that room.
+static size_t fit(struct table *table)
+{
+    const struct result *result = table->result;
+    size_t width = table->terminal.width, wanted = 0;
+    if (result->main_column != NO_COLUMN) {
+        wanted = main_width_wanted(table);
+        table->widths[result->main_column] = 0;
+    }
     for (;;) {
         size_t used = 0;
         unsigned last_rank = 0;
@@ -85,7 +96,8 @@ static void put_cell(const struct table *table, size_t column, enum style style,
     bool is_left = is_left_aligned(&table->result->columns.items[column]);
     fprintf(table->terminal.out, "%*s", is_left ? 0 : padding, "");
     terminal_put(table->terminal, style, cut);
-    fprintf(table->terminal.out, "%*s", (is_left ? padding : 0) + GAP, "");
+    if (column != table->last_column)
+        fprintf(table->terminal.out, "%*s", (is_left ? padding : 0) + GAP, "");
 }
 
 static enum style style_of(const struct column *column, struct value value)
@@ -106,13 +118,16 @@ static void print_titles(const struct table *table)
         if (table->widths[i] > 0)
             put_cell(table, i, STYLE_STRONG, result->columns.items[i].title);
     }
-    terminal_put(table->terminal, STYLE_STRONG, result->columns.items[result->main_column].title);
+    if (result->main_column != NO_COLUMN)
+        terminal_put(table->terminal, STYLE_STRONG,
+                     result->columns.items[result->main_column].title);
     fputc('\n', table->terminal.out);
 }
 
 static void print_section(const struct table *table, const char *section)
 {
-    g_autofree char *line = g_strdup_printf("── %s ──\n", section);
+    g_autofree char *text = printable_copy(section);
+    g_autofree char *line = g_strdup_printf("── %s ──\n", text);
     terminal_put(table->terminal, STYLE_FAINT, line);
 }
 
@@ -120,16 +135,21 @@ void print_table(const struct result *result, struct terminal terminal)
 {
     g_autofree size_t *widths = g_new0(size_t, result->columns.count);
     g_autofree struct value *values = g_new0(struct value, result->columns.count);
-    struct table table = {result, terminal, widths, values, SIZE_MAX};
+    struct table table = {result, terminal, widths, values, NO_COLUMN, NO_COLUMN};
     measure(&table);
-    struct main_column main;
-    main_column_init(&main, result, fit(&table));
+    size_t room = fit(&table);
+    struct main_column main = {0};
+    bool has_main = result->main_column != NO_COLUMN;
+    if (has_main)
+        main_column_init(&main, result, room);
+    for (size_t i = 0; !has_main && i < result->columns.count; i++)
+        table.last_column = widths[i] > 0 ? i : table.last_column;
 
     print_titles(&table);
     const char *section = "";
     for (size_t row = 0; row < result->row_count && !ferror(terminal.out); row++) {
-        result->read_row(result->state, row, values);
-        if (table.section_column != SIZE_MAX &&
+        result_read_row(result, row, values);
+        if (table.section_column != NO_COLUMN &&
             strcmp(section, values[table.section_column].text) != 0) {
             section = values[table.section_column].text;
             print_section(&table, section);
@@ -140,7 +160,10 @@ void print_table(const struct result *result, struct terminal terminal)
             if (cell)
                 put_cell(&table, i, style_of(column, values[i]), cell);
         }
-        main_column_print(&main, row, terminal);
+        if (has_main)
+            main_column_print(&main, row, terminal);
+        else
+            fputc('\n', terminal.out);
     }
     if (main.hides_branches)
         terminal_put_paragraph(

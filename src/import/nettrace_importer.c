@@ -1,7 +1,9 @@
 #include "import/nettrace_importer.h"
 
+#include "formats/nettrace/metadata.h"
 #include "formats/nettrace/reader.h"
 #include "import/cataloguer.h"
+#include "import/nettrace_layout.h"
 #include "import/process_tracker.h"
 
 #include <inttypes.h>
@@ -10,6 +12,8 @@
 enum {
     READ_BYTES = 256 << 10
 };
+
+G_STATIC_ASSERT(sizeof(struct event_activity) == sizeof(struct nettrace_activity));
 
 // Where the events of one metadata record go.
 struct route {
@@ -72,22 +76,28 @@ static void on_header(void *state, const struct nettrace_header *header)
     }
 }
 
-// As PerfView spells them: "RequestStart" is "Request/Start".
-static const char *event_name(struct arena *arena, const struct nettrace_metadata *metadata,
-                              const struct event_schema *schema)
+// As PerfView spells them: "RequestStart" is "Request/Start". Older streams give no opcode.
+static void type_name(struct event_type *type, const struct nettrace_metadata *metadata,
+                      struct arena *arena)
 {
-    if (schema)
-        return schema->name;
-    if (!*metadata->name)
-        return arena_printf(arena, "EventID(%u)", metadata->event_id);
-    static const char *const opcodes[] = {[1] = "Start", [2] = "Stop"};
-    for (unsigned opcode = 1; opcode < G_N_ELEMENTS(opcodes); opcode++) {
+    type->opcode = metadata->opcode;
+    if (type->identity.schema) {
+        type->name = type->identity.schema->name;
+        return;
+    }
+    type->name = *metadata->name ? arena_text(arena, metadata->name)
+                                 : arena_printf(arena, "EventID(%u)", metadata->event_id);
+    static const char *const opcodes[] = {[OPCODE_START] = "Start", [OPCODE_STOP] = "Stop"};
+    for (unsigned opcode = OPCODE_START; opcode < G_N_ELEMENTS(opcodes); opcode++) {
         bool is_spelt = g_str_has_suffix(metadata->name, opcodes[opcode]);
         size_t length = strlen(metadata->name) - (is_spelt ? strlen(opcodes[opcode]) : 0);
-        if (length > 0 && (metadata->opcode == opcode || (is_spelt && metadata->opcode == 0)))
-            return arena_printf(arena, "%.*s/%s", (int)length, metadata->name, opcodes[opcode]);
+        if (metadata->opcode != opcode && !(is_spelt && metadata->opcode == 0))
+            continue;
+        type->opcode = opcode;
+        if (length > 0)
+            type->name =
+                arena_printf(arena, "%.*s/%s", (int)length, metadata->name, opcodes[opcode]);
     }
-    return arena_text(arena, metadata->name);
 }
 
 // Segments and processes describe the same type again.
@@ -95,18 +105,21 @@ static struct event_type *type_of(struct nettrace_importer *importer,
                                   const struct nettrace_metadata *metadata)
 {
     struct trace *trace = importer->trace;
-    g_autofree char *key = g_strdup_printf("%u %u %s\n%s", metadata->event_id, metadata->version,
-                                           metadata->provider, metadata->name);
-    event_type_id index = intern_text(&importer->type_keys, key);
+    g_auto(byte_buffer) key = {0};
+    nettrace_metadata_write(&key, 0, metadata);
+    event_type_id index = intern_bytes(&importer->type_keys, buffer_bytes(&key));
     if (index == trace->event_types.count) {
         struct event_type *type = arena_new(&trace->arena, struct event_type, 1);
         type->index = index;
-        type->identity = schema_identify(metadata->provider, metadata->event_id, metadata->name);
+        type->identity = schema_identify(metadata->provider, metadata->event_id, metadata->version,
+                                         metadata->name);
         type->provider = arena_text(&trace->arena, metadata->provider);
-        type->name = event_name(&trace->arena, metadata, type->identity.schema);
+        type_name(type, metadata, &trace->arena);
         type->id = metadata->event_id;
         type->version = metadata->version;
         type->pointer_size = trace->pointer_size;
+        type->layout = type->identity.schema ? type->identity.schema->layout : NULL;
+        type->layout = type->layout ?: nettrace_layout_of(metadata->fields, &trace->arena);
         vector_push(&trace->event_types, type);
     }
     return trace->event_types.items[index];
@@ -193,6 +206,8 @@ static void on_event(void *state, const struct nettrace_delivery *delivery)
         .type = route->type,
         .time_ns = time_of(importer, delivery->event.ticks),
         .thread = thread_of(importer, delivery->thread),
+        .cpu = delivery->event.cpu,
+        .activity = (const struct event_activity *)&delivery->event.activity,
         .payload = delivery->event.payload,
         .stack = {delivery->event.stack, delivery->stack_memo},
     };

@@ -1,109 +1,71 @@
 #include "model/schema.h"
 
-#include "base/cursor.h"
+#define FIELD(type, name, ...) {#name, FIELD_##type, __VA_ARGS__},
+#define SINCE(version) .since_version = (version)
+#define NAMED(name) .names = &name##_names
+#define OF(name) .members = &name##_layout
+#define COUNT_IN(field) .repeat = REPEAT_BY_FIELD, .count_field = #field
+#define COUNT(count) .repeat = REPEAT_FIXED, .fixed_count = (count)
+#define TO_END .repeat = REPEAT_TO_END
 
-#define FIELD(type, name) {#name, FIELD_##type, 0},
-#define FIELD_SINCE(version, type, name) {#name, FIELD_##type, version},
-#define EVENT(id, name) {id, name, NULL},
+#define EVENT(id, name) {id, name},
 #define EVENT_WITH(id, name, layout) {id, name, &layout##_layout},
+#define EVENT_BEFORE(version, id, name, layout) {id, name, &layout##_layout, version},
 
+#define NAMES(name, ...)                                                                           \
+    static const char *const name##_texts[] = {__VA_ARGS__};                                       \
+    const struct value_names name##_names = {name##_texts, G_N_ELEMENTS(name##_texts)};
 #define LAYOUT(name, ...)                                                                          \
     static const struct event_field name##_list[] = {__VA_ARGS__};                                 \
     const struct event_layout name##_layout = {name##_list, G_N_ELEMENTS(name##_list)};
-#define PROVIDER(symbol, name, ...)                                                                \
-    static const struct event_schema symbol##_events[] = {__VA_ARGS__};
 #include "schemas/all.def"
-#undef LAYOUT
-#undef PROVIDER
 
-#define LAYOUT(name, ...)
-#define PROVIDER(symbol, name, ...)                                                                \
-    [PROVIDER_##symbol] = {name, symbol##_events, G_N_ELEMENTS(symbol##_events)},
+#define PROVIDER(symbol, name) [PROVIDER_##symbol] = (name),
+static const char *const provider_names[] = {
+#include "schemas/all.def"
+};
+
+#define EVENTS(symbol, ...) {PROVIDER_##symbol, (const struct event_schema[]){__VA_ARGS__{0}}},
 static const struct {
-    const char *name;
-    const struct event_schema *events;
-    size_t event_count;
-} providers[] = {
+    enum provider provider;
+    const struct event_schema *events; // ends with a NULL name
+} groups[] = {
 #include "schemas/all.def"
 };
 
 const char *schema_provider_name(enum provider provider)
 {
-    return providers[provider].name;
+    return provider_names[provider];
 }
 
-const struct event_schema *schema_get(enum provider provider, uint32_t id)
+// By name if one is given, and else by id.
+static const struct event_schema *schema_find(enum provider provider, uint32_t id, uint32_t version,
+                                              const char *name)
 {
-    for (size_t i = 0; i < providers[provider].event_count; i++) {
-        if (providers[provider].events[i].id == id)
-            return &providers[provider].events[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
+        if (groups[i].provider != provider)
+            continue;
+        for (const struct event_schema *event = groups[i].events; event->name; event++) {
+            if ((name ? strcmp(event->name, name) == 0 : event->id == id) &&
+                (event->before_version == 0 || version < event->before_version))
+                return event;
+        }
     }
     return NULL;
 }
 
-struct event_identity schema_identify(const char *provider_name, uint32_t id, const char *name)
+const struct event_schema *schema_get(enum provider provider, uint32_t id)
 {
-    enum provider provider = G_N_ELEMENTS(providers) - 1;
-    while (provider != PROVIDER_OTHER && strcmp(providers[provider].name, provider_name) != 0)
+    return schema_find(provider, id, UINT32_MAX, NULL);
+}
+
+struct event_identity schema_identify(const char *provider_name, uint32_t id, uint32_t version,
+                                      const char *name)
+{
+    enum provider provider = G_N_ELEMENTS(provider_names) - 1;
+    while (provider != PROVIDER_OTHER && strcmp(provider_names[provider], provider_name) != 0)
         provider--;
-    if (provider != PROVIDER_UNIVERSAL_EVENTS)
-        return (struct event_identity){provider, schema_get(provider, id)};
-
-    for (size_t i = 0; i < providers[provider].event_count; i++) {
-        if (strcmp(providers[provider].events[i].name, name) == 0)
-            return (struct event_identity){provider, &providers[provider].events[i]};
-    }
-    return (struct event_identity){provider, NULL};
-}
-
-static size_t fixed_size(enum field_type type)
-{
-    return type == FIELD_U16 ? 2 : type == FIELD_U32 ? 4 : 8;
-}
-
-static struct field_value field_decode(enum field_type type, struct cursor *in)
-{
-    switch (type) {
-    case FIELD_VARUINT:
-        return (struct field_value){.number = cursor_varuint(in)};
-    case FIELD_UTF8:
-        return (struct field_value){.text = cursor_slice(in, cursor_u16(in))};
-    case FIELD_UTF16:
-        return (struct field_value){.text = cursor_utf16z(in)};
-    default:
-        return (struct field_value){.number = cursor_unsigned(in, fixed_size(type))};
-    }
-}
-
-bool layout_decode(const struct event_layout *layout, uint32_t version, struct bytes payload,
-                   void *fields)
-{
-    struct field_value *values = fields;
-    struct cursor in = cursor_over(payload);
-    for (size_t i = 0; i < layout->field_count; i++) {
-        const struct event_field *field = &layout->fields[i];
-        values[i] = version >= field->since_version ? field_decode(field->type, &in)
-                                                    : (struct field_value){0};
-    }
-    return !in.failed;
-}
-
-void layout_encode(const struct event_layout *layout, const void *fields, byte_buffer *out)
-{
-    const struct field_value *values = fields;
-    for (size_t i = 0; i < layout->field_count; i++) {
-        enum field_type type = layout->fields[i].type;
-        if (type == FIELD_VARUINT) {
-            buffer_put_varuint(out, values[i].number);
-        } else if (type == FIELD_UTF8) {
-            g_assert(values[i].text.size <= UINT16_MAX);
-            buffer_put_unsigned(out, values[i].text.size, 2);
-            buffer_put(out, values[i].text);
-        } else if (type == FIELD_UTF16) {
-            buffer_put(out, values[i].text);
-            buffer_put_unsigned(out, 0, 2);
-        } else {
-            buffer_put_unsigned(out, values[i].number, fixed_size(type));
-        }
-    }
+    bool is_known_by_name = provider == PROVIDER_UNIVERSAL_EVENTS;
+    return (struct event_identity){
+        provider, schema_find(provider, id, version, is_known_by_name ? name : NULL)};
 }

@@ -43,6 +43,7 @@ static void catalogue_seal(struct trace *trace)
 
 bool trace_scan(struct trace *trace, const struct event_subscriber *subscriber, GError **error)
 {
+    trace->settled_ns = INT64_MIN;
     if (!trace->source->scan(trace->source, trace, subscriber, error)) {
         g_prefix_error(error, "%s: ", trace->path);
         return false;

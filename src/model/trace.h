@@ -60,6 +60,8 @@ struct trace {
     const char *start_time; // ISO 8601 in UTC; NULL if the trace does not say
     struct trace_sampling sampling;
 
+    int64_t settled_ns; // during a scan: no event is expected any more that is older than this
+
     // The catalogue.
     bool is_catalogued;
     uint64_t event_count;

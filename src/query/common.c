@@ -16,6 +16,24 @@ size_t query_top(const struct query *query, size_t brief_count)
     return (size_t)query_number(query, "top", query->is_brief ? (double)brief_count : 0);
 }
 
+bool query_arrange_rows(const struct query *query, struct result *result, const char *order,
+                        size_t brief_count, GError **error)
+{
+    const char *asked = query_text(query, "sort") ?: order;
+    g_autofree char *wanted = g_strdelimit(g_ascii_strdown(asked, -1), "-", '_');
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < result->columns.count; i++) {
+        const char *name = result->columns.items[i].name;
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", name);
+        if (g_ascii_strcasecmp(name, wanted) == 0) {
+            result_sort(result, i, query_text(query, "reverse"));
+            result_set_row_count(result, result->row_count, query_top(query, brief_count));
+            return true;
+        }
+    }
+    return fail_usage(error, "there is no column '%s' to sort by; there are %s", asked, names->str);
+}
+
 struct time_range query_range(const struct query *query)
 {
     return (struct time_range){query_number(query, "from", -INFINITY) * NS_PER_MS,
@@ -40,9 +58,9 @@ void result_add_selection(struct result *result, const struct query *query)
     if (thread)
         result_add_fact(result, "thread", "Thread", COLUMN_TEXT, text_value(thread));
     if (!isnan(from_ms))
-        result_add_fact(result, "from_ms", "From", COLUMN_MS, number_value(from_ms));
+        result_add_fact(result, "from_ms", "From", COLUMN_TIME, number_value(from_ms));
     if (!isnan(to_ms))
-        result_add_fact(result, "to_ms", "To", COLUMN_MS, number_value(to_ms));
+        result_add_fact(result, "to_ms", "To", COLUMN_TIME, number_value(to_ms));
 }
 
 void result_describe_source(struct result *result, const struct stack_source *source)

@@ -7,6 +7,17 @@
 // The most rows to give, or 0 for all. `brief_count` is the default of a brief query.
 size_t query_top(const struct query *query, size_t brief_count);
 
+// For the parameters of a view that calls query_arrange_rows.
+#define SORT_PARAMETERS                                                                            \
+    {"sort", PARAMETER_TEXT, "COLUMN", "Order the rows by this column, as JSON and CSV name it"},  \
+    {                                                                                              \
+        "reverse", PARAMETER_FLAG, NULL, "Reverse that order"                                      \
+    }
+
+// Applies sort, reverse and top to the `row_count` rows of a list. `order` is the default column.
+bool query_arrange_rows(const struct query *query, struct result *result, const char *order,
+                        size_t brief_count, GError **error);
+
 struct time_range query_range(const struct query *query);
 
 // A flag for each thread of a catalogued trace, in the result's arena; or NULL if the query names

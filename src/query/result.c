@@ -1,18 +1,39 @@
 #include "query/result.h"
 
+struct value list_value(struct arena *arena, size_t count)
+{
+    struct value_group *group = arena_new(arena, struct value_group, 1);
+    *group = (struct value_group){arena_new(arena, struct value, count), NULL, count};
+    return (struct value){VALUE_LIST, .group = group};
+}
+
+struct value record_value(struct arena *arena, size_t count)
+{
+    struct value_group *group = arena_new(arena, struct value_group, 1);
+    *group = (struct value_group){arena_new(arena, struct value, count),
+                                  arena_new(arena, const char *, count), count};
+    return (struct value){VALUE_RECORD, .group = group};
+}
+
 struct result *result_new(void)
 {
     struct result *made = g_new0(struct result, 1);
     made->quality.broken_percent = made->quality.unnamed_percent = UNDEFINED;
+    made->main_column = NO_COLUMN;
     return made;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): parts have no parts
 void result_free(struct result *result)
 {
     if (!result)
         return;
     if (result->free_state)
         result->free_state(result->state);
+    for (size_t i = 0; i < result->parts.count; i++)
+        result_free(result->parts.items[i].table);
+    vector_deinit(&result->parts);
+    vector_deinit(&result->added);
     vector_deinit(&result->quality.notes);
     vector_deinit(&result->summary);
     vector_deinit(&result->columns);
@@ -30,6 +51,76 @@ void result_add_columns(struct result *result, const struct column *columns, siz
 {
     for (size_t i = 0; i < count; i++)
         vector_push(&result->columns, columns[i]);
+}
+
+struct result *result_add_part(struct result *result, const char *name, const char *title)
+{
+    struct result *table = result_new();
+    table->title = title;
+    vector_push(&result->parts, (struct result_part){name, table});
+    return table;
+}
+
+void result_add_values(struct result *result, const struct value *values, size_t count)
+{
+    g_assert(count <= result->columns.count);
+    for (size_t i = 0; i < result->columns.count; i++)
+        vector_push(&result->added, i < count ? values[i] : NOT_RECORDED);
+    result->row_count++;
+}
+
+void result_read_row(const struct result *result, size_t row, struct value *values)
+{
+    size_t index = result->order ? result->order[row] : row, count = result->columns.count;
+    if (result->read_row)
+        result->read_row(result->state, index, values);
+    else
+        memcpy(values, result->added.items + index * count, count * sizeof *values);
+}
+
+struct sorting {
+    const struct value *keys;
+    int direction;
+};
+
+static int compare_keys(struct value a, struct value b)
+{
+    if (a.kind == VALUE_TEXT || b.kind == VALUE_TEXT)
+        return a.kind == b.kind ? strcmp(a.text, b.text) : compare_values(a.kind, b.kind);
+    if (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER)
+        return compare_values(a.integer, b.integer);
+    return compare_values(a.kind == VALUE_NUMBER ? a.number : (double)a.integer,
+                          b.kind == VALUE_NUMBER ? b.number : (double)b.integer);
+}
+
+static int compare_rows(const void *left, const void *right, void *state)
+{
+    const struct sorting *sorting = state;
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    struct value x = sorting->keys[a], y = sorting->keys[b];
+    bool has_x = x.kind >= VALUE_INTEGER && x.kind <= VALUE_TEXT;
+    bool has_y = y.kind >= VALUE_INTEGER && y.kind <= VALUE_TEXT;
+    int order = has_x && has_y ? sorting->direction * compare_keys(x, y) : has_y - has_x;
+    return order ?: compare_values(a, b);
+}
+
+void result_sort(struct result *result, size_t column, bool is_reversed)
+{
+    g_autofree struct value *values = g_new(struct value, result->columns.count);
+    g_autofree struct value *keys = g_new(struct value, result->row_count);
+    size_t *order = arena_new(&result->arena, size_t, result->row_count);
+    result->order = NULL;
+    for (size_t row = 0; row < result->row_count; row++) {
+        result_read_row(result, row, values);
+        keys[row] = values[column];
+        order[row] = row;
+    }
+    enum column_type type = result->columns.items[column].type;
+    bool is_amount = type >= COLUMN_COUNT && type != COLUMN_TIME;
+    if (result->row_count > 1)
+        qsort_r(order, result->row_count, sizeof *order, compare_rows,
+                &(struct sorting){keys, is_amount != is_reversed ? -1 : 1});
+    result->order = order;
 }
 
 void result_add_note(struct result *result, const char *sentence)

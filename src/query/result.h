@@ -12,6 +12,8 @@ enum value_kind {
     VALUE_INTEGER,
     VALUE_NUMBER,
     VALUE_TEXT,
+    VALUE_LIST,
+    VALUE_RECORD,
 };
 
 struct value {
@@ -20,7 +22,15 @@ struct value {
         uint64_t integer;
         double number;    // finite
         const char *text; // may hold control characters, and a path may not be UTF-8
+        const struct value_group *group;
     };
+};
+
+// The items of a list, or the members of a record.
+struct value_group {
+    struct value *items;
+    const char **names; // of a record
+    size_t count;
 };
 
 #define NOT_RECORDED ((struct value){VALUE_NOT_RECORDED})
@@ -41,6 +51,15 @@ static inline struct value text_value(const char *text)
     return text ? (struct value){VALUE_TEXT, .text = text} : NOT_RECORDED;
 }
 
+static inline struct value ms_value(int64_t ns)
+{
+    return number_value((double)ns / NS_PER_MS);
+}
+
+// These have `count` items for the caller to fill, and a record as many names.
+struct value list_value(struct arena *arena, size_t count);
+struct value record_value(struct arena *arena, size_t count);
+
 enum column_type {
     COLUMN_TEXT,
     COLUMN_FRAME,   // a frame's name, which may be shortened for reading
@@ -48,8 +67,10 @@ enum column_type {
     COLUMN_CHART,   // a character for each bucket of time
     COLUMN_ID,
     COLUMN_COUNT,
+    COLUMN_TIME, // a moment, in ms from the start of the trace
     COLUMN_MS,
     COLUMN_BYTES,
+    COLUMN_MEGABYTES, // the value is in bytes, and people are shown MB
     COLUMN_PERCENT,
 };
 
@@ -80,22 +101,35 @@ enum result_shape {
     SHAPE_DETAILS, // the summary is the main thing
 };
 
+#define NO_COLUMN SIZE_MAX
+
+// A further table that belongs to a summary. Only its title, columns and rows count.
+struct result_part {
+    const char *name; // of the summary's member that scripts find it in; NULL if only for people
+    struct result *table;
+};
+
 struct result {
-    const char *title;
+    const char *title; // NULL in a part that is only for scripts
     struct quality quality;
     VECTOR(struct fact) summary;
+    VECTOR(struct result_part) parts;
+    const char *rows_title; // heads the rows, for people; or NULL
 
     enum result_shape shape;
     VECTOR(struct column) columns;
-    size_t main_column; // the text that takes whatever room is left
+    size_t main_column; // the text that comes last and takes the room that is left; or NO_COLUMN
     size_t row_count;
     size_t hidden_count; // rows that `top` left out
 
-    // Rows are made when they are read. Fills a value for each column; its text lasts as long as
-    // the result, the query and the trace.
+    // Rows are either added, or made when they are read by this. It fills a value for each column,
+    // whose text lasts as long as the result, the query and the trace.
     void (*read_row)(const void *state, size_t row, struct value *values);
     void *state;
     void (*free_state)(void *state); // may be NULL
+
+    VECTOR(struct value) added;
+    size_t *order; // of the rows, or NULL
     struct arena arena;
 };
 
@@ -108,6 +142,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(result, result_free)
 void result_add_fact(struct result *result, const char *name, const char *title,
                      enum column_type type, struct value value);
 void result_add_columns(struct result *result, const struct column *columns, size_t count);
+
+// The result owns the table that this gives.
+struct result *result_add_part(struct result *result, const char *name, const char *title);
+
+// Copies a value for each column. A missing value is NOT_RECORDED.
+void result_add_values(struct result *result, const struct value *values, size_t count);
+#define result_add_row(result, ...)                                                                \
+    result_add_values(result, (const struct value[]){__VA_ARGS__},                                 \
+                      sizeof((const struct value[]){__VA_ARGS__}) / sizeof(struct value))
+
+void result_read_row(const struct result *result, size_t row, struct value *values);
+
+// Orders the rows by a column, and equal ones as they were made: ids, times and text ascending,
+// amounts descending, and missing values last. It comes before any cut of `row_count`.
+void result_sort(struct result *result, size_t column, bool is_reversed);
 
 // Ignores NULL.
 void result_add_note(struct result *result, const char *sentence);

@@ -265,12 +265,12 @@ void code_names_note(struct code_names *names, struct live_process *process,
     struct clr_method_fields method;
     struct clr_module_fields module;
     if (event_is(type->identity, PROVIDER_CLR, CLR_METHOD_LOAD) &&
-        layout_decode(&clr_method_layout, type->metadata.version, payload, &method)) {
+        layout_decode(&clr_method_layout, recorded_payload(type, payload), &method)) {
         struct live_method *known =
             managed_code_method(&process->managed, method.MethodStartAddress.number);
         load = known ? &known->loaded : NULL;
     } else if (event_is(type->identity, PROVIDER_CLR, CLR_MODULE_LOAD) &&
-               layout_decode(&clr_module_layout, type->metadata.version, payload, &module)) {
+               layout_decode(&clr_module_layout, recorded_payload(type, payload), &module)) {
         load = managed_code_module(&process->managed, module.ModuleID.number);
     }
     if (load && bytes_equal((struct bytes){load->payload, load->size}, payload))

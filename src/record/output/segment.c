@@ -38,7 +38,7 @@ struct recorded_type *segment_type(struct segment *segment, const struct nettrac
         type->metadata.provider = arena_text(&segment->arena, like->provider);
         type->metadata.name = arena_text(&segment->arena, like->name);
         type->metadata.fields = arena_copy(&segment->arena, like->fields);
-        type->identity = schema_identify(like->provider, like->event_id, like->name);
+        type->identity = schema_identify(like->provider, like->event_id, like->version, like->name);
         vector_push(&segment->types, type);
     }
     return segment->types.items[index];

@@ -12,6 +12,11 @@ struct recorded_type {
     uint32_t written_segment, written_id;
 };
 
+static inline struct payload recorded_payload(const struct recorded_type *type, struct bytes bytes)
+{
+    return (struct payload){bytes, type->metadata.version, sizeof(uint64_t)};
+}
+
 // Where and when something is written.
 struct place {
     struct live_process *process;

@@ -59,7 +59,7 @@ static bool code_note(struct runtime_stream *stream, const struct recorded_type 
     bool is_about_code = id == CLR_METHOD_LOAD || id == CLR_METHOD_UNLOAD ||
                          id == CLR_MODULE_LOAD || id == CLR_MODULE_UNLOAD || id == CLR_ENTRY_POINT;
     if (!is_about_code ||
-        !layout_decode(schema->layout, type->metadata.version, delivery->event.payload, &fields))
+        !layout_decode(schema->layout, recorded_payload(type, delivery->event.payload), &fields))
         return true;
 
     struct managed_code *code = &stream->process->managed;
