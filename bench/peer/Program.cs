@@ -4,12 +4,12 @@ using System.Text.Encodings.Web;
 using System.Text.Json;
 using Peer;
 
-var commands = new Dictionary<string, Func<string, object>>
-{
-    ["events"] = EventsCommand.Run,
-    ["cpu"] = CpuCommand.Run,
-    ["thread-time"] = ThreadTimeCommand.Run,
-};
+// The class ThreadTimeCommand is the command "thread-time".
+Dictionary<string, Func<string, object>> commands = typeof(EventsCommand).Assembly.GetTypes()
+    .Where(type => type.Name.EndsWith("Command"))
+    .ToDictionary(
+        type => JsonNamingPolicy.KebabCaseLower.ConvertName(type.Name[..^"Command".Length]),
+        type => type.GetMethod("Run")!.CreateDelegate<Func<string, object>>());
 
 if (args is not [var name, var file] || !commands.TryGetValue(name, out var command))
 {

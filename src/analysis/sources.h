@@ -4,11 +4,18 @@
 #include "model/stack_source.h"
 #include "model/trace.h"
 
+struct source_options {
+    const struct event_selection *events; // for the source that is made of them
+};
+
+// Scans the trace. A trace that lacks the data gives a source with `not_recorded` set.
+typedef bool source_builder(struct trace *trace, const struct source_options *options,
+                            struct stack_source **source, GError **error);
+
 struct source_kind {
     const char *name;
     const char *summary;
-    // Scans the trace. A trace that lacks the data gives a source with `not_recorded` set.
-    bool (*build)(struct trace *trace, struct stack_source **source, GError **error);
+    source_builder *build;
 };
 
 // Ends with an entry whose name is NULL. The first is the default, "cpu".

@@ -88,8 +88,8 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
 {
     g_autoptr(stack_source) cpu = NULL;
     const bool *selected = NULL;
-    if (!source_kinds[0].build(trace, &cpu, error) || !trace_catalogue(trace, error) ||
-        !query_threads(query, trace, result, &selected, error))
+    if (!source_kinds[0].build(trace, &(struct source_options){0}, &cpu, error) ||
+        !trace_catalogue(trace, error) || !query_threads(query, trace, result, &selected, error))
         return false;
 
     result->title = "Trace";

@@ -186,7 +186,8 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     struct stack_answer *answer = result_hold_stack_answer(result);
     answer->options = options_of(query);
     answer->filter = stack_filter_new();
-    if (!fill_filter(answer->filter, query, error) || !kind->build(trace, &answer->source, error) ||
+    if (!fill_filter(answer->filter, query, error) ||
+        !kind->build(trace, &(struct source_options){0}, &answer->source, error) ||
         !trace_catalogue(trace, error) ||
         !query_threads(query, trace, result, &answer->filter->threads, error))
         return false;

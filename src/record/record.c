@@ -118,11 +118,14 @@ static bool launch_record(const struct record_options *options, struct launch *l
 {
     struct perf_sampler *sampler = NULL;
     g_autofree char *shortfall = NULL;
-    if (!sampler_choose(options, launch->command_pid, &sampler, &shortfall, error))
+    bool has_stacks = options->profile->has_stacks;
+    if (has_stacks && !sampler_choose(options, launch->command_pid, &sampler, &shortfall, error))
         return false;
 
     struct recorder recorder = {options, launch};
-    session_plan_init(&recorder.plan, options->profile, !sampler);
+    session_plan_init(&recorder.plan,
+                      &(struct session_wishes){
+                          options->profile, {0}, has_stacks && !sampler, options->has_thread_time});
     process_table_init(&recorder.processes);
     recording_init(&recorder.recording, file, sampler ? options->interval_ns : 0,
                    options->segment_bytes);
@@ -145,6 +148,7 @@ static bool launch_record(const struct record_options *options, struct launch *l
     g_clear_pointer(&recorder.kernel, kernel_source_free);
     recording_deinit(&recorder.recording);
     process_table_deinit(&recorder.processes);
+    session_plan_deinit(&recorder.plan);
     return is_recorded;
 }
 

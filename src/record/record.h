@@ -17,6 +17,8 @@ struct record_options {
     const char *path;
     bool keeps_earlier_file; // see output_file_publish
     const struct profile *profile;
+    const char *const *providers; // more of them, as users spell them; ends with NULL
+    bool has_thread_time;
     enum sampler_choice sampler;
     int64_t interval_ns;
     int64_t duration_ns; // 0 to record until the command ends

@@ -100,7 +100,8 @@ static bool uses_kernel_samples(const struct gathering *self)
 static const char *const NO_SAMPLES =
     "This trace has no CPU samples. `perfglass run -- COMMAND` records them.";
 
-bool cpu_source_build(struct trace *trace, struct stack_source **source, GError **error)
+bool cpu_source_build(struct trace *trace, const struct source_options *options G_GNUC_UNUSED,
+                      struct stack_source **source, GError **error)
 {
     g_auto(gathering) found = {0};
     if (!gather(&found, trace, error))
@@ -118,7 +119,8 @@ bool cpu_source_build(struct trace *trace, struct stack_source **source, GError 
     return true;
 }
 
-bool samples_source_build(struct trace *trace, struct stack_source **source, GError **error)
+bool samples_source_build(struct trace *trace, const struct source_options *options G_GNUC_UNUSED,
+                          struct stack_source **source, GError **error)
 {
     g_auto(gathering) found = {0};
     if (!gather(&found, trace, error))
@@ -139,7 +141,9 @@ bool samples_source_build(struct trace *trace, struct stack_source **source, GEr
     return true;
 }
 
-bool thread_time_source_build(struct trace *trace, struct stack_source **source, GError **error)
+bool thread_time_source_build(struct trace *trace,
+                              const struct source_options *options G_GNUC_UNUSED,
+                              struct stack_source **source, GError **error)
 {
     g_auto(gathering) found = {0};
     if (!gather(&found, trace, error))

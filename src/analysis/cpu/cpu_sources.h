@@ -1,9 +1,6 @@
-// The stack sources made from periodic samples, the kernel's or the .NET runtime's.
+// The stack sources that come from samples of the CPU or of threads.
 #pragma once
 
-#include "model/stack_source.h"
-#include "model/trace.h"
+#include "analysis/sources.h"
 
-bool cpu_source_build(struct trace *trace, struct stack_source **source, GError **error);
-bool samples_source_build(struct trace *trace, struct stack_source **source, GError **error);
-bool thread_time_source_build(struct trace *trace, struct stack_source **source, GError **error);
+source_builder cpu_source_build, samples_source_build, thread_time_source_build;

@@ -19,7 +19,8 @@ struct runtime {
     void *state; // the listener's, or NULL
     struct connection *idle;
     enum command awaited;
-    bool is_resumed;
+    uint32_t pid; // if it has a state
+    bool is_resumed, wants_requests;
     bool is_basic; // it has refused the newer way to start a session
     size_t next_session;
     uint64_t running[SESSION_LIMIT];
@@ -64,7 +65,8 @@ static enum command command_next(struct runtime *runtime, byte_buffer *message)
 {
     const struct runtime_links *links = runtime->links;
     if (runtime->state && !links->is_stopping &&
-        runtime->next_session < links->plan->session_count) {
+        runtime->next_session + (links->plan->is_last_for_requests && !runtime->wants_requests) <
+            links->plan->session_count) {
         ipc_start_session_write(message, &links->plan->sessions[runtime->next_session],
                                 runtime->is_basic);
         return COMMAND_START;
@@ -108,8 +110,10 @@ static struct runtime *runtime_of(struct runtime_links *links, const uint8_t *co
     struct ucred peer;
     socklen_t size = sizeof peer;
     if (links->listener && !links->is_stopping &&
-        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0)
+        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0) {
+        runtime->pid = peer.pid;
         runtime->state = links->listener->runtime_begin(links->listener->state, peer.pid);
+    }
     return runtime;
 }
 
@@ -231,6 +235,15 @@ void runtime_links_free(struct runtime_links *links)
     g_ptr_array_unref(links->connections);
     g_ptr_array_unref(links->runtimes);
     g_free(links);
+}
+
+void runtime_links_want_requests(struct runtime_links *links, uint32_t pid)
+{
+    for (unsigned i = 0; i < links->runtimes->len; i++) {
+        struct runtime *runtime = links->runtimes->pdata[i];
+        runtime->wants_requests |= runtime->pid == pid;
+        runtime_advance(runtime);
+    }
 }
 
 void runtime_links_stop(struct runtime_links *links)

@@ -22,5 +22,8 @@ struct runtime_links *runtime_links_new(int port_fd, const struct session_plan *
 // Closes every connection. A runtime that lives on connects to the port again.
 void runtime_links_free(struct runtime_links *links);
 
+// Starts the session that waits for a runtime to load ASP.NET Core, if the plan has one.
+void runtime_links_want_requests(struct runtime_links *links, uint32_t pid);
+
 // Starts no more sessions, and asks for the end of those that run.
 void runtime_links_stop(struct runtime_links *links);

@@ -50,12 +50,14 @@ static gboolean on_stream(int fd, GIOCondition condition G_GNUC_UNUSED, void *st
     session->last_read_ns = source->last_read_ns = clock_now_ns();
 
     // Events about code refer to mappings, which must be known first.
-    if (settings->kernel && stream->is_first)
+    if (settings->kernel && stream->session == 0)
         kernel_source_read(settings->kernel, true);
     bool goes_on = runtime_stream_read(stream, fd);
     if (!settings->kernel && stream->has_loaded_module)
         live_process_read_mappings(stream->process, settings->processes->files, clock_now_ns());
-    stream->has_loaded_module = false;
+    if (stream->has_loaded_web_server)
+        runtime_links_want_requests(source->links, stream->process->pid);
+    stream->has_loaded_module = stream->has_loaded_web_server = false;
     if (!goes_on)
         g_ptr_array_remove_fast(source->sessions, session);
     return G_SOURCE_CONTINUE; // a session that has ended has removed its watch
@@ -92,8 +94,8 @@ static void session_begin(void *state, size_t index, int fd)
     session->source = source;
     session->fd = fd;
     session->watch = g_unix_fd_add(fd, G_IO_IN | G_IO_HUP, on_stream, session);
-    runtime_stream_init(&session->stream, source->settings.recording, runtime->process, index == 0,
-                        source->settings.plan->sessions[index].wants_stacks);
+    runtime_stream_init(&session->stream, source->settings.recording, runtime->process,
+                        source->settings.plan, index);
     g_ptr_array_add(source->sessions, session);
 }
 

@@ -30,7 +30,9 @@ static void on_metadata(void *state, struct nettrace_metadata *metadata)
     struct recorded_type *type = segment_type(&stream->recording->segment, metadata);
     metadata->sink_data = type;
     // Every session describes the process.
-    bool is_repeat = type->identity.provider == PROVIDER_EVENTPIPE && !stream->is_first;
+    bool is_repeat = (type->identity.provider == PROVIDER_EVENTPIPE && stream->session > 0) ||
+                     session_plan_repeats(stream->plan, stream->session, metadata->provider,
+                                          metadata->keywords, metadata->level);
     metadata->is_wanted = stream->is_usable && !is_repeat &&
                           !event_is(type->identity, PROVIDER_CLR, CLR_ENTRY_POINT_START);
 }
@@ -72,7 +74,11 @@ static bool code_note(struct runtime_stream *stream, const struct recorded_type 
         live_process_forget_addresses(stream->process);
     } else if (id == CLR_MODULE_LOAD) {
         managed_code_add_module(code, fields.module.ModuleID.number, delivery);
+        static const uint16_t web[] = u"Microsoft.AspNetCore.";
+        struct bytes path = fields.module.ModuleILPath.text;
         stream->has_loaded_module = true;
+        stream->has_loaded_web_server |=
+            memmem(path.data, path.size, web, sizeof web - sizeof *web) != NULL;
     } else {
         managed_code_remove_module(code, fields.module.ModuleID.number, delivery->event.ticks);
     }
@@ -90,31 +96,33 @@ static void on_event(void *state, const struct nettrace_delivery *delivery)
         .place = {stream->process, (uint32_t)delivery->thread->tid, event->cpu, event->ticks},
         .type = type,
         .activity = event->activity,
-        .stack = stream->keeps_stacks ? event->stack : (struct bytes){0},
+        .stack =
+            stream->plan->sessions[stream->session].wants_stacks ? event->stack : (struct bytes){0},
         .payload = event->payload,
     };
     timeline_add(&stream->recording->timeline, &entry);
 }
 
 void runtime_stream_init(struct runtime_stream *stream, struct recording *recording,
-                         struct live_process *process, bool is_first, bool keeps_stacks)
+                         struct live_process *process, const struct session_plan *plan,
+                         size_t session)
 {
     *stream = (struct runtime_stream){
         .recording = recording,
         .process = live_process_ref(process),
         .reader = nettrace_reader_new(
             (struct nettrace_sink){on_header, on_metadata, NULL, on_event, stream}),
-        .keeps_stacks = keeps_stacks,
-        .is_first = is_first,
+        .plan = plan,
+        .session = session,
     };
-    if (is_first)
+    if (session == 0)
         process->managed.complete_until_ns = INT64_MAX;
 }
 
 static void names_end(struct runtime_stream *stream, int64_t time_ns)
 {
     int64_t *complete_until_ns = &stream->process->managed.complete_until_ns;
-    if (stream->is_first)
+    if (stream->session == 0)
         *complete_until_ns = MIN(*complete_until_ns, time_ns);
 }
 

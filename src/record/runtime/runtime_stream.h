@@ -3,20 +3,22 @@
 #pragma once
 
 #include "record/output/recording.h"
+#include "record/runtime/session_plan.h"
 
 struct runtime_stream {
     struct recording *recording;
     struct live_process *process;
     struct nettrace_reader *reader;
     bool is_usable;
-    bool keeps_stacks;
-    bool is_first; // of its runtime's sessions
+    const struct session_plan *plan;
+    size_t session; // in the plan
     uint64_t lost_events;
-    bool has_loaded_module; // the owner may clear this
+    bool has_loaded_module, has_loaded_web_server; // the owner may clear these
 };
 
 void runtime_stream_init(struct runtime_stream *stream, struct recording *recording,
-                         struct live_process *process, bool is_first, bool keeps_stacks);
+                         struct live_process *process, const struct session_plan *plan,
+                         size_t session);
 void runtime_stream_deinit(struct runtime_stream *stream);
 
 // Reads what the socket holds. False at the stream's end.

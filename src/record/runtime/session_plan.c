@@ -1,6 +1,8 @@
 #include "record/runtime/session_plan.h"
 
 #define RUNTIME "Microsoft-Windows-DotNETRuntime"
+#define RUNTIME_PRIVATE "Microsoft-Windows-DotNETRuntimePrivate"
+#define TASKS "System.Threading.Tasks.TplEventSource"
 #define COUNTERS_EACH_SECOND "EventCounterIntervalSec=1"
 
 // From ClrEtwAll.man.
@@ -12,12 +14,18 @@
 #define KEYWORD_CONTENTION 0x4000
 #define KEYWORD_EXCEPTION 0x8000
 #define KEYWORD_THREADING 0x10000
+#define KEYWORD_SURVIVAL 0x400000
 #define KEYWORD_ENTRY_POINTS 0x2000000000
+#define KEYWORD_WAIT_HANDLES 0x40000000000        // .NET 9
 #define KEYWORD_ALLOCATION_SAMPLING 0x80000000000 // .NET 10, where it replaces allocation ticks
 
+#define TASKS_KEYWORD_TRANSFER 0x1
+#define TASKS_KEYWORD_TASKS 0x2
+#define TASKS_KEYWORD_STOPS 0x40
 #define TASKS_KEYWORD_ACTIVITY_IDS 0x80
 
 enum {
+    ERROR = 2,
     INFORMATIONAL = 4,
     VERBOSE = 5
 };
@@ -30,51 +38,124 @@ enum {
 
 static const struct ipc_provider default_providers[] = {
     {RUNTIME,
-     KEYWORD_GC | KEYWORD_CONTENTION | KEYWORD_EXCEPTION | KEYWORD_THREADING |
+     KEYWORD_GC | KEYWORD_CONTENTION | KEYWORD_WAIT_HANDLES | KEYWORD_THREADING |
          KEYWORD_ALLOCATION_SAMPLING,
      VERBOSE},
+    {RUNTIME_PRIVATE, KEYWORD_GC, INFORMATIONAL},
     {"System.Runtime", 0, INFORMATIONAL, COUNTERS_EACH_SECOND},
     {"Microsoft.AspNetCore.Hosting", 0, INFORMATIONAL, COUNTERS_EACH_SECOND},
-    // Without activity ids, the start and the stop of a request cannot be paired.
-    {"System.Threading.Tasks.TplEventSource", TASKS_KEYWORD_ACTIVITY_IDS, INFORMATIONAL},
+    {0},
+};
+
+static const struct ipc_provider gc_providers[] = {
+    {RUNTIME, KEYWORD_GC | KEYWORD_SURVIVAL | KEYWORD_ALLOCATION_SAMPLING, VERBOSE},
+    {RUNTIME_PRIVATE, KEYWORD_GC, INFORMATIONAL},
+    {0},
+};
+
+static const struct ipc_provider collection_providers[] = {
+    {RUNTIME, KEYWORD_GC, INFORMATIONAL},
+    {RUNTIME_PRIVATE, KEYWORD_GC, INFORMATIONAL},
     {0},
 };
 
 const struct profile profiles[] = {
-    {"default",
-     "CPU, GC, allocations, contention, exceptions, JIT, thread pool, counters, requests",
-     default_providers},
+    {"default", "CPU, GC, allocations, locks, exceptions, JIT, counters, requests",
+     default_providers, .has_stacks = true, .has_throws = true, .has_requests = true},
     {"cpu", "CPU samples, and only the events that name their frames",
-     (const struct ipc_provider[]){{0}}},
+     (const struct ipc_provider[]){{0}}, .has_stacks = true},
+    {"gc", "CPU, GC, allocations, and which objects survive; slows each GC", gc_providers,
+     .has_stacks = true},
+    {"gc-collect", "only the figures of each GC; cheap enough for hours", collection_providers},
     {0},
 };
 
-void session_plan_init(struct session_plan *plan, const struct profile *profile,
-                       bool uses_runtime_sampler)
+// A runtime heeds only one entry for a provider, so a second is merged into the first.
+static void provider_add(provider_list *list, struct ipc_provider added)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        struct ipc_provider *known = &list->items[i];
+        if (g_ascii_strcasecmp(known->name, added.name) == 0) {
+            *known = (struct ipc_provider){known->name, known->keywords | added.keywords,
+                                           MAX(known->level, added.level),
+                                           added.arguments ?: known->arguments};
+            return;
+        }
+    }
+    vector_push(list, added);
+}
+
+static void session_add(struct session_plan *plan, const struct ipc_provider *providers,
+                        size_t count, bool wants_stacks)
+{
+    plan->sessions[plan->session_count++] = (struct ipc_session){
+        .buffer_mb = EVENTS_BUFFER_MB,
+        .wants_stacks = wants_stacks,
+        .providers = providers,
+        .provider_count = count,
+    };
+}
+
+void session_plan_init(struct session_plan *plan, const struct session_wishes *wishes)
 {
     static const struct ipc_provider names = {
         RUNTIME, KEYWORD_LOADER | KEYWORD_JIT | KEYWORD_ENTRY_POINTS, VERBOSE};
-    *plan = (struct session_plan){0};
-    plan->sessions[plan->session_count++] = (struct ipc_session){
-        .buffer_mb = NAMES_BUFFER_MB,
-        .rundown_keywords =
-            KEYWORD_LOADER | KEYWORD_JIT | KEYWORD_PRECOMPILED | KEYWORD_END_RUNDOWN,
-        .providers = &names,
-        .provider_count = 1,
-    };
+    // At a higher level, each throw is followed by three more events that cost as much again.
+    static const struct ipc_provider throws = {RUNTIME, KEYWORD_EXCEPTION, ERROR};
+    // A start and a stop are paired by activity ids, which slow every await in the process.
+    static const struct ipc_provider activities = {TASKS, TASKS_KEYWORD_ACTIVITY_IDS,
+                                                   INFORMATIONAL};
+    static const struct ipc_provider tasks = {
+        TASKS, TASKS_KEYWORD_TRANSFER | TASKS_KEYWORD_TASKS | TASKS_KEYWORD_STOPS, VERBOSE};
 
-    size_t count = 0;
-    for (; profile->providers[count].name; count++)
-        plan->providers[count] = profile->providers[count];
-    if (uses_runtime_sampler)
-        plan->providers[count++] =
-            (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL};
-    if (count > 0) {
-        plan->sessions[plan->session_count++] = (struct ipc_session){
-            .buffer_mb = EVENTS_BUFFER_MB,
-            .wants_stacks = true,
-            .providers = plan->providers,
-            .provider_count = count,
-        };
+    const struct profile *profile = wishes->profile;
+    bool has_stacks = profile->has_stacks || wishes->providers.count > 0;
+    bool always_has_activities = wishes->follows_tasks || wishes->providers.count > 0;
+    *plan = (struct session_plan){0};
+    if (has_stacks) {
+        session_add(plan, &names, 1, false);
+        plan->sessions[0].buffer_mb = NAMES_BUFFER_MB;
+        plan->sessions[0].rundown_keywords =
+            KEYWORD_LOADER | KEYWORD_JIT | KEYWORD_PRECOMPILED | KEYWORD_END_RUNDOWN;
     }
+
+    provider_list *list = &plan->providers;
+    for (const struct ipc_provider *provider = profile->providers; provider->name; provider++)
+        provider_add(list, *provider);
+    for (size_t i = 0; i < wishes->providers.count; i++)
+        provider_add(list, wishes->providers.items[i]);
+    if (wishes->uses_runtime_sampler)
+        provider_add(
+            list, (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL});
+    if (wishes->follows_tasks)
+        provider_add(list, tasks);
+    if (always_has_activities)
+        provider_add(list, activities);
+    if (list->count > 0)
+        session_add(plan, list->items, list->count, has_stacks);
+
+    if (profile->has_throws)
+        session_add(plan, &throws, 1, true);
+    plan->is_last_for_requests = profile->has_requests && !always_has_activities;
+    if (plan->is_last_for_requests)
+        session_add(plan, &activities, 1, false);
+}
+
+void session_plan_deinit(struct session_plan *plan)
+{
+    vector_deinit(&plan->providers);
+}
+
+bool session_plan_repeats(const struct session_plan *plan, size_t session, const char *provider,
+                          uint64_t keywords, uint32_t level)
+{
+    for (size_t i = 0; i < session; i++) {
+        for (size_t p = 0; p < plan->sessions[i].provider_count; p++) {
+            const struct ipc_provider *taken = &plan->sessions[i].providers[p];
+            if (strcmp(taken->name, provider) == 0 && level <= taken->level &&
+                (keywords == 0 || keywords & taken->keywords))
+                return true;
+        }
+    }
+    return false;
 }
