@@ -9,12 +9,20 @@ enum {
     NEWEST_VERSION = 6
 };
 
+// A block that has been read, but whose size may be wrong.
+struct suspect_block {
+    size_t size; // 0 for none
+    size_t checked;
+    bool is_damaged;
+};
+
 struct nettrace_reader {
     struct nettrace_tables tables;
     byte_buffer window; // from `progress.offset` on, once `consumed` is dropped
     size_t consumed;
     bool is_searching; // for a block, after damage
     bool is_gap_counted;
+    struct suspect_block suspect; // at the start of what is unread
 };
 
 struct nettrace_reader *nettrace_reader_new(struct nettrace_sink sink)
@@ -156,32 +164,58 @@ static bool search(struct nettrace_reader *reader, bool is_last)
     return is_found;
 }
 
-// Nothing closes a version 6 block, so a damaged size shows only in the blocks that it takes in.
-static bool covers_other_blocks(const struct nettrace_reader *reader,
-                                const struct nettrace_block *block)
+static void block_leave(struct nettrace_reader *reader, size_t size)
 {
-    uint32_t version = reader->tables.header.version;
-    struct bytes rest = {unread(reader).data + 1, unread(reader).size - 1};
+    reader->is_gap_counted = false;
+    consume(reader, size);
+}
+
+// Nothing closes a version 6 block, and only one byte closes an older one, so a damaged size may
+// show only in the blocks that it takes in. Moves `checked` to the first place where one may start.
+static bool covers_other_blocks(const struct nettrace_reader *reader, struct suspect_block *block,
+                                bool is_last)
+{
+    struct bytes rest = {unread(reader).data + block->checked,
+                         unread(reader).size - block->checked};
     size_t skipped;
-    return version >= 6 && nettrace_find_block(version, rest, block->size - 1, true, &skipped);
+    bool is_found = nettrace_find_block(reader->tables.header.version, rest,
+                                        block->size - block->checked, is_last, &skipped);
+    block->checked += skipped;
+    return is_found;
+}
+
+// False until enough of what follows the suspect has come.
+static bool suspect_settle(struct nettrace_reader *reader, bool is_last)
+{
+    struct suspect_block *suspect = &reader->suspect;
+    if (covers_other_blocks(reader, suspect, is_last)) {
+        begin_search(reader, true);
+    } else if (suspect->checked < suspect->size) {
+        return false;
+    } else {
+        if (suspect->is_damaged)
+            count_damage(&reader->tables.progress);
+        block_leave(reader, suspect->size);
+    }
+    suspect->size = 0;
+    return true;
 }
 
 static void block_take(struct nettrace_reader *reader, const struct nettrace_block *block)
 {
-    // Any bytes pass for these kinds, so reading them would not reveal the damage.
-    bool is_opaque =
-        block->kind == NETTRACE_UNKNOWN_BLOCK || block->kind == NETTRACE_REMOVED_THREADS;
-    bool is_read =
-        !(is_opaque && covers_other_blocks(reader, block)) && block_read(&reader->tables, block);
-    if (!is_read && covers_other_blocks(reader, block)) {
+    struct suspect_block suspect = {block->size, .checked = 1};
+    // Any bytes pass for removed threads, and would count as lost events. These blocks are common,
+    // so a live stream does not wait for what follows them.
+    if (block->kind == NETTRACE_REMOVED_THREADS && covers_other_blocks(reader, &suspect, true)) {
         begin_search(reader, true);
         return;
     }
-    if (!is_read)
-        count_damage(&reader->tables.progress);
+    suspect.is_damaged = !block_read(&reader->tables, block);
     reader->tables.progress.has_ended = block->kind == NETTRACE_END;
-    reader->is_gap_counted = false;
-    consume(reader, block->size);
+    if (suspect.is_damaged || block->kind == NETTRACE_UNKNOWN_BLOCK)
+        reader->suspect = suspect;
+    else
+        block_leave(reader, block->size);
 }
 
 static void blocks_read(struct nettrace_reader *reader, bool is_last)
@@ -192,6 +226,11 @@ static void blocks_read(struct nettrace_reader *reader, bool is_last)
         if (progress->has_ended) { // what looked like the end was zeros, say, in the middle
             progress->has_ended = false;
             begin_search(reader, true);
+            continue;
+        }
+        if (reader->suspect.size > 0) {
+            if (!suspect_settle(reader, is_last))
+                return;
             continue;
         }
         struct nettrace_block block;

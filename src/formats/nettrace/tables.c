@@ -180,7 +180,7 @@ bool nettrace_tables_read_labels(struct nettrace_tables *tables, struct cursor i
         *id_map_place(&tables->activity_by_id, id) = (uint32_t)tables->activities.count;
         vector_push(&tables->activities, activity);
     }
-    return !in.failed;
+    return !in.failed && in.left == 0;
 }
 
 bool nettrace_tables_read_sequence_point(struct nettrace_tables *tables, struct cursor in)

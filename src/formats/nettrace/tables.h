@@ -74,13 +74,13 @@ static inline struct nettrace_metadata *nettrace_tables_metadata(struct nettrace
     return index != NO_ID ? tables->metadata.items[index] : NULL;
 }
 
-// Notes that the thread has tried to log this many events. Numbers wrap around, and a step back
-// or to the start is a new thread with a dead one's id.
+// Notes that the thread has tried to log this many events. Numbers wrap around. A step back is a
+// new thread with a dead one's id; so is a step to the start, before version 6 declared threads.
 static inline void nettrace_tables_reach_sequence(struct nettrace_tables *tables,
                                                   struct nettrace_thread *thread, uint32_t sequence)
 {
     int32_t gap = (int32_t)(sequence - thread->sequence);
-    if (G_UNLIKELY(gap > 0) && sequence != 0) {
+    if (G_UNLIKELY(gap > 0) && (sequence != 0 || tables->header.version >= 6)) {
         tables->progress.lost_events += gap;
         thread->sequence = sequence;
     }

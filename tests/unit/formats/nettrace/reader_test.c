@@ -35,6 +35,7 @@ static const struct loss_case {
         enum step_kind kind;
         uint32_t thread, sequence;
     } steps[7];
+    uint32_t last_version; // or 0
 } loss_cases[] = {
     {4, 0, {{EVENT, 1, 1}, {EVENT, 2, 1}, {EVENT, 1, 2}, {POINT, 1, 2}, {POINT, 2, 1}}},
     {4, 2 + 6, {{EVENT, 1, 3}, {EVENT, 2, 1}, {EVENT, 1, 10}}},
@@ -47,7 +48,9 @@ static const struct loss_case {
     {4, 0xfffffffc + 4ULL, {{EVENT, 1, 0x7fffffff}, {EVENT, 1, 0xfffffffe}, {EVENT, 1, 3}}},
     // A new thread with a dead one's id, however far that one had counted.
     {4, 1, {{EVENT, 1, 1}, {EVENT, 1, 2}, {EVENT, 1, 1}, {EVENT, 1, 3}}},
-    {4, 0x8ffffffe, {{EVENT, 1, 0x70000000}, {EVENT, 1, 0x90000000}, {EVENT, 1, 1}}},
+    {4, 0x8ffffffe, {{EVENT, 1, 0x70000000}, {EVENT, 1, 0x90000000}, {EVENT, 1, 1}}, 5},
+    // Version 6 would have declared that thread, so there it is a gap.
+    {6, 0xfffffffe, {{EVENT, 1, 0x70000000}, {EVENT, 1, 0x90000000}, {EVENT, 1, 1}}},
     {6, 3 + 1, {{EVENT, 1, 1}, {REMOVAL, 1, 4}, {EVENT, 1, 2}}},
 };
 
@@ -76,19 +79,16 @@ static void assert_loss(struct stream_format format, const struct loss_case *tes
 static void lost_events_are_counted_exactly(void **state G_GNUC_UNUSED)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(loss_cases) * FORMAT_COUNT; i++) {
-        if (formats[i % FORMAT_COUNT].version >= loss_cases[i / FORMAT_COUNT].first_version)
-            assert_loss(formats[i % FORMAT_COUNT], &loss_cases[i / FORMAT_COUNT]);
+        struct stream_format format = formats[i % FORMAT_COUNT];
+        const struct loss_case *test = &loss_cases[i / FORMAT_COUNT];
+        if (format.version >= test->first_version && format.version <= (test->last_version ?: 6))
+            assert_loss(format, test);
     }
 }
 
-#define LITERAL(text)                                                                              \
-    {                                                                                              \
-        (const uint8_t *)(text), sizeof(text) - 1                                                  \
-    }
-
 static void field_lists_take_the_newest_encoding(void **state G_GNUC_UNUSED)
 {
-    static const struct {
+    const struct {
         uint32_t version;
         struct bytes fields, tagged_fields, expected;
     } cases[] = {
