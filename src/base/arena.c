@@ -1,6 +1,9 @@
 #include "base/arena.h"
 
-enum { CHUNK_BYTES = 64 << 10, ALIGNMENT = 8 };
+enum {
+    CHUNK_BYTES = 64 << 10,
+    ALIGNMENT = 8
+};
 
 struct arena_chunk {
     struct arena_chunk *previous;

@@ -14,11 +14,21 @@ enum unwind_kind {
     UNWIND_ROOT,   // a thread's first function
 };
 
-enum unwind_register { UNWIND_SP, UNWIND_BP, UNWIND_BX, UNWIND_REGISTERS };
+enum unwind_register {
+    UNWIND_SP,
+    UNWIND_BP,
+    UNWIND_BX,
+    UNWIND_REGISTERS
+};
 
 // Where a caller's register is.
 struct unwind_slot {
-    enum { SLOT_UNCHANGED, SLOT_AT_CFA, SLOT_AT_BP, SLOT_LOST } kind : 2;
+    enum {
+        SLOT_UNCHANGED,
+        SLOT_AT_CFA,
+        SLOT_AT_BP,
+        SLOT_LOST
+    } kind : 2;
     int32_t offset : 30; // from the CFA or from rbp
 };
 
