@@ -28,8 +28,7 @@ static void object_begin(struct stream *stream, enum stream_block_kind kind, siz
     };
     byte_buffer *out = &stream->out;
     bool is_netperf = stream->format.version == 3;
-    const char *name =
-        is_netperf && kind == BLOCK_TRACE ? "Microsoft.DotNet.Runtime.EventPipeFile" : names[kind];
+    const char *name = names[kind];
     put_repeated(out, is_netperf ? 4 : 5, 2);
     put_repeated(out, 1, 1);
     buffer_put_unsigned(out, kind == BLOCK_TRACE ? stream->format.version : 2u - is_netperf, 4);

@@ -28,6 +28,7 @@ struct trace_builder trace_builder_begin(uint32_t version, uint32_t pointer_size
         {PROCESS_MAPPING, 3, "Universal.System", "ProcessMapping"},
         {PROCESS_SYMBOL, 4, "Universal.System", "ProcessSymbol"},
         {CPU_SAMPLE, 9, "Universal.Events", "cpu"},
+        {PROCESS_EXEC, 5, "Perfglass", "Exec"},
     };
     struct trace_builder builder = {
         stream_begin((struct stream_format){version, pointer_size, version > 3}, key), STREAM_PID,
@@ -117,6 +118,11 @@ void build_process(struct trace_builder *builder, enum built_type type, const ch
     event_add(builder, type, &out, NULL, 0);
 }
 
+void build_exec(struct trace_builder *builder)
+{
+    event_add(builder, PROCESS_EXEC, &(byte_buffer){0}, NULL, 0);
+}
+
 void build_mapping(struct trace_builder *builder, uint64_t id, uint64_t start, uint64_t end,
                    const char *path)
 {
@@ -168,7 +174,7 @@ const struct stack_source *built_source(struct trace_builder *builder, const cha
     const struct source_kind *kind = source_kinds;
     while (strcmp(kind->name, name) != 0)
         kind++;
-    assert_true(kind->build(builder->trace, &builder->source, NULL));
+    assert_true(kind->build(builder->trace, &(struct source_options){0}, &builder->source, NULL));
     const struct trace_damage *damage = &builder->trace->damage;
     assert_int_equal(damage->damaged_blocks + damage->damaged_events + damage->lost_events, 0);
     return builder->source;

@@ -17,6 +17,7 @@ enum built_type {
     PROCESS_MAPPING,
     PROCESS_SYMBOL,
     CPU_SAMPLE,
+    PROCESS_EXEC,
 };
 
 enum built_sample_kind {
@@ -54,6 +55,7 @@ void build_method(struct trace_builder *builder, enum built_type type, uint64_t 
 void build_thread_sample(struct trace_builder *builder, enum built_sample_kind kind,
                          const uint64_t *frames, size_t depth);
 void build_process(struct trace_builder *builder, enum built_type type, const char *name);
+void build_exec(struct trace_builder *builder);
 void build_mapping(struct trace_builder *builder, uint64_t id, uint64_t start, uint64_t end,
                    const char *path);
 void build_symbol(struct trace_builder *builder, uint64_t mapping, uint64_t start, uint64_t last,
