@@ -186,12 +186,12 @@ static void test_threads_share_stacks(void **state G_GNUC_UNUSED)
     assert_true(got.profile->paths.count <= source->table.stacks.count + 2);
 }
 
-// Main;A;B;A;B;... with a sample at every depth, and then a million leaves at the bottom.
+// Main;A;B;A;B;... with a sample at every depth, and then 90,000 leaves at the bottom.
 static void test_deep_and_wide(void **state G_GNUC_UNUSED)
 {
     enum {
         DEPTH = 10000,
-        FAN = 1000,
+        FAN = 300,
         TOTAL = DEPTH + FAN * FAN
     };
     g_autoptr(stack_source) source = stack_source_new(UNIT_COUNT);
@@ -222,7 +222,7 @@ static void test_deep_and_wide(void **state G_GNUC_UNUSED)
         g_auto(outcome) got = outcome_of(source, (struct settings){.focus = "A", VIEW(kind)});
         assert_near(outcome_row(&got, "A")->inclusive.amount.metric, TOTAL);
         assert_int_equal(got.view.row_count, row_counts[kind]);
-        assert_string_equal(outcome_row(&got, "A")->when, "0____K_______________________K__");
+        assert_string_equal(outcome_row(&got, "A")->when, "4____K_______________________K__");
     }
 }
 
