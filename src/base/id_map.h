@@ -25,6 +25,7 @@ void id_map_reserve(struct id_map *map, size_t count);
 
 static inline uint64_t id_pair(uint32_t high, uint32_t low)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it overlooks the cast
     return (uint64_t)high << 32 | low;
 }
 

@@ -68,6 +68,7 @@ bool native_image_open(int fd, const char *path, const char *debug_root,
 
 bool native_image_open_vdso(const char *debug_root, struct native_image **image, GError **error)
 {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     if (!header)
         return fail_with(error, "the kernel provides no vDSO");

@@ -28,6 +28,7 @@ static void object_begin(struct stream *stream, enum stream_block_kind kind, siz
     };
     byte_buffer *out = &stream->out;
     bool is_netperf = stream->format.version == 3;
+    g_assert(kind < G_N_ELEMENTS(names));
     const char *name = names[kind];
     put_repeated(out, is_netperf ? 4 : 5, 2);
     put_repeated(out, 1, 1);

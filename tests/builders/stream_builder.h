@@ -28,6 +28,7 @@ struct stream_format {
     bool is_compressed;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tests give the fields in this order
 struct stream_event {
     uint32_t type, sequence, cpu;
     uint64_t thread, capture_thread; // an index in version 6, before that the tid

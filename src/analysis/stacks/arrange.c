@@ -128,7 +128,7 @@ static sort_items choose_branches(const struct draft *draft)
     const struct stack_view_options *options = draft->options;
     double least = least_weight(draft);
     g_autofree bool *is_hot = find_hot_path(draft, least);
-    g_autofree double *rank = g_new(double, draft->rows.count); // negative if hidden
+    g_autofree double *rank = g_new0(double, draft->rows.count); // negative if hidden
     sort_items chosen = {0};
     rank[0] = INFINITY;
     for (row_id row = 1; row < draft->rows.count; row++) {
@@ -163,6 +163,7 @@ void draft_arrange_tree(struct draft *draft)
     while (waiting.count > 0) {
         row_id row = waiting.items[--waiting.count];
         vector_push(&draft->shown, row);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): without items, every end is 0
         for (uint32_t i = children_end[row]; i > 0 && items.items[i - 1].section == row; i--)
             vector_push(&waiting, items.items[i - 1].row);
     }

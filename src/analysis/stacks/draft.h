@@ -31,6 +31,7 @@ static inline row_id draft_row(struct draft *draft, row_id parent, label_id labe
 static inline void draft_charge(struct draft *draft, row_id row, const struct sample_group *group,
                                 uint32_t divisor)
 {
+    g_assert(row < draft->rows.count);
     vector_extend_to(&draft->own_costs, draft->rows.count);
     struct own_cost *cost = &draft->own_costs.items[row];
     amount_add(&cost->exclusive, group->totals.amount, 1.0 / divisor);

@@ -35,10 +35,12 @@ static void find_slots(struct chart *chart, const struct ledger *ledger, const u
     for (struct ledger_walk walk = ledger_walk_start(ledger); walk.node != NO_ID;
          ledger_walk_next(&walk)) {
         bool is_shown = walk.row != NO_ID && position[walk.row] != NO_ID;
-        if (is_shown && walk.is_leaving)
+        if (is_shown && walk.is_leaving) {
+            g_assert(slot < chart->slots.count); // the walk has entered what it leaves
             slot = chart->slots.items[slot].parent;
-        else if (is_shown)
+        } else if (is_shown) {
             slot = path_forest_child(&chart->slots, &children, slot, position[walk.row]);
+        }
         if (walk.is_leaving || slot == NO_ID)
             continue;
         for (uint32_t i = ledger->links[walk.node].first_entry; i != NO_ID;) {

@@ -143,6 +143,7 @@ static bool has_colour_on_a_terminal(const char *path)
     int reader = -1, terminal = -1;
     assert_int_equal(openpty(&reader, &terminal, NULL, NULL, NULL), 0);
     g_auto(finished) run = cli_run_into(terminal, path, "stacks FILE --top 1");
+    assert_int_equal(run.status, 0);
     char text[4096] = {0};
     assert_true(read(reader, text, sizeof text - 1) > 0);
     close(reader);

@@ -52,6 +52,7 @@ static struct naive_frame group_frame(struct naive_profile *profile, frame_id fr
         group = name->short_name;
     if (group)
         return (struct naive_frame){group, group, group};
+    g_assert(name->short_name);
     const char *identity = strstr(name->short_name, ".MoveNext()")
                                ? name->short_name
                                : arena_printf(&profile->arena, "#%u", frame);
