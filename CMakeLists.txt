@@ -17,7 +17,7 @@ perfglass_layer(symbols LAYERS base formats LIBRARIES elfutils iberty)
 perfglass_layer(import LAYERS base formats model LIBRARIES archive)
 perfglass_layer(analysis LAYERS base model LIBRARIES pcre2)
 perfglass_layer(query LAYERS base model analysis)
-perfglass_layer(record LAYERS base formats model symbols import LIBRARIES jansson)
+perfglass_layer(record LAYERS base formats model symbols LIBRARIES jansson)
 perfglass_layer(cli LAYERS base model import query record LIBRARIES jansson)
 
 add_executable(perfglass src/cli/main.c)

@@ -40,6 +40,7 @@ static const struct parameter parameters[] = {
     {"output", PARAMETER_TEXT, "FILE", "Where to record; " DEFAULT_PATH " by default",
      .letter = 'o'},
     {"profile", PARAMETER_CHOICE, "PROFILE", "What to record", profile_choice},
+    {"thread-time", PARAMETER_FLAG, NULL, "Also record waits, wake-ups and tasks; slower"},
     {"duration", PARAMETER_NUMBER, "SECONDS", "Stop recording then; the command runs on"},
     {"interval", PARAMETER_NUMBER, "MS", "CPU time between the kernel's samples; 1 by default"},
     {"sampler", PARAMETER_CHOICE, "SAMPLER", "Whose samples to take", sampler_choice},
@@ -97,11 +98,15 @@ static bool fill_options(struct record_options *options, const struct command_li
         .path = output ? output->text : DEFAULT_PATH,
         .keeps_earlier_file = !output,
         .profile = &profiles[chosen(line, "profile")],
+        .has_thread_time = command_line_find(line, "thread-time"),
         .sampler = chosen(line, "sampler"),
         .interval_ns = NS_PER_MS,
         .segment_bytes = 64000000,
         .notify = notify,
     };
+    if (options->has_thread_time && !options->profile->has_stacks)
+        return fail_usage(error, "--profile %s has no stacks for --thread-time",
+                          options->profile->name);
     if (options->sampler == SAMPLER_RUNTIME && command_line_find(line, "interval"))
         return fail_usage(error, "--interval does not apply to the runtime's sampler");
     return take_number(line, "interval", (struct range){0.1, 1000}, NS_PER_MS,
@@ -122,15 +127,31 @@ static int status_of(const struct record_outcome *outcome)
                                              : WEXITSTATUS(outcome->wait_status);
 }
 
-static bool print_summary(const char *path, GError **error)
+static bool print_summary(const struct record_options *options, const char *path, GError **error)
 {
+    bool is_about_gc = g_str_has_prefix(options->profile->name, "gc");
     if (!print_top_names(path, SUMMARY_ROWS, stderr, error))
         return false;
     bool is_plain = path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")] == '\0';
     g_autofree char *word = is_plain ? g_strdup(path) : g_shell_quote(path);
-    report_message("next: perfglass stacks %s%s --view tree --preset my-code",
-                   path[0] == '-' ? "./" : "", word);
+    const char *source = options->has_thread_time ? " --source thread-time"
+                         : is_about_gc            ? " --source alloc"
+                                                  : "";
+    if (options->profile->has_stacks)
+        report_message("next: perfglass stacks %s%s%s --view tree --preset my-code",
+                       path[0] == '-' ? "./" : "", word, source);
     return true;
+}
+
+// A shell leaves a loop at Ctrl+C only if the command in it died of the signal.
+static int end_as_interrupted(void)
+{
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+    raise(SIGINT);
+    return EXIT_BY_SIGNAL + SIGINT;
 }
 
 int run_command(int argc, char **argv)
@@ -147,12 +168,13 @@ int run_command(int argc, char **argv)
 
     struct record_outcome outcome;
     bool is_recorded = record_command(&options, &outcome, &error);
-    g_autofree char *earlier_path = outcome.earlier_path;
+    g_autofree char *path = outcome.names.path, *earlier_path = outcome.names.earlier_path;
     if (earlier_path)
         report_message("the earlier %s is now %s", options.path, earlier_path);
     int status = status_of(&outcome);
-    if (is_recorded && print_summary(options.path, &error))
-        return status;
+    if (is_recorded && print_summary(&options, path, &error))
+        return outcome.was_interrupted && status == EXIT_BY_SIGNAL + SIGINT ? end_as_interrupted()
+                                                                            : status;
     // A failed recording must not look like success, nor hide the command's own failure.
     int failure = report_error(error);
     return outcome.exec_error != 0 || (outcome.has_run && status != EXIT_DONE) ? status : failure;

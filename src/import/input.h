@@ -8,7 +8,7 @@
 #define INPUT_LIMIT_GB 128
 
 enum {
-    INPUT_START_BYTES = 64
+    INPUT_START_BYTES = 128
 };
 
 typedef struct input input;

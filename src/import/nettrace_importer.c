@@ -54,7 +54,7 @@ static void on_header(void *state, const struct nettrace_header *header)
     if (trace->is_catalogued)
         return;
     importer->start_ticks = header->start_ticks;
-    importer->ns_per_tick = 1e9 / (double)header->ticks_per_second;
+    trace->ns_per_tick = importer->ns_per_tick = 1e9 / (double)header->ticks_per_second;
     trace->format = header->version < 4 ? "netperf" : "nettrace";
     trace->format_version = header->version;
     trace->pointer_size = header->pointer_size;
@@ -69,6 +69,8 @@ static void on_header(void *state, const struct nettrace_header *header)
         const struct nettrace_key *key = &header->keys[i];
         if (strcmp(key->key, RECORDING_KEY_VERSION) == 0)
             importer->is_ours = trace->sampling.marks_broken_stacks = true;
+        if (strcmp(key->key, RECORDING_KEY_RECORDED) == 0)
+            trace->recorded = recorded_parse(key->value);
         if (strcmp(key->key, RECORDING_KEY_INTERVAL) == 0) {
             trace->sampling.interval_ns = MAX(g_ascii_strtoll(key->value, NULL, 10), 0);
             trace->sampling.was_on = true;

@@ -36,8 +36,14 @@ static void catalogue_seal(struct trace *trace)
     }
     for (size_t i = 0; i < trace->code.mappings.count; i++)
         code_map_seal(&trace->code.mappings.items[i].symbols);
-    for (size_t i = 0; i < trace->event_types.count; i++)
-        trace->event_count += trace->event_types.items[i]->count;
+    bool has_runtime = false;
+    for (size_t i = 0; i < trace->event_types.count; i++) {
+        const struct event_type *type = trace->event_types.items[i];
+        trace->event_count += type->count;
+        has_runtime |= type->identity.provider == PROVIDER_CLR ||
+                       type->identity.provider == PROVIDER_EVENTPIPE;
+    }
+    trace->recorded = has_runtime ? trace->recorded : 0;
     trace->is_catalogued = true;
 }
 

@@ -10,6 +10,7 @@
 #include "base/vector.h"
 #include "model/code_catalog.h"
 #include "model/event.h"
+#include "model/recorded.h"
 
 struct process {
     uint64_t pid;
@@ -59,6 +60,8 @@ struct trace {
     uint32_t cpu_count;     // 0 if the trace does not say
     const char *start_time; // ISO 8601 in UTC; NULL if the trace does not say
     struct trace_sampling sampling;
+    double ns_per_tick; // for payloads that give times in the file's own unit
+    uint32_t recorded;  // RECORDED_ flags; once catalogued, only if some runtime was recorded
 
     int64_t settled_ns; // during a scan: no event is expected any more that is older than this
 

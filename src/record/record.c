@@ -6,6 +6,7 @@
 #include "record/runtime/runtime_source.h"
 #include "record/sampler_choice.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -62,6 +63,10 @@ static char *stop_reason(const struct launch *launch)
 static bool recorder_stop(struct recorder *recorder, GError **error)
 {
     g_autofree char *reason = stop_reason(recorder->launch);
+    if (recorder->launch->leaves_descendants)
+        warnings_add(
+            &recorder->recording.warnings,
+            "Some of the command's descendants outlived it, and the recording ends without them.");
     if (recorder->kernel)
         kernel_source_stop(recorder->kernel);
     runtime_source_stop(recorder->runtimes);
@@ -110,25 +115,26 @@ static bool command_start(struct recorder *recorder, struct record_outcome *outc
                          g_strerror(outcome->exec_error));
     outcome->has_run = true;
     return output_file_publish(recorder->recording.file, options->keeps_earlier_file,
-                               &outcome->earlier_path, error);
+                               &outcome->names, error);
 }
 
 static bool launch_record(const struct record_options *options, struct launch *launch, int port_fd,
                           struct output_file *file, struct record_outcome *outcome, GError **error)
 {
-    struct perf_sampler *sampler = NULL;
-    g_autofree char *shortfall = NULL;
-    bool has_stacks = options->profile->has_stacks;
-    if (has_stacks && !sampler_choose(options, launch->command_pid, &sampler, &shortfall, error))
+    struct samplers samplers;
+    if (!samplers_choose(options, launch->command_pid, &samplers, error))
         return false;
+    struct perf_sampler *sampler = samplers.kernel;
+    g_autofree char *shortfall = samplers.shortfall;
 
     struct recorder recorder = {options, launch};
     session_plan_init(&recorder.plan,
                       &(struct session_wishes){
-                          options->profile, {0}, has_stacks && !sampler, options->has_thread_time});
+                          options->profile, {0}, samplers.uses_runtime, options->has_thread_time});
     process_table_init(&recorder.processes);
-    recording_init(&recorder.recording, file, sampler ? options->interval_ns : 0,
-                   options->segment_bytes);
+    recording_init(&recorder.recording, file,
+                   (struct recording_settings){sampler ? options->interval_ns : 0,
+                                               recorder.plan.recorded, options->segment_bytes});
     if (shortfall)
         warnings_add(&recorder.recording.warnings, "%s", shortfall);
     if (sampler) {
@@ -160,10 +166,21 @@ static void file_limit_raise(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+// A file of ours must not take the number of a closed stream, or messages would land in it.
+static void closed_streams_reserve(void)
+{
+    int fd;
+    do
+        fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    close(fd);
+}
+
 bool record_command(const struct record_options *options, struct record_outcome *outcome,
                     GError **error)
 {
     *outcome = (struct record_outcome){0};
+    closed_streams_reserve();
     g_autoptr(output_file) file = NULL;
     struct diagnostic_port port;
     if (!output_file_create(options->path, &file, error) || !diagnostic_port_open(&port, error))
@@ -181,6 +198,7 @@ bool record_command(const struct record_options *options, struct record_outcome 
         }
         launch_finish(&launch);
         outcome->wait_status = launch.wait_status;
+        outcome->was_interrupted = launch.was_interrupted;
     } else {
         diagnostic_port_remove(&port);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "record/output/output_file.h"
 #include "record/profile.h"
 
 #include <stdint.h>
@@ -17,7 +18,6 @@ struct record_options {
     const char *path;
     bool keeps_earlier_file; // see output_file_publish
     const struct profile *profile;
-    const char *const *providers; // more of them, as users spell them; ends with NULL
     bool has_thread_time;
     enum sampler_choice sampler;
     int64_t interval_ns;
@@ -31,8 +31,9 @@ struct record_options {
 struct record_outcome {
     int exec_error; // the errno of a command that could not be run, or 0
     bool has_run;
-    int wait_status;    // of a command that ran; -1 if it could not be learnt
-    char *earlier_path; // where an earlier recording was moved, or NULL; free it with g_free
+    int wait_status;           // of a command that ran; -1 if it could not be learnt
+    bool was_interrupted;      // from the terminal
+    struct output_names names; // free both with g_free
 };
 
 // Returns when the command has ended, even if recording stopped or failed before. The signals that

@@ -4,7 +4,11 @@
 #include "record/kernel/perf_sampler.h"
 #include "record/record.h"
 
-// `sampler` stays NULL if the runtime's is to be used. `shortfall` is a sentence for the user, or
-// NULL; free it with g_free.
-bool sampler_choose(const struct record_options *options, uint32_t pid,
-                    struct perf_sampler **sampler, char **shortfall, GError **error);
+struct samplers {
+    struct perf_sampler *kernel; // or NULL
+    bool uses_runtime;           // instead, or beside it for the stacks of waits
+    char *shortfall;             // sentences for the user, or NULL; free it with g_free
+};
+
+bool samplers_choose(const struct record_options *options, uint32_t pid, struct samplers *chosen,
+                     GError **error);

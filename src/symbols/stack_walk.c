@@ -155,7 +155,11 @@ static void chain_follow(struct walk *walk, struct frame_state frame)
             return;
     }
     frame.is_exact = false;
-    bool has_followed = false;
+    // The walk got this far by its rules, and stopped only because the copy ends here.
+    uint64_t copy_end = walk->copy->sp + walk->copy->memory.size;
+    bool has_followed = frame.code.rule.kind == UNWIND_STEP && frame.code.rule.base == UNWIND_SP &&
+                        frame.registers[UNWIND_SP] != walk->copy->sp &&
+                        frame.registers[UNWIND_SP] + frame.code.rule.cfa_offset > copy_end;
     while (chain.left > 0) {
         struct frame_state caller = {.ip = cursor_u64(&chain)};
         if (!frame_describe(walk, &caller))

@@ -132,15 +132,14 @@ def test_a_killed_command_is_still_named(dotnet, trace):
     assert answer("stacks", trace)["quality"]["broken_percent"] <= 1
 
 
-def port_folders(folder):
-    return list(Path(folder).glob("perfglass-*"))
+def port_folder(setting):
+    return Path(setting.split(",")[0]).parent
 
 
-def test_a_killed_recorder_leaves_a_file_and_hangs_nothing(dotnet, trace, open_folder):
-    script = '"$0" "$1" 4; read line; "$0" "$1" 0.1'
+def test_a_killed_recorder_leaves_a_file_and_hangs_nothing(dotnet, trace):
+    script = 'echo $DOTNET_DiagnosticPorts; "$0" "$1" 4; read line; "$0" "$1" 0.1'
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    environment = {**os.environ, "TMPDIR": str(open_folder)}
-    recorder = start_recording(trace, "sh", "-c", script, dotnet, SPLIT, env=environment, **pipes)
+    recorder = start_recording(trace, "sh", "-c", script, dotnet, SPLIT, **pipes)
     wait_for(lambda: trace.exists() and "SpinLoop" in perfglass("stacks", trace).stdout)
     recorder.kill()
     output, _ = recorder.communicate("go\n", timeout=60)
@@ -148,13 +147,47 @@ def test_a_killed_recorder_leaves_a_file_and_hangs_nothing(dotnet, trace, open_f
     assert output.count("functions") == 2
     found = answer("stacks", trace)
     assert found["quality"]["truncated"] and inclusive(found["rows"], "Split.Work.SpinLoop") > 0
-    wait_for(lambda: not port_folders(open_folder))
+    wait_for(lambda: not port_folder(output).exists())
 
 
 def test_descendants_that_outlive_the_recording_do_not_hang(dotnet, trace, open_folder):
     output = open_folder / "output"
-    script = '(sleep 1; setsid "$0" "$1" 0.1) >"$2" 2>&1 &'
-    environment = {**os.environ, "TMPDIR": str(open_folder)}
-    record(trace, "sh", "-c", script, dotnet, SPLIT, output, env=environment)
+    script = 'echo $DOTNET_DiagnosticPorts; (sleep 1; setsid "$0" "$1" 0.1) >"$2" 2>&1 &'
+    done = record(trace, "sh", "-c", script, dotnet, SPLIT, output)
+    assert "outlived" in done.stderr
     wait_for(lambda: output.exists() and "functions" in output.read_text())
-    wait_for(lambda: not port_folders(open_folder))
+    wait_for(lambda: not port_folder(done.stdout).exists())
+
+
+def test_a_descendant_that_empties_tmpdir_does_not_hang(dotnet, trace, open_folder):
+    script = 'rm -rf "$TMPDIR"/*; "$0" "$1" 0.1'
+    environment = {**os.environ, "TMPDIR": str(open_folder)}
+    assert "functions" in record(trace, "sh", "-c", script, dotnet, SPLIT, env=environment).stdout
+
+
+def test_a_signal_to_the_group_reaches_the_command_once(trace):
+    script = (
+        "n=0; trap 'n=$((n+1))' TERM; echo ready; for i in 1 2 3 4; do sleep 0.2; done; exit $n"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with start_recording(trace, "sh", "-c", script, start_new_session=True, **pipes) as recorder:
+        recorder.stdout.readline()
+        os.killpg(recorder.pid, signal.SIGTERM)
+    assert recorder.returncode == 1
+
+
+def test_closed_streams_stay_closed_and_out_of_the_file(trace):
+    script = '"$0" run -o "$1" --duration 0.1 -- sh -c "sleep 0.5; test ! -e /dev/fd/2" 2>&-'
+    succeed("sh", "-c", script, PERFGLASS, trace)
+    assert not answer("info", trace)["quality"]["truncated"]
+
+
+def test_recorders_in_one_folder_keep_their_own_files(tmp_path):
+    command = [PERFGLASS, "run", "--", "sh", "-c", "echo ready; read line; exit 5"]
+    pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
+    with subprocess.Popen(command, cwd=tmp_path, text=True, **pipes) as first:
+        first.stdout.readline()
+        wait_for((tmp_path / "trace.nettrace").exists)
+        assert "trace.1.nettrace" in perfglass("run", "--", "true", cwd=tmp_path).stderr
+        assert "stacks trace.nettrace" in first.communicate("go\n")[1]
+    assert answer("info", tmp_path / "trace.nettrace")["summary"]["stop_reason"].endswith("5")

@@ -91,7 +91,7 @@ void cpu_estimate_apply(struct stack_source *source, struct runtime_sampler *sam
 
     source->estimate = "CPU time is estimated from the runtime's sampler, which stops threads only "
                        "at safe points and cannot tell running from waiting. Known waits are left "
-                       "out. `perfglass run` measures it with the kernel's sampler.";
+                       "out. `perfglass run` measures it where the kernel's sampler is allowed.";
     if (external_ms > total_ms / 100) {
         source->remark = arena_printf(&source->arena,
                                       "%.0f%% of the whole trace's estimate was spent outside "

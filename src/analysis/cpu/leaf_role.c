@@ -7,24 +7,18 @@ static const struct {
     enum leaf_role role;
 } roles[] = {
     {"System.Threading.Thread.PollGC", ROLE_GC_POLL},
-    {"System.Threading.Thread.<PollGC>", ROLE_GC_POLL},
     {"System.Threading.Thread.Sleep", ROLE_WAIT},
-    {"System.Threading.Thread.<Sleep", ROLE_WAIT},
     {"System.Threading.Thread.UninterruptibleSleep", ROLE_WAIT},
 #define WAIT(prefix)                                                                               \
     {                                                                                              \
         prefix, ROLE_WAIT_IF_EXTERNAL                                                              \
     }
     WAIT("System.Threading.Thread.Join"),
-    WAIT("System.Threading.Thread.<Join"),
     WAIT("System.Threading.Thread.StartCore"),
     WAIT("System.Threading.Monitor.Wait"),
-    WAIT("System.Threading.Monitor.<Wait"),
     WAIT("System.Threading.Monitor.ObjWait"),
     WAIT("System.Threading.Monitor.Enter"),
-    WAIT("System.Threading.Monitor.<Enter"),
     WAIT("System.Threading.Monitor.TryEnter"),
-    WAIT("System.Threading.Monitor.<TryEnter"),
     WAIT("System.Threading.Monitor.ReliableEnter"),
     WAIT("System.Threading.Lock.Enter"),
     WAIT("System.Threading.Lock.TryEnter"),
@@ -32,7 +26,6 @@ static const struct {
     WAIT("System.Threading.WaitHandle."),
     WAIT("System.Threading.WaitSubsystem"),
     WAIT("System.Threading.LowLevelLifoSemaphore.Wait"),
-    WAIT("System.Threading.LowLevelLifoSemaphore.<Wait"),
     WAIT("System.Threading.LowLevelMonitor."),
     WAIT("System.Threading.LowLevelLock."),
     WAIT("System.Threading.ManualResetEventSlim.Wait"),
@@ -47,7 +40,6 @@ static const struct {
     WAIT("System.Threading.Tasks.Task.InternalWait"),
     WAIT("System.Threading.Tasks.Task.Wait"),
     WAIT("System.GC.WaitFor"),
-    WAIT("System.GC.<WaitFor"),
     WAIT("System.Diagnostics.Process.WaitForExit"),
     WAIT("System.Diagnostics.Tracing.EventPipeInternal.WaitForSessionSignal"),
     WAIT("System.IO.StdInReader.Read"),
@@ -64,6 +56,9 @@ static const struct {
     WAIT("System.Net.Sockets.SocketPal.Select"),
     WAIT("System.Net.Sockets.SocketPal.Receive"),
     WAIT("System.Net.Sockets.SocketPal.SysRe"),
+    WAIT("System.Net.Sockets.SocketPal.SysSend"),
+    WAIT("System.Net.Sockets.SocketPal.SysWrite"),
+    WAIT("System.Net.Sockets.SocketPal.TryComplete"),
     WAIT("Interop+Sys.WaitFor"),
     WAIT("Interop+Sys.LowLevelMonitor_"),
     WAIT("Interop+Sys.Poll"),
@@ -71,6 +66,7 @@ static const struct {
     WAIT("Interop+Sys.Accept"),
     WAIT("Interop+Sys.Connect"),
     WAIT("Interop+Sys.Receive"),
+    WAIT("Interop+Sys.Send"),
     WAIT("Interop+Sys.Read("),
     WAIT("Interop+Sys.ReadStdin"),
     WAIT("Interop+Sys.GetHostEntryForName"),
@@ -88,11 +84,23 @@ static const struct {
 #undef WAIT
 };
 
-enum leaf_role leaf_role_of(const struct frame_name *name)
+// A generated stub "Type.<Method>g____PInvoke|1_0(...)" counts as "Type.Method(".
+static char *function_of(const struct frame_name *name)
 {
     const char *bang = strchr(name->short_name, '!');
-    for (size_t i = 0; bang && i < G_N_ELEMENTS(roles); i++) {
-        if (g_str_has_prefix(bang + 1, roles[i].prefix))
+    GString *function = g_string_new(bang ? bang + 1 : "");
+    if (strstr(function->str, ">g__")) {
+        g_string_replace(function, ".<", ".", 1);
+        g_string_replace(function, ">g__", "(", 1);
+    }
+    return g_string_free(function, FALSE);
+}
+
+enum leaf_role leaf_role_of(const struct frame_name *name)
+{
+    g_autofree char *function = function_of(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++) {
+        if (g_str_has_prefix(function, roles[i].prefix))
             return roles[i].role;
     }
     return ROLE_WORK;

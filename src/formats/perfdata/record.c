@@ -12,12 +12,14 @@ static void task_read(struct cursor *in, struct perf_record *record)
     record->tid = cursor_u32(in);
 }
 
-static void sample_read(struct cursor *in, struct perf_record *record)
+static void sample_read(struct cursor *in, bool has_raw, struct perf_record *record)
 {
     task_read(in, record);
     record->time_ns = (int64_t)cursor_u64(in);
     uint64_t depth = cursor_u64(in);
     record->chain = cursor_slice(in, MIN(depth, UINT16_MAX) * sizeof(uint64_t));
+    if (has_raw)
+        record->text = cursor_slice(in, cursor_u32(in));
 
     uint64_t abi = cursor_u64(in);
     if (abi != PERF_SAMPLE_REGS_ABI_NONE) {
@@ -51,7 +53,7 @@ static void mapping_read(struct cursor *in, struct perf_record *record)
     record->text = text_read(in);
 }
 
-bool perf_record_read(struct bytes bytes, struct perf_record *record)
+static bool record_read(struct bytes bytes, bool has_raw, struct perf_record *record)
 {
     *record = (struct perf_record){0};
     struct cursor in = cursor_over(bytes);
@@ -59,7 +61,7 @@ bool perf_record_read(struct bytes bytes, struct perf_record *record)
     record->misc = cursor_u16(&in);
     cursor_u16(&in); // the size
     if (record->type == PERF_RECORD_SAMPLE) {
-        sample_read(&in, record);
+        sample_read(&in, has_raw, record);
         return !in.failed;
     }
 
@@ -76,9 +78,22 @@ bool perf_record_read(struct bytes bytes, struct perf_record *record)
         record->parent.pid = cursor_u32(&body);
         record->tid = cursor_u32(&body);
         record->parent.tid = cursor_u32(&body);
+    } else if (record->type == PERF_RECORD_READ) {
+        task_read(&body, record);
+        record->task_count = cursor_u64(&body);
     } else if (record->type == PERF_RECORD_LOST) {
         cursor_u64(&body); // the event's id
         record->lost_count = cursor_u64(&body);
     }
     return !in.failed && !body.failed;
+}
+
+bool perf_record_read(struct bytes bytes, struct perf_record *record)
+{
+    return record_read(bytes, false, record);
+}
+
+bool perf_tracepoint_record_read(struct bytes bytes, struct perf_record *record)
+{
+    return record_read(bytes, true, record);
 }

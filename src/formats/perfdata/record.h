@@ -34,11 +34,15 @@ struct perf_record {
             uint32_t pid, tid;
         } parent;            // of a fork
         uint64_t lost_count; // of records
+        uint64_t task_count; // of the event, in a thread that has exited
     };
-    struct bytes text;  // a mapping's path or a thread's name, with its terminator
+    struct bytes text;  // a mapping's path or a thread's name, with its terminator; or raw data
     struct bytes chain; // 64-bit addresses and context marks, from the frame pointers
     struct bytes stack; // as much as the kernel could copy, from sample.sp up
 };
 
 // `bytes` is one whole record, into which the result points.
 bool perf_record_read(struct bytes bytes, struct perf_record *record);
+
+// The same for an event whose samples also have PERF_SAMPLE_RAW.
+bool perf_tracepoint_record_read(struct bytes bytes, struct perf_record *record);

@@ -2,32 +2,48 @@
 
 void exit_time_deinit(struct exit_time *time)
 {
-    exit_time_settle(time, 0);
+    exit_time_settle(time, INT64_MAX, 0);
     vector_deinit(&time->exited);
 }
 
-void exit_time_note(struct exit_time *time, struct place exit, int64_t lifetime_ns)
+void exit_time_note(struct exit_time *time, struct place exit, uint64_t sample_count)
 {
     live_process_ref(exit.process);
     exit.time_ns--; // its samples must come before its end
-    int64_t most_ns = MIN(lifetime_ns, time->interval_ns * time->cpu_count); // a timer for each CPU
-    vector_push(&time->exited, (struct exited_thread){exit, most_ns});
+    vector_push(&time->exited,
+                (struct exited_thread){exit, -(int64_t)sample_count * time->interval_ns});
 }
 
-void exit_time_settle(struct exit_time *time, int64_t unsampled_ns)
+void exit_time_count(struct exit_time *time, uint32_t tid, int64_t cpu_ns)
 {
-    double most_ns = 0;
-    for (size_t i = 0; i < time->exited.count; i++)
-        most_ns += (double)time->exited.items[i].most_ns;
-    double share = CLAMP(((double)unsampled_ns - time->carried_ns) / MAX(most_ns, 1), 0, 1);
-
-    for (size_t i = 0; i < time->exited.count; i++) {
-        const struct exited_thread *thread = &time->exited.items[i];
-        time->carried_ns += share * (double)thread->most_ns;
-        for (; time->carried_ns >= (double)time->interval_ns;
-             time->carried_ns -= (double)time->interval_ns)
-            cpu_samples_add_label(time->samples, thread->place, LABEL_FOR_EXITED);
-        live_process_unref(thread->place.process);
+    for (size_t i = time->exited.count; i-- > 0;) {
+        if (time->exited.items[i].place.tid == tid) {
+            time->exited.items[i].unsampled_ns += cpu_ns;
+            return;
+        }
     }
-    time->exited.count = 0;
+}
+
+void exit_time_settle(struct exit_time *time, int64_t until_ns, int64_t unsampled_ns)
+{
+    struct exited_thread *exited = time->exited.items;
+    double owed_ns = 0;
+    for (size_t i = 0; i < time->exited.count; i++)
+        owed_ns += (double)MAX(exited[i].unsampled_ns, 0);
+    double share = CLAMP(((double)unsampled_ns - time->carried_ns) / MAX(owed_ns, 1), 0, 1);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < time->exited.count; i++) {
+        if (exited[i].place.time_ns > until_ns) {
+            exited[kept++] = exited[i];
+            continue;
+        }
+        time->carried_ns += share * (double)MAX(exited[i].unsampled_ns, 0);
+        while (time->carried_ns >= (double)time->interval_ns) {
+            cpu_samples_add_label(time->samples, exited[i].place, LABEL_FOR_EXITED);
+            time->carried_ns -= (double)time->interval_ns;
+        }
+        live_process_unref(exited[i].place.process);
+    }
+    time->exited.count = kept;
 }

@@ -1,30 +1,33 @@
 // Accounts for the CPU time that threads use between their last sample and their exit.
 //
-// Each thread's timer starts from zero, so one that runs for less than an interval is never
-// sampled: a script of short commands would seem to cost a tenth of what it does. The kernel still
-// counts all the time, and what the samples lack of that is shared among the threads that have
-// exited, as "EXITED (not sampled)" samples.
+// Each thread has its own timers, so one that lives for less than an interval may never be sampled.
+// The kernel reports how long it ran, and what its samples leave of that becomes
+// "EXITED (not sampled)" samples. Threads can inherit each other's timers at a switch, so no more
+// is added than the whole recording lacks.
 #pragma once
 
 #include "record/kernel/cpu_samples.h"
 
 struct exited_thread {
     struct place place;
-    int64_t most_ns; // that it can have used unsampled
+    int64_t unsampled_ns;
 };
 
-// Zeroed but for the first three, it is ready.
+// Zeroed but for `samples` and `interval_ns`, it is ready.
 struct exit_time {
     struct cpu_samples *samples;
     int64_t interval_ns;
-    uint32_t cpu_count;
-    VECTOR(struct exited_thread) exited;
-    double carried_ns; // less than an interval, on its way to the next thread
+    VECTOR(struct exited_thread) exited; // oldest first
+    double carried_ns;                   // owed, but less than a sample
 };
 
 void exit_time_deinit(struct exit_time *time);
 
-void exit_time_note(struct exit_time *time, struct place exit, int64_t lifetime_ns);
+void exit_time_note(struct exit_time *time, struct place exit, uint64_t sample_count);
 
-// Shares out up to `unsampled_ns` among the threads noted since the last call.
-void exit_time_settle(struct exit_time *time, int64_t unsampled_ns);
+// The kernel's count for one CPU, which follows the thread's exit.
+void exit_time_count(struct exit_time *time, uint32_t tid, int64_t cpu_ns);
+
+// Adds the samples of the threads that had exited by `until_ns`. `unsampled_ns` is what the whole
+// recording lacks.
+void exit_time_settle(struct exit_time *time, int64_t until_ns, int64_t unsampled_ns);

@@ -1,9 +1,15 @@
 #include "record/kernel/kernel_source.h"
 
+#include "model/ids.h"
+#include "record/clock.h"
 #include "record/kernel/exit_time.h"
 #include "record/kernel/kernel_time.h"
+#include "record/kernel/scheduler.h"
 
 #include <glib-unix.h>
+
+// The counts of an exited thread have all come by then.
+#define EXIT_COUNTS_NS (20 * (int64_t)NS_PER_MS)
 
 struct kernel_source {
     struct perf_sampler *sampler;
@@ -12,11 +18,14 @@ struct kernel_source {
     struct process_table *processes;
     struct recording *recording;
     struct recorded_type *exit_type;
+    struct unwinder unwinder;
     struct cpu_samples samples;
-    struct kernel_time unseen; // unused if kernel code is sampled
+    struct scheduler scheduler;
+    bool sees_kernel;
+    struct kernel_time unseen; // unused if it does
     struct exit_time exits;
     uint64_t lost_count;
-    bool has_lost;
+    bool has_lost, has_stopped;
 };
 
 static struct live_thread *thread_start(struct live_process *process, uint32_t tid)
@@ -39,13 +48,14 @@ static void on_exec(struct kernel_source *source, const struct perf_record *reco
                           record->time_ns};
     kernel_time_switch_out(&source->unseen, cpu, record->time_ns);
     struct live_process *before = place.process ? live_process_ref(place.process) : NULL;
+    if (before)
+        scheduler_note(&source->scheduler, place, ENTRY_THREAD_END);
 
     const char *name = (const char *)record->text.data;
     place.process = process_table_add(source->processes, record->pid, name);
     struct live_thread *thread = thread_start(place.process, record->tid);
-    thread->start_ns = record->time_ns;
     if (before) {
-        thread->start_ns = live_process_thread(before, record->tid)->start_ns;
+        thread->sample_count = live_process_thread(before, record->tid)->sample_count;
         live_process_follow(place.process, before);
         live_process_unref(before);
     }
@@ -54,11 +64,14 @@ static void on_exec(struct kernel_source *source, const struct perf_record *reco
         live_process_set_arguments(place.process, g_steal_pointer(&source->command));
     else
         live_process_read_command_line(place.process);
-    if (!perf_sampler_sees_kernel(source->sampler))
+    if (!source->sees_kernel)
         kernel_time_switch_in(&source->unseen, place);
+    // A wait of no length tells readers that the thread of this new program is running.
+    scheduler_note(&source->scheduler, place, ENTRY_PREEMPT);
+    scheduler_note(&source->scheduler, place, ENTRY_RUN);
 }
 
-static void on_fork(struct kernel_source *source, const struct perf_record *record)
+static void on_fork(struct kernel_source *source, const struct perf_record *record, uint32_t cpu)
 {
     struct live_process *parent =
         process_table_get(source->processes, record->parent.pid, record->time_ns);
@@ -66,12 +79,15 @@ static void on_fork(struct kernel_source *source, const struct perf_record *reco
     if (record->pid != parent->pid) {
         process = process_table_add(source->processes, record->pid, parent->name);
         process->command_line = g_strdup(parent->command_line);
+        process->is_copy = true;
         address_space_copy(&process->space, &parent->space);
     }
     g_autofree char *name = g_strdup(live_process_thread(parent, record->parent.tid)->name);
     struct live_thread *thread = thread_start(process, record->tid);
-    thread->start_ns = record->time_ns;
+    thread->sample_count = 0;
     thread_rename(thread, name);
+    scheduler_note(&source->scheduler, (struct place){process, record->tid, cpu, record->time_ns},
+                   ENTRY_PREEMPT);
 }
 
 static void on_thread_exit(struct kernel_source *source, struct place place)
@@ -79,12 +95,20 @@ static void on_thread_exit(struct kernel_source *source, struct place place)
     kernel_time_switch_out(&source->unseen, place.cpu, place.time_ns);
     struct live_thread *thread = thread_start(place.process, place.tid);
     thread->is_running = false;
-    exit_time_note(&source->exits, place, place.time_ns - thread->start_ns);
-    bool is_last = --place.process->running_threads == 0;
-    timeline_add(&source->recording->timeline,
-                 &(struct timeline_entry){place, is_last ? source->exit_type : NULL});
-    if (is_last)
-        process_table_remove(source->processes, place.process);
+    exit_time_note(&source->exits, place, thread->sample_count);
+    struct timeline *timeline = &source->recording->timeline;
+    timeline_add(timeline, &(struct timeline_entry){place, .kind = ENTRY_THREAD_END});
+    if (--place.process->running_threads > 0)
+        return;
+    // The kernel ends our events at the exec of such a program, which looks like its exit.
+    if (place.process->space.current.count == 0) {
+        warnings_add(&source->recording->warnings,
+                     "%s and its children are not recorded: it is set-user-id, has capabilities or "
+                     "cannot be read, and the kernel hides such programs.",
+                     place.process->name);
+    }
+    timeline_add(timeline, &(struct timeline_entry){place, source->exit_type});
+    process_table_remove(source->processes, place.process);
 }
 
 static void on_mapping(struct kernel_source *source, struct live_process *process,
@@ -103,8 +127,18 @@ static void on_sample(struct kernel_source *source, struct place place,
 {
     thread_start(place.process, place.tid);
     cpu_samples_add(&source->samples, place, record);
-    if (!perf_sampler_sees_kernel(source->sampler))
+    if (!source->sees_kernel)
         kernel_time_sampled(&source->unseen, place);
+}
+
+static void on_switch(struct kernel_source *source, struct place place, uint16_t misc)
+{
+    enum entry_kind kind = !(misc & PERF_RECORD_MISC_SWITCH_OUT)        ? ENTRY_RUN
+                           : misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? ENTRY_PREEMPT
+                                                                        : ENTRY_BLOCK;
+    scheduler_note(&source->scheduler, place, kind);
+    if (kind == ENTRY_RUN && !source->sees_kernel)
+        kernel_time_switch_in(&source->unseen, place);
 }
 
 static void on_task_record(struct kernel_source *source, const struct perf_record *record,
@@ -121,13 +155,36 @@ static void on_task_record(struct kernel_source *source, const struct perf_recor
     else if (record->type == PERF_RECORD_EXIT)
         on_thread_exit(source, place);
     else if (record->type == PERF_RECORD_SWITCH)
-        kernel_time_switch_in(&source->unseen, place);
+        on_switch(source, place, record->misc);
 }
 
-static void on_record(void *state, const struct perf_record *record, uint32_t cpu)
+static void on_side_record(struct kernel_source *source, const struct perf_record *record,
+                           uint32_t cpu, enum ring_kind kind)
+{
+    struct place place = {process_table_find(source->processes, record->pid), record->tid, cpu,
+                          record->time_ns};
+    if (record->type == PERF_RECORD_READ) {
+        exit_time_count(&source->exits, record->tid, (int64_t)record->task_count);
+    } else if (record->type == PERF_RECORD_LOST && kind != RING_EXITS) {
+        warnings_add(&source->recording->warnings,
+                     "Threads switched too often to keep every stack, so some waits lack their "
+                     "stack or their waker. Their times are right.");
+    } else if (record->type == PERF_RECORD_SAMPLE && place.process) {
+        (kind == RING_WAKES ? scheduler_wake_sample : scheduler_switch_sample)(&source->scheduler,
+                                                                               place, record);
+    }
+}
+
+static void on_record(void *state, const struct perf_record *record, uint32_t cpu,
+                      enum ring_kind kind)
 {
     struct kernel_source *source = state;
-    if (record->type == PERF_RECORD_LOST) {
+    if (record->type == PERF_RECORD_SWITCH && record->misc & PERF_RECORD_MISC_SWITCH_OUT)
+        kernel_time_switch_out(&source->unseen, cpu, record->time_ns);
+
+    if (kind != RING_CPU) {
+        on_side_record(source, record, cpu, kind);
+    } else if (record->type == PERF_RECORD_LOST) {
         source->recording->lost_events += record->lost_count;
         source->lost_count += record->lost_count;
         source->has_lost = true;
@@ -139,9 +196,7 @@ static void on_record(void *state, const struct perf_record *record, uint32_t cp
     } else if (record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC) {
         on_exec(source, record, cpu);
     } else if (record->type == PERF_RECORD_FORK) {
-        on_fork(source, record);
-    } else if (record->type == PERF_RECORD_SWITCH && record->misc & PERF_RECORD_MISC_SWITCH_OUT) {
-        kernel_time_switch_out(&source->unseen, cpu, record->time_ns);
+        on_fork(source, record, cpu);
     } else if (!source->command && record->pid != UINT32_MAX) { // an exiting task has no pid
         on_task_record(source, record, cpu);
     }
@@ -176,9 +231,12 @@ struct kernel_source *kernel_source_new(struct perf_sampler *sampler, int64_t in
         .exit_type = segment_known_type(&recording->segment, PROVIDER_UNIVERSAL_SYSTEM,
                                         UNIVERSAL_PROCESS_EXIT, 0),
         .unseen = {&source->samples, interval_ns},
-        .exits = {&source->samples, interval_ns, recording->cpu_count},
+        .exits = {&source->samples, interval_ns},
+        .scheduler = {&source->unwinder, perf_sampler_abilities(sampler)},
+        .sees_kernel = perf_sampler_abilities(sampler).sees_kernel,
     };
-    cpu_samples_init(&source->samples, recording, interval_ns);
+    unwinder_init(&source->unwinder, &recording->timeline);
+    cpu_samples_init(&source->samples, &source->unwinder, &recording->segment, interval_ns);
     return source;
 }
 
@@ -188,6 +246,8 @@ void kernel_source_free(struct kernel_source *source)
     perf_sampler_free(source->sampler);
     kernel_time_deinit(&source->unseen);
     exit_time_deinit(&source->exits);
+    scheduler_deinit(&source->scheduler);
+    unwinder_deinit(&source->unwinder);
     cpu_samples_deinit(&source->samples);
     g_free(source);
 }
@@ -195,18 +255,21 @@ void kernel_source_free(struct kernel_source *source)
 void kernel_source_settle(struct kernel_source *source, int64_t until_ns)
 {
     // The count is read first: samples that it does not yet cover only put off what is owed.
+    int64_t counted_until_ns = clock_now_ns() - EXIT_COUNTS_NS;
     bool has_exits = source->exits.exited.count > 0;
     int64_t cpu_ns = has_exits ? perf_sampler_cpu_ns(source->sampler) : 0;
     kernel_source_read(source, true);
     if (has_exits) {
         int64_t ticks = (int64_t)(source->samples.count + source->lost_count);
-        exit_time_settle(&source->exits, cpu_ns - ticks * source->exits.interval_ns);
+        exit_time_settle(&source->exits, source->has_stopped ? INT64_MAX : counted_until_ns,
+                         cpu_ns - ticks * source->exits.interval_ns);
     }
-    cpu_samples_settle(&source->samples, until_ns);
+    unwinder_settle(&source->unwinder, until_ns);
 }
 
 void kernel_source_stop(struct kernel_source *source)
 {
+    source->has_stopped = true;
     perf_sampler_stop(source->sampler);
     kernel_source_read(source, true);
     kernel_time_forget(&source->unseen);

@@ -1,5 +1,10 @@
 #include "record/kernel/kernel_time.h"
 
+// A switch takes this long at most, between the records of the thread that goes and the next.
+enum {
+    HANDOVER_NS = 4000
+};
+
 void kernel_time_forget(struct kernel_time *time)
 {
     for (size_t cpu = 0; cpu < time->running.count; cpu++)
@@ -32,6 +37,7 @@ static void count_up_to(struct kernel_time *time, struct place *running, int64_t
         struct place place = *running;
         place.time_ns = MAX(running->time_ns, time_ns - *unsampled_ns);
         cpu_samples_add_label(time->samples, place, LABEL_FOR_KERNEL);
+        thread->sample_count++;
         *unsampled_ns -= time->interval_ns;
         process->unsampled_ns -= time->interval_ns;
     }
@@ -47,6 +53,8 @@ static struct place *running_on(struct kernel_time *time, uint32_t cpu)
 void kernel_time_switch_in(struct kernel_time *time, struct place place)
 {
     struct place *running = running_on(time, place.cpu);
+    if (!running->process && place.time_ns - running->time_ns < HANDOVER_NS)
+        place.time_ns = running->time_ns;
     live_process_ref(place.process);
     g_clear_pointer(&running->process, live_process_unref);
     *running = place;

@@ -15,24 +15,17 @@ enum {
 
 static struct perf_event_attr attributes_of(const struct perf_ring_settings *settings)
 {
-    return (struct perf_event_attr){
-        .size = sizeof(struct perf_event_attr),
+    struct perf_event_attr attributes = {
+        .size = sizeof attributes,
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_CPU_CLOCK,
-        .sample_period = settings->interval_ns,
         .sample_type = PERF_RECORD_SAMPLE_TYPE,
         .sample_regs_user = PERF_RECORD_USER_REGISTERS,
-        .sample_stack_user =
-            CLAMP(settings->ring_bytes / SAMPLES_IN_RING, LEAST_STACK_COPY_BYTES, STACK_COPY_BYTES),
+        .sample_stack_user = LEAST_STACK_COPY_BYTES,
         .sample_id_all = true,
         .disabled = true,
         .enable_on_exec = true,
         .inherit = true,
-        .mmap = true,
-        .mmap2 = true,
-        .comm = true,
-        .comm_exec = true,
-        .task = true,
         .use_clockid = true,
         .clockid = CLOCK_MONOTONIC, // the runtime's clock
         .watermark = true,
@@ -40,8 +33,27 @@ static struct perf_event_attr attributes_of(const struct perf_ring_settings *set
         .exclude_hv = true,
         .exclude_kernel = !settings->sees_kernel,
         .exclude_callchain_kernel = !settings->sees_kernel,
-        .context_switch = !settings->sees_kernel,
     };
+    if (settings->kind == RING_CPU) {
+        attributes.sample_period = settings->interval_ns;
+        attributes.sample_stack_user =
+            CLAMP(settings->ring_bytes / SAMPLES_IN_RING, LEAST_STACK_COPY_BYTES, STACK_COPY_BYTES);
+        attributes.mmap = attributes.mmap2 = attributes.task = true;
+        attributes.comm = attributes.comm_exec = true;
+        attributes.context_switch = settings->reports_switches || !settings->sees_kernel;
+    } else if (settings->kind == RING_EXITS) {
+        // An exiting thread writes to the ring of every CPU, which is not safe beside samples.
+        attributes.inherit_stat = true;
+    } else if (settings->tracepoint == 0) {
+        attributes.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+        attributes.sample_period = 1;
+    } else {
+        attributes.type = PERF_TYPE_TRACEPOINT;
+        attributes.config = settings->tracepoint;
+        attributes.sample_period = 1;
+        attributes.sample_type |= PERF_SAMPLE_RAW;
+    }
+    return attributes;
 }
 
 enum ring_status perf_ring_open(struct perf_ring *ring, uint32_t cpu,
@@ -60,7 +72,8 @@ enum ring_status perf_ring_open(struct perf_ring *ring, uint32_t cpu,
         errno = cause;
         return RING_NO_MEMORY;
     }
-    *ring = (struct perf_ring){fd, cpu, memory, settings->ring_bytes};
+    *ring = (struct perf_ring){fd,  settings->kind, settings->tracepoint != 0,
+                               cpu, memory,         settings->ring_bytes};
     return RING_OPEN;
 }
 

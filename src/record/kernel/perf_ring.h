@@ -4,8 +4,17 @@
 #include "base/buffer.h"
 #include "formats/perfdata/record.h"
 
+enum ring_kind {
+    RING_CPU,      // samples; also tasks, mappings and context switches
+    RING_EXITS,    // the CPU time of each thread that exits
+    RING_SWITCHES, // a sample whenever a thread leaves the CPU
+    RING_WAKES,    // a sample whenever one wakes another
+};
+
 struct perf_ring {
     int fd;
+    enum ring_kind kind;
+    bool has_raw; // its event is a tracepoint
     uint32_t cpu;
     struct perf_event_mmap_page *control;
     size_t size;        // of the data, a power of two
@@ -15,7 +24,9 @@ struct perf_ring {
 struct perf_ring_settings {
     uint32_t pid;
     int64_t interval_ns;
-    bool sees_kernel;
+    bool sees_kernel, reports_switches;
+    enum ring_kind kind;
+    uint32_t tracepoint; // its id, which RING_SWITCHES can do without
     size_t ring_bytes;
 };
 

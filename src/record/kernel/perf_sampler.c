@@ -1,18 +1,13 @@
 #include "record/kernel/perf_sampler.h"
 
 #include "record/clock.h"
-#include "record/kernel/perf_ring.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
-    LARGEST_RING_BYTES = 8 << 20,
-    SMALLEST_RING_BYTES = 64 << 10,
-    ALL_RINGS_BYTES = 32 << 20, // they count as our memory
     BATCH_LIMIT_BYTES = 16 << 20,
     DRAIN_EVERY_MS = 100,
 };
@@ -21,18 +16,18 @@ struct queued_record {
     struct perf_record record; // its text, chain and stack are in the batch's data, in that order
     size_t data_offset;
     uint32_t cpu;
+    enum ring_kind kind;
 };
 
 struct batch {
     VECTOR(struct queued_record) records;
     byte_buffer data;
-    uint64_t lost_count;
+    uint64_t lost_counts[RING_WAKES + 1];
     int64_t until_ns;
 };
 
 struct perf_sampler {
-    VECTOR(struct perf_ring) rings;
-    bool sees_kernel;
+    struct ring_set set;
     int ready_fd, stop_fd;
     GThread *thread;
 
@@ -41,15 +36,21 @@ struct perf_sampler {
     struct batch taken;
 };
 
-static void batch_add(struct batch *batch, const struct perf_record *record, uint32_t cpu)
+static void batch_add(struct batch *batch, const struct perf_record *record,
+                      const struct perf_ring *ring)
 {
     size_t size = batch->data.count + batch->records.count * sizeof(struct queued_record);
-    bool is_expendable = record->type == PERF_RECORD_SAMPLE || record->type == PERF_RECORD_SWITCH;
-    if (size > BATCH_LIMIT_BYTES && is_expendable) {
-        batch->lost_count++;
+    // The stacks of waits go first, since their times do not depend on them.
+    size_t limit = record->type == PERF_RECORD_SWITCH   ? (size_t)2 * BATCH_LIMIT_BYTES
+                   : record->type != PERF_RECORD_SAMPLE ? SIZE_MAX
+                   : ring->kind == RING_CPU             ? BATCH_LIMIT_BYTES
+                                                        : BATCH_LIMIT_BYTES * 3 / 4;
+    if (size > limit) {
+        batch->lost_counts[ring->kind]++;
         return;
     }
-    vector_push(&batch->records, (struct queued_record){*record, batch->data.count, cpu});
+    vector_push(&batch->records,
+                (struct queued_record){*record, batch->data.count, ring->cpu, ring->kind});
     buffer_put(&batch->data, record->text);
     buffer_put(&batch->data, record->chain);
     buffer_put(&batch->data, record->stack);
@@ -60,16 +61,16 @@ static void rings_drain(struct perf_sampler *sampler)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&sampler->lock);
     int64_t now_ns = sampler->filling.until_ns = clock_now_ns();
-    for (size_t i = 0; i < sampler->rings.count; i++) {
-        struct perf_ring *ring = &sampler->rings.items[i];
+    for (size_t i = 0; i < sampler->set.rings.count; i++) {
+        struct perf_ring *ring = &sampler->set.rings.items[i];
         for (struct bytes bytes; (bytes = perf_ring_peek(ring)).size > 0;) {
             struct perf_record record;
-            if (!perf_record_read(bytes, &record))
-                sampler->filling.lost_count++;
+            if (!(ring->has_raw ? perf_tracepoint_record_read : perf_record_read)(bytes, &record))
+                sampler->filling.lost_counts[ring->kind]++;
             else if (record.time_ns > now_ns)
                 break;
             else
-                batch_add(&sampler->filling, &record, ring->cpu);
+                batch_add(&sampler->filling, &record, ring);
             perf_ring_drop(ring, bytes);
         }
     }
@@ -78,10 +79,10 @@ static void rings_drain(struct perf_sampler *sampler)
 static void *drain_thread(void *state)
 {
     struct perf_sampler *sampler = state;
-    size_t count = sampler->rings.count;
+    size_t count = sampler->set.rings.count;
     g_autofree struct pollfd *watched = g_new0(struct pollfd, count + 1);
     for (size_t i = 0; i < count; i++)
-        watched[i] = (struct pollfd){sampler->rings.items[i].fd, POLLIN};
+        watched[i] = (struct pollfd){sampler->set.rings.items[i].fd, POLLIN};
     watched[count] = (struct pollfd){sampler->stop_fd, POLLIN};
 
     while (!watched[count].revents) {
@@ -96,57 +97,8 @@ static void *drain_thread(void *state)
     return NULL;
 }
 
-static void rings_close(struct perf_sampler *sampler)
-{
-    int cause = errno;
-    for (size_t i = 0; i < sampler->rings.count; i++)
-        perf_ring_deinit(&sampler->rings.items[i]);
-    vector_deinit(&sampler->rings);
-    errno = cause;
-}
-
-static enum ring_status rings_open(struct perf_sampler *sampler,
-                                   const struct perf_ring_settings *settings)
-{
-    for (long cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) {
-        struct perf_ring ring;
-        enum ring_status status = perf_ring_open(&ring, (uint32_t)cpu, settings);
-        if (status == RING_OPEN) {
-            vector_push(&sampler->rings, ring);
-        } else if (status != RING_NO_EVENT || errno != ENODEV) { // that is an offline CPU
-            rings_close(sampler);
-            return status;
-        }
-    }
-    return sampler->rings.count > 0 ? RING_OPEN : RING_NO_EVENT;
-}
-
-// Settles for less, step by step: no kernel code, then rings within the limit on locked memory.
-static bool rings_open_best(struct perf_sampler *sampler, struct perf_ring_settings settings,
-                            GError **error)
-{
-    settings.sees_kernel = true;
-    settings.ring_bytes = LARGEST_RING_BYTES;
-    while (settings.ring_bytes * sysconf(_SC_NPROCESSORS_CONF) > ALL_RINGS_BYTES &&
-           settings.ring_bytes > SMALLEST_RING_BYTES * 8)
-        settings.ring_bytes /= 2;
-
-    for (enum ring_status status; (status = rings_open(sampler, &settings)) != RING_OPEN;) {
-        if (status == RING_NO_EVENT && settings.sees_kernel)
-            settings.sees_kernel = false;
-        else if (status == RING_NO_MEMORY && settings.ring_bytes > SMALLEST_RING_BYTES)
-            settings.ring_bytes /= 2;
-        else if (status == RING_NO_MEMORY)
-            return fail_errno(error, "no locked memory is left for perf_event (see `ulimit -l`)");
-        else
-            return fail_errno(error, "perf_event_open");
-    }
-    sampler->sees_kernel = settings.sees_kernel;
-    return true;
-}
-
-bool perf_sampler_open(uint32_t pid, int64_t interval_ns, struct perf_sampler **opened,
-                       GError **error)
+bool perf_sampler_open(uint32_t pid, int64_t interval_ns, bool wants_switches,
+                       struct perf_sampler **opened, GError **error)
 {
 #ifndef __x86_64__
     return fail_with(error, "stacks can be unwound only on x86-64");
@@ -155,7 +107,7 @@ bool perf_sampler_open(uint32_t pid, int64_t interval_ns, struct perf_sampler **
     g_mutex_init(&sampler->lock);
     sampler->ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     sampler->stop_fd = eventfd(0, EFD_CLOEXEC);
-    if (!rings_open_best(sampler, (struct perf_ring_settings){pid, interval_ns}, error)) {
+    if (!ring_set_open(&sampler->set, pid, interval_ns, wants_switches, error)) {
         perf_sampler_free(sampler);
         return false;
     }
@@ -166,8 +118,8 @@ bool perf_sampler_open(uint32_t pid, int64_t interval_ns, struct perf_sampler **
 
 void perf_sampler_stop(struct perf_sampler *sampler)
 {
-    for (size_t i = 0; i < sampler->rings.count; i++)
-        ioctl(sampler->rings.items[i].fd, PERF_EVENT_IOC_DISABLE, 0);
+    for (size_t i = 0; i < sampler->set.rings.count; i++)
+        ioctl(sampler->set.rings.items[i].fd, PERF_EVENT_IOC_DISABLE, 0);
     eventfd_write(sampler->stop_fd, 1);
     g_clear_pointer(&sampler->thread, g_thread_join);
 }
@@ -181,7 +133,7 @@ static void batch_deinit(struct batch *batch)
 void perf_sampler_free(struct perf_sampler *sampler)
 {
     perf_sampler_stop(sampler);
-    rings_close(sampler);
+    ring_set_deinit(&sampler->set);
     close(sampler->ready_fd);
     close(sampler->stop_fd);
     g_mutex_clear(&sampler->lock);
@@ -190,17 +142,18 @@ void perf_sampler_free(struct perf_sampler *sampler)
     g_free(sampler);
 }
 
-bool perf_sampler_sees_kernel(const struct perf_sampler *sampler)
+struct sampling_abilities perf_sampler_abilities(const struct perf_sampler *sampler)
 {
-    return sampler->sees_kernel;
+    return sampler->set.abilities;
 }
 
 int64_t perf_sampler_cpu_ns(const struct perf_sampler *sampler)
 {
     int64_t total_ns = 0;
-    for (size_t i = 0; i < sampler->rings.count; i++) {
+    for (size_t i = 0; i < sampler->set.rings.count; i++) {
         int64_t count;
-        if (read(sampler->rings.items[i].fd, &count, sizeof count) == sizeof count)
+        const struct perf_ring *ring = &sampler->set.rings.items[i];
+        if (ring->kind == RING_CPU && read(ring->fd, &count, sizeof count) == sizeof count)
             total_ns += count;
     }
     return total_ns;
@@ -226,7 +179,8 @@ int64_t perf_sampler_take(struct perf_sampler *sampler, bool up_to_now,
         rings_drain(sampler);
     struct batch *batch = &sampler->taken;
     struct batch empty = *batch;
-    empty.records.count = empty.data.count = empty.lost_count = 0;
+    empty.records.count = empty.data.count = 0;
+    memset(empty.lost_counts, 0, sizeof empty.lost_counts);
     g_mutex_lock(&sampler->lock);
     *batch = sampler->filling;
     empty.until_ns = batch->until_ns;
@@ -242,12 +196,13 @@ int64_t perf_sampler_take(struct perf_sampler *sampler, bool up_to_now,
         record->text.data = batch->data.items + queued->data_offset;
         record->chain.data = record->text.data + record->text.size;
         record->stack.data = record->chain.data + record->chain.size;
-        handler(state, record, queued->cpu);
+        handler(state, record, queued->cpu, queued->kind);
     }
-    if (batch->lost_count > 0) {
+    for (enum ring_kind kind = 0; kind < G_N_ELEMENTS(batch->lost_counts); kind++) {
         struct perf_record lost = {.type = PERF_RECORD_LOST, .time_ns = batch->until_ns};
-        lost.lost_count = batch->lost_count;
-        handler(state, &lost, 0);
+        lost.lost_count = batch->lost_counts[kind];
+        if (lost.lost_count > 0)
+            handler(state, &lost, 0, kind);
     }
     return batch->until_ns;
 }

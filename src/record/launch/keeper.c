@@ -10,9 +10,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-// Without "perfglass" in it, so that a pkill aimed at the recorder spares the keeper.
-#define KEEPER_NAME "pg-keeper"
-
 enum {
     PORT_FD = 3,
     CONTROL_FD,
@@ -41,22 +38,22 @@ static _Noreturn void command_run(const struct keeper_settings *settings,
 }
 
 // The command line that ps shows is the memory of the arguments that we were started with.
-static void name_change(void)
+void helper_name_set(const char *name)
 {
     g_auto(GStrv) arguments = proc_arguments(getpid());
     size_t size = 0;
     for (size_t i = 0; arguments[i]; i++)
         size += strlen(arguments[i]) + 1;
     memset(program_invocation_name, 0, size);
-    g_strlcpy(program_invocation_name, KEEPER_NAME, size);
-    prctl(PR_SET_NAME, KEEPER_NAME);
+    g_strlcpy(program_invocation_name, name, size);
+    prctl(PR_SET_NAME, name);
 }
 
 // Holds on to no terminal, pipe or folder: whoever waits for one to close must not wait for us.
 static void detach(const struct keeper_settings *settings)
 {
     setsid();
-    name_change();
+    helper_name_set("pg-keeper");
     (void)!chdir("/");
     int port_fd = fcntl(settings->port->fd, F_DUPFD, FIRST_FREE_FD);
     int control_fd = fcntl(settings->control_fd, F_DUPFD, FIRST_FREE_FD);

@@ -33,3 +33,6 @@ struct keeper_settings {
 
 // Call in a new child of the recorder, with every signal blocked.
 _Noreturn void keeper_run(const struct keeper_settings *settings);
+
+// Renames a forked helper, so that a pkill aimed at the recorder spares it.
+void helper_name_set(const char *name);

@@ -19,11 +19,11 @@ static gboolean on_signal(int fd, GIOCondition condition G_GNUC_UNUSED, void *st
     struct signalfd_siginfo signal;
     if (read(fd, &signal, sizeof signal) != sizeof signal)
         return G_SOURCE_CONTINUE;
-    // What a terminal sends goes to the whole process group, the command included, except that a
-    // hang-up goes to the session's leader alone. And the command needs no echo of its own signals.
-    bool is_from_terminal = signal.ssi_code == SI_KERNEL;
-    bool is_ours_alone = signal.ssi_signo == SIGHUP && getsid(0) == getpid();
-    if ((!is_from_terminal || is_ours_alone) && (pid_t)signal.ssi_pid != launch->command_pid)
+    launch->was_interrupted |= signal.ssi_signo == SIGINT && signal.ssi_code == SI_KERNEL;
+    bool has_reached_command = witness_saw(launch->witness, (int)signal.ssi_signo) &&
+                               getpgid(launch->command_pid) == getpgrp();
+    // And the command needs no echo of its own signals.
+    if (!has_reached_command && (pid_t)signal.ssi_pid != launch->command_pid)
         keeper_tell(launch, (int)signal.ssi_signo);
     return G_SOURCE_CONTINUE;
 }
@@ -35,6 +35,7 @@ static gboolean on_report(int fd, GIOCondition condition G_GNUC_UNUSED, void *st
     if (read(fd, &report, sizeof report) != sizeof report)
         report = (struct keeper_report){.wait_status = -1, .is_last = true};
     launch->has_ended = true;
+    launch->leaves_descendants = !report.is_last;
     launch->wait_status = report.wait_status;
     if (report.is_last) // so that the command's CPU time counts as ours, as `time` expects
         waitpid(launch->keeper_pid, NULL, 0);
@@ -87,6 +88,7 @@ bool launch_prepare(struct launch *launch, const char *const *command,
         return fail_with(error, "cannot create a process: %s", g_strerror(-report.pid));
     }
     launch->command_pid = report.pid;
+    launch->witness = witness_start();
     signals_watch(launch);
 
     g_unix_fd_add(launch->control_fd, G_IO_IN | G_IO_HUP, on_report, launch);
@@ -111,6 +113,7 @@ void launch_finish(struct launch *launch)
     close(launch->start_fd);
     while (!launch->has_ended)
         g_main_context_iteration(NULL, true);
+    witness_stop(launch->witness);
     g_source_remove(launch->signal_watch);
     close(launch->signal_fd);
     close(launch->control_fd);

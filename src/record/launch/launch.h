@@ -3,16 +3,19 @@
 // is watched from GLib's default main context.
 #pragma once
 
+#include "record/launch/witness.h"
 #include "record/runtime/diagnostic_port.h"
 
 #include <signal.h>
 
 struct launch {
     pid_t keeper_pid, command_pid;
-    bool has_ended;
-    int wait_status; // once it has ended; -1 if the keeper was killed and could not tell us
+    bool has_ended, leaves_descendants;
+    bool was_interrupted; // from the terminal
+    int wait_status;      // once it has ended; -1 if the keeper was killed and could not tell us
 
     int control_fd, start_fd, signal_fd;
+    struct witness witness;
     unsigned signal_watch;
     sigset_t signal_mask;
 };

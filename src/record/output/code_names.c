@@ -205,7 +205,7 @@ static void mapped_code_name(struct code_names *names, struct place place,
         (file->pe ? precompiled_name : native_name)(names, place, mapping, file_address,
                                                     address - file_address);
     if ((file->pe || g_str_has_prefix(file->path, MAPPING_NAME_JIT)) &&
-        !place.process->managed.methods) {
+        !place.process->managed.methods && !place.process->is_copy) {
         warnings_add(names->warnings,
                      "Managed code in %s has no names: its runtime did not connect. It needs .NET "
                      "5 or later, the environment that perfglass gave it, and "

@@ -2,8 +2,10 @@
 
 #include "formats/nettrace/writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,6 +29,7 @@ bool output_file_create(const char *path, struct output_file **created, GError *
     int fd = g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (fd < 0)
         return fail_errno(error, "%s: cannot create it", path);
+    flock(fd, LOCK_EX); // tells another recorder that it is in use
     *created = g_new0(struct output_file, 1);
     **created = (struct output_file){fd, g_strdup(path), g_steal_pointer(&temporary_path)};
     return true;
@@ -53,16 +56,41 @@ static char *unused_name_beside(const char *path)
     }
 }
 
-bool output_file_publish(struct output_file *file, bool keep_earlier, char **earlier_path,
+static bool is_being_recorded(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(fd);
+    return is_locked;
+}
+
+bool output_file_publish(struct output_file *file, bool keep_earlier, struct output_names *names,
                          GError **error)
 {
-    if (keep_earlier && g_file_test(file->path, G_FILE_TEST_EXISTS)) {
+    // Recorders that start together must not replace each other's files.
+    while (keep_earlier && renameat2(AT_FDCWD, file->temporary_path, AT_FDCWD,
+                                     names->path ?: file->path, RENAME_NOREPLACE) != 0) {
+        if (errno != EEXIST && !g_file_test(names->path ?: file->path, G_FILE_TEST_EXISTS)) {
+            keep_earlier = false; // the file system lacks that flag
+            break;
+        }
         g_autofree char *name = unused_name_beside(file->path);
-        if (rename(file->path, name) != 0)
+        if (names->path || is_being_recorded(file->path)) {
+            g_free(names->path);
+            names->path = g_steal_pointer(&name);
+        } else if (rename(file->path, name) == 0) {
+            g_free(names->earlier_path);
+            names->earlier_path = g_steal_pointer(&name);
+        } else if (errno != ENOENT) {
             return fail_errno(error, "%s: cannot move the earlier recording aside", file->path);
-        *earlier_path = g_steal_pointer(&name);
+        }
     }
-    if (rename(file->temporary_path, file->path) != 0)
+    names->path = names->path ?: g_strdup(file->path);
+    g_free(file->path);
+    file->path = g_strdup(names->path);
+    if (!keep_earlier && rename(file->temporary_path, file->path) != 0)
         return fail_errno(error, "%s: cannot create it", file->path);
     g_clear_pointer(&file->temporary_path, g_free);
     return true;

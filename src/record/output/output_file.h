@@ -13,9 +13,14 @@ bool output_file_create(const char *path, struct output_file **file, GError **er
 void output_file_free(struct output_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(output_file, output_file_free)
 
+struct output_names {
+    char *path;         // that the file took
+    char *earlier_path; // where an earlier one went, or NULL
+};
+
 // With `keep_earlier`, a file that has the name is first renamed from NAME.nettrace to
-// NAME.N.nettrace, and `earlier_path` tells where it went.
-bool output_file_publish(struct output_file *file, bool keep_earlier, char **earlier_path,
+// NAME.N.nettrace; if it is still being recorded, this file takes such a name instead.
+bool output_file_publish(struct output_file *file, bool keep_earlier, struct output_names *names,
                          GError **error);
 
 // On failure the file is as it was.

@@ -1,6 +1,6 @@
 #include "record/output/recording.h"
 
-#include "import/nettrace_importer.h"
+#include "model/recorded.h"
 #include "record/clock.h"
 
 #include <inttypes.h>
@@ -26,14 +26,18 @@ static void start_time_set(struct nettrace_header *header)
     };
 }
 
-void recording_init(struct recording *recording, struct output_file *file, int64_t cpu_interval_ns,
-                    uint64_t segment_limit_bytes)
+static void event_write(void *state, const struct timeline_entry *entry);
+
+void recording_init(struct recording *recording, struct output_file *file,
+                    struct recording_settings settings)
 {
+    g_autofree char *recorded = recorded_spell(settings.recorded);
     g_autofree char *page_size = g_strdup_printf("%d", getpagesize());
-    g_autofree char *interval = g_strdup_printf("%" PRId64, cpu_interval_ns);
+    g_autofree char *interval = g_strdup_printf("%" PRId64, settings.cpu_interval_ns);
     struct nettrace_key keys[] = {
         {"SystemPageSize", page_size},
         {RECORDING_KEY_VERSION, PERFGLASS_VERSION},
+        {RECORDING_KEY_RECORDED, recorded},
         {RECORDING_KEY_INTERVAL, interval},
     };
     struct nettrace_header header = {
@@ -41,7 +45,7 @@ void recording_init(struct recording *recording, struct output_file *file, int64
         .pointer_size = sizeof(uint64_t),
         .cpu_count = (uint32_t)sysconf(_SC_NPROCESSORS_CONF),
         .keys = keys,
-        .key_count = G_N_ELEMENTS(keys) - (cpu_interval_ns == 0),
+        .key_count = G_N_ELEMENTS(keys) - (settings.cpu_interval_ns == 0),
     };
     start_time_set(&header);
 
@@ -49,9 +53,10 @@ void recording_init(struct recording *recording, struct output_file *file, int64
         .file = file,
         .names = {&recording->segment, &recording->warnings},
         .cpu_count = header.cpu_count,
-        .segment_limit_bytes = segment_limit_bytes,
+        .segment_limit_bytes = settings.segment_limit_bytes,
     };
     segment_init(&recording->segment, &header);
+    waits_init(&recording->waits, &recording->segment, event_write, recording);
 }
 
 static void entry_discard(void *state G_GNUC_UNUSED,
@@ -64,6 +69,7 @@ void recording_deinit(struct recording *recording)
     timeline_release(&recording->timeline, INT64_MAX, 0, entry_discard, NULL);
     timeline_deinit(&recording->timeline);
     g_clear_pointer(&recording->last_place.process, live_process_unref);
+    waits_deinit(&recording->waits);
     code_names_deinit(&recording->names);
     segment_deinit(&recording->segment);
     intern_table_deinit(&recording->warnings.sentences);
@@ -87,14 +93,10 @@ static void place_enter(struct recording *recording, struct place place)
     recording->last_place = place;
 }
 
-static void entry_write(void *state, const struct timeline_entry *entry)
+static void event_write(void *state, const struct timeline_entry *entry)
 {
     struct recording *recording = state;
     struct place place = entry->place;
-    if (!entry->type) {
-        live_process_drop_thread(place.process, place.tid);
-        return;
-    }
     // A process that did nothing that we saw stays out of the file.
     if (!*place.process->is_pid_written &&
         event_is(entry->type->identity, PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_PROCESS_EXIT))
@@ -113,6 +115,17 @@ static void entry_write(void *state, const struct timeline_entry *entry)
     code_names_note(&recording->names, place.process, entry->type, entry->payload);
 }
 
+static void entry_write(void *state, const struct timeline_entry *entry)
+{
+    struct recording *recording = state;
+    if (entry->kind == ENTRY_EVENT)
+        event_write(recording, entry);
+    else
+        waits_take(&recording->waits, entry);
+    if (entry->kind == ENTRY_THREAD_END)
+        live_process_drop_thread(entry->place.process, entry->place.tid);
+}
+
 static void pending_write(struct recording *recording, int64_t until_ns)
 {
     if (recording->segment_bytes >= recording->segment_limit_bytes) {
@@ -122,6 +135,7 @@ static void pending_write(struct recording *recording, int64_t until_ns)
     nettrace_writer_add_lost(recording->segment.writer, recording->lost_events);
     recording->lost_events = 0;
     timeline_release(&recording->timeline, until_ns, HELD_LIMIT_BYTES / 2, entry_write, recording);
+    waits_write_open(&recording->waits, recording->last_place.time_ns);
 }
 
 static void warnings_write(struct recording *recording)

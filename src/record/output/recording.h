@@ -3,7 +3,7 @@
 
 #include "record/output/code_names.h"
 #include "record/output/output_file.h"
-#include "record/output/timeline.h"
+#include "record/output/waits.h"
 
 struct recording {
     struct timeline timeline; // add events here
@@ -13,15 +13,22 @@ struct recording {
 
     struct output_file *file;
     struct code_names names;
+    struct waits waits;
     uint32_t cpu_count;
     uint64_t segment_limit_bytes, segment_bytes;
     size_t written_warnings;
     struct place last_place; // of the newest event written, with a reference to its process
 };
 
-// `cpu_interval_ns` is 0 unless the kernel samples. The file must outlive the recording.
-void recording_init(struct recording *recording, struct output_file *file, int64_t cpu_interval_ns,
-                    uint64_t segment_limit_bytes);
+struct recording_settings {
+    int64_t cpu_interval_ns; // 0 unless the kernel samples
+    uint32_t recorded;       // RECORDED_ flags
+    uint64_t segment_limit_bytes;
+};
+
+// The file must outlive the recording, which must not move.
+void recording_init(struct recording *recording, struct output_file *file,
+                    struct recording_settings settings);
 void recording_deinit(struct recording *recording);
 
 // Whether so much is held back that it should be written without waiting.

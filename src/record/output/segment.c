@@ -44,15 +44,26 @@ struct recorded_type *segment_type(struct segment *segment, const struct nettrac
     return segment->types.items[index];
 }
 
+// Our own layouts have only these two types.
+static void fields_declare(byte_buffer *out, const struct event_layout *layout)
+{
+    g_autofree struct nettrace_field *fields = g_new(struct nettrace_field, layout->field_count);
+    for (size_t i = 0; i < layout->field_count; i++) {
+        bool is_text = layout->fields[i].type == FIELD_UTF16;
+        fields[i] = (struct nettrace_field){layout->fields[i].name,
+                                            is_text ? NETTRACE_UTF16_STRING : NETTRACE_VARUINT};
+    }
+    nettrace_fields_write(out, fields, layout->field_count);
+}
+
 struct recorded_type *segment_known_type(struct segment *segment, enum provider provider,
                                          uint32_t id, uint8_t version)
 {
     // Readers know the layouts of the other providers, and only ours must be declared.
     g_auto(byte_buffer) fields = {0};
-    if (schema_get(provider, id)->layout == &perfglass_text_layout)
-        nettrace_fields_write(&fields, &(struct nettrace_field){"Text", NETTRACE_UTF16_STRING}, 1);
-    else if (provider == PROVIDER_UNIVERSAL_EVENTS)
-        nettrace_fields_write(&fields, &(struct nettrace_field){"Value", NETTRACE_VARUINT}, 1);
+    const struct event_layout *layout = schema_get(provider, id)->layout;
+    if (layout && (provider == PROVIDER_PERFGLASS || provider == PROVIDER_UNIVERSAL_EVENTS))
+        fields_declare(&fields, layout);
     struct nettrace_metadata metadata = {
         .provider = schema_provider_name(provider),
         .name = provider == PROVIDER_CLR_RUNDOWN ? "" : schema_get(provider, id)->name,

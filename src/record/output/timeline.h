@@ -4,9 +4,23 @@
 
 #include "record/output/segment.h"
 
+enum entry_kind {
+    ENTRY_EVENT,
+    ENTRY_THREAD_END,
+    // The scheduler's doings, which waits.h makes into events.
+    ENTRY_SWITCH_STACK, // of a thread that is about to leave the CPU
+    ENTRY_BLOCK,
+    ENTRY_PREEMPT, // also a new thread, which waits for its first turn
+    ENTRY_RUN,
+    ENTRY_WAKE, // by the place's thread
+    ENTRY_WAKE_BY_INTERRUPT,
+};
+
 struct timeline_entry {
     struct place place;
-    struct recorded_type *type; // NULL marks the end of the place's thread
+    struct recorded_type *type; // of an event
+    enum entry_kind kind;
+    uint32_t woken_tid;
     struct nettrace_activity activity;
     struct bytes stack, payload;
 };

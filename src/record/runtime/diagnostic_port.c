@@ -19,10 +19,13 @@ static bool can_hold_port(const char *folder)
 
 bool diagnostic_port_open(struct diagnostic_port *port, GError **error)
 {
-    const char *parent = can_hold_port(g_get_tmp_dir()) ? g_get_tmp_dir() : "/tmp";
+    // A runtime that cannot reach the port waits for ever, and TMPDIR may be private or get
+    // emptied.
+    bool is_usual_place_usable = access("/tmp", W_OK) == 0 || !can_hold_port(g_get_tmp_dir());
+    const char *parent = is_usual_place_usable ? "/tmp" : g_get_tmp_dir();
     g_autofree char *folder = g_strconcat(parent, FOLDER_TEMPLATE, NULL);
     if (!g_mkdtemp(folder))
-        return fail_errno(error, "cannot create a folder in %s (TMPDIR)", parent);
+        return fail_errno(error, "cannot create a folder in %s", parent);
     port->path = g_strconcat(folder, SOCKET_NAME, NULL);
     port->folder = g_steal_pointer(&folder);
     port->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);

@@ -8,7 +8,8 @@
 #define UNSENT_NS (NS_PER_SECOND / 2) // well over what a killed runtime takes with it
 
 enum {
-    READ_BYTES = 128 << 10
+    READ_BYTES = 128 << 10,
+    COSTLY_STACKS_PER_SECOND = 30000,
 };
 
 static void on_header(void *state, const struct nettrace_header *header)
@@ -85,6 +86,21 @@ static bool code_note(struct runtime_stream *stream, const struct recorded_type 
     return id != CLR_ENTRY_POINT;
 }
 
+static void stack_count(struct runtime_stream *stream, int64_t time_ns)
+{
+    if (time_ns > stream->second_start_ns + NS_PER_SECOND) {
+        stream->second_start_ns = time_ns;
+        stream->stacks_in_second = 0;
+    }
+    if (++stream->stacks_in_second == COSTLY_STACKS_PER_SECOND) {
+        warnings_add(&stream->recording->warnings,
+                     "%s logged over 30,000 events with stacks in a second. Each costs it some "
+                     "microseconds, which inflates the CPU time of the code that logs them; "
+                     "`--profile cpu` alone has no such cost.",
+                     stream->process->name);
+    }
+}
+
 static void on_event(void *state, const struct nettrace_delivery *delivery)
 {
     struct runtime_stream *stream = state;
@@ -100,6 +116,8 @@ static void on_event(void *state, const struct nettrace_delivery *delivery)
             stream->plan->sessions[stream->session].wants_stacks ? event->stack : (struct bytes){0},
         .payload = event->payload,
     };
+    if (entry.stack.size > 0 && type->identity.provider != PROVIDER_CLR_SAMPLER)
+        stack_count(stream, event->ticks);
     timeline_add(&stream->recording->timeline, &entry);
 }
 

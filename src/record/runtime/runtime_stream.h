@@ -13,6 +13,8 @@ struct runtime_stream {
     const struct session_plan *plan;
     size_t session; // in the plan
     uint64_t lost_events;
+    int64_t second_start_ns;
+    uint32_t stacks_in_second;
     bool has_loaded_module, has_loaded_web_server; // the owner may clear these
 };
 

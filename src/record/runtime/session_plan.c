@@ -1,8 +1,11 @@
 #include "record/runtime/session_plan.h"
 
+#include "model/recorded.h"
+
 #define RUNTIME "Microsoft-Windows-DotNETRuntime"
 #define RUNTIME_PRIVATE "Microsoft-Windows-DotNETRuntimePrivate"
 #define TASKS "System.Threading.Tasks.TplEventSource"
+#define FRAMEWORK "System.Diagnostics.Eventing.FrameworkEventSource"
 #define COUNTERS_EACH_SECOND "EventCounterIntervalSec=1"
 
 // From ClrEtwAll.man.
@@ -23,6 +26,8 @@
 #define TASKS_KEYWORD_TASKS 0x2
 #define TASKS_KEYWORD_STOPS 0x40
 #define TASKS_KEYWORD_ACTIVITY_IDS 0x80
+#define TASKS_KEYWORD_ACTIVITY_CHANGES 0x40000
+#define FRAMEWORK_KEYWORD_THREAD_POOL 0x2
 
 enum {
     ERROR = 2,
@@ -96,6 +101,31 @@ static void session_add(struct session_plan *plan, const struct ipc_provider *pr
     };
 }
 
+static uint32_t recorded_by(const struct session_plan *plan)
+{
+    static const struct {
+        uint32_t flag;
+        struct ipc_provider needs;
+    } kinds[] = {
+        {RECORDED_GC, {RUNTIME, KEYWORD_GC, INFORMATIONAL}},
+        {RECORDED_ALLOCATIONS, {RUNTIME, KEYWORD_GC, VERBOSE}},
+        {RECORDED_SURVIVAL, {RUNTIME, KEYWORD_SURVIVAL, INFORMATIONAL}},
+        {RECORDED_CONTENTION, {RUNTIME, KEYWORD_CONTENTION, INFORMATIONAL}},
+        {RECORDED_EXCEPTIONS, {RUNTIME, KEYWORD_EXCEPTION, ERROR}},
+        {RECORDED_JIT, {RUNTIME, KEYWORD_JIT, VERBOSE}},
+        {RECORDED_REQUESTS, {"Microsoft.AspNetCore.Hosting", 0, INFORMATIONAL}},
+        {RECORDED_TASKS, {TASKS, TASKS_KEYWORD_TASKS, INFORMATIONAL}},
+    };
+    uint32_t recorded = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const struct ipc_provider *needs = &kinds[i].needs;
+        if (session_plan_repeats(plan, plan->session_count, needs->name, needs->keywords,
+                                 needs->level))
+            recorded |= kinds[i].flag;
+    }
+    return recorded;
+}
+
 void session_plan_init(struct session_plan *plan, const struct session_wishes *wishes)
 {
     static const struct ipc_provider names = {
@@ -107,6 +137,7 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
                                                    INFORMATIONAL};
     static const struct ipc_provider tasks = {
         TASKS, TASKS_KEYWORD_TRANSFER | TASKS_KEYWORD_TASKS | TASKS_KEYWORD_STOPS, VERBOSE};
+    static const struct ipc_provider changes = {TASKS, TASKS_KEYWORD_ACTIVITY_CHANGES, VERBOSE};
 
     const struct profile *profile = wishes->profile;
     bool has_stacks = profile->has_stacks || wishes->providers.count > 0;
@@ -127,8 +158,12 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     if (wishes->uses_runtime_sampler)
         provider_add(
             list, (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL});
-    if (wishes->follows_tasks)
+    if (wishes->follows_tasks) {
         provider_add(list, tasks);
+        provider_add(list, changes);
+        provider_add(list,
+                     (struct ipc_provider){FRAMEWORK, FRAMEWORK_KEYWORD_THREAD_POOL, VERBOSE});
+    }
     if (always_has_activities)
         provider_add(list, activities);
     if (list->count > 0)
@@ -139,6 +174,7 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     plan->is_last_for_requests = profile->has_requests && !always_has_activities;
     if (plan->is_last_for_requests)
         session_add(plan, &activities, 1, false);
+    plan->recorded = recorded_by(plan);
 }
 
 void session_plan_deinit(struct session_plan *plan)

@@ -22,6 +22,7 @@ struct session_plan {
     struct ipc_session sessions[SESSION_LIMIT];
     size_t session_count;
     bool is_last_for_requests; // so it starts only in a runtime that loads ASP.NET Core
+    uint32_t recorded;         // RECORDED_ flags
     provider_list providers;
 };
 

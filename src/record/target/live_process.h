@@ -15,7 +15,7 @@ enum {
 struct live_thread {
     uint32_t tid;
     char name[THREAD_NAME_BYTES];
-    int64_t start_ns;
+    uint64_t sample_count;
     bool is_running; // as opposed to exited, or known only from a late event
 
     VECTOR(int64_t) unsampled_ns; // by CPU: see kernel_time.h
@@ -34,6 +34,7 @@ struct live_process {
     struct address_space space;
     struct managed_code managed;
     bool has_run_user_code;
+    bool is_copy; // forked, with no exec since
     int64_t unsampled_ns;
 
     // What walks have learnt about addresses.

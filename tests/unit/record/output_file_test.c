@@ -44,8 +44,10 @@ static void an_earlier_file_stays_until_publishing_and_may_be_kept(void **state 
     static const char *const moved_to[] = {NULL, "t.1.nettrace", "t.2.nettrace"};
     for (size_t i = 0; i < G_N_ELEMENTS(contents); i++) {
         g_autoptr(output_file) file = begun("t.nettrace", contents[i]);
-        g_autofree char *earlier = NULL;
-        assert_true(output_file_publish(file, true, &earlier, NULL));
+        struct output_names names = {0};
+        assert_true(output_file_publish(file, true, &names, NULL));
+        g_autofree char *path = names.path, *earlier = names.earlier_path;
+        assert_string_equal(path, "t.nettrace");
         assert_int_equal(g_strcmp0(earlier, moved_to[i]), 0);
     }
     output_file_free(begun("t.nettrace", "never published"));
@@ -58,7 +60,9 @@ static void an_earlier_file_stays_until_publishing_and_may_be_kept(void **state 
 static void the_file_is_private_and_whole_even_after_a_failed_append(void **state G_GNUC_UNUSED)
 {
     g_autoptr(output_file) file = begun("t", "head");
-    assert_true(output_file_publish(file, false, NULL, NULL));
+    struct output_names names = {0};
+    assert_true(output_file_publish(file, false, &names, NULL));
+    g_free(names.path);
     struct stat status;
     assert_true(stat("t", &status) == 0 && (status.st_mode & 077) == 0);
     assert_true(output_file_append(file, LITERAL("block"), NULL));

@@ -1,0 +1,24 @@
+// What our own recordings say about themselves in their header: see docs/recording-format.md.
+#pragma once
+
+#include <stdint.h>
+
+#define RECORDING_KEY_VERSION "Perfglass.Version"
+#define RECORDING_KEY_INTERVAL "Perfglass.CpuIntervalNs"
+#define RECORDING_KEY_RECORDED "Perfglass.Recorded"
+
+// What was asked of each runtime, so that a trace without such events shows that none happened.
+enum {
+    RECORDED_GC = 1 << 0,
+    RECORDED_ALLOCATIONS = 1 << 1,
+    RECORDED_SURVIVAL = 1 << 2,
+    RECORDED_CONTENTION = 1 << 3,
+    RECORDED_EXCEPTIONS = 1 << 4,
+    RECORDED_JIT = 1 << 5,
+    RECORDED_REQUESTS = 1 << 6,
+    RECORDED_TASKS = 1 << 7,
+};
+
+// Words with spaces between them. The caller frees the text.
+char *recorded_spell(uint32_t recorded);
+uint32_t recorded_parse(const char *words);

@@ -1,0 +1,38 @@
+#include "record/kernel/scheduler.h"
+
+void scheduler_deinit(struct scheduler *scheduler)
+{
+    id_map_deinit(&scheduler->tid_by_kernel_tid);
+}
+
+void scheduler_note(struct scheduler *scheduler, struct place place, enum entry_kind kind)
+{
+    if (scheduler->abilities.has_switches)
+        timeline_add(scheduler->unwinder->timeline, &(struct timeline_entry){place, .kind = kind});
+}
+
+void scheduler_switch_sample(struct scheduler *scheduler, struct place place,
+                             const struct perf_record *sample)
+{
+    if (scheduler->abilities.waking.id != 0) {
+        uint32_t kernel_tid = tracepoint_read(scheduler->abilities.switching, sample->text).field;
+        *id_map_place(&scheduler->tid_by_kernel_tid, kernel_tid) = place.tid;
+    }
+    unwinder_add(scheduler->unwinder, (struct timeline_entry){place, .kind = ENTRY_SWITCH_STACK},
+                 sample);
+}
+
+void scheduler_wake_sample(struct scheduler *scheduler, struct place place,
+                           const struct perf_record *sample)
+{
+    struct tracepoint_hit hit = tracepoint_read(scheduler->abilities.waking, sample->text);
+    struct timeline_entry entry = {
+        place, .kind = hit.is_in_interrupt ? ENTRY_WAKE_BY_INTERRUPT : ENTRY_WAKE,
+        .woken_tid = id_map_get(&scheduler->tid_by_kernel_tid, hit.field)};
+    if (entry.woken_tid == NO_ID)
+        return;
+    if (hit.is_in_interrupt)
+        timeline_add(scheduler->unwinder->timeline, &entry);
+    else
+        unwinder_add(scheduler->unwinder, entry, sample);
+}
