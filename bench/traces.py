@@ -14,8 +14,9 @@ TIME_LIMIT_SECONDS = 1800
 # Long enough for the workers to be running. The rundown grows with each method compiled, and
 # a little later it would exceed the smallest trace's size by itself.
 START_UP_SECONDS = 1
-# dotnet-trace's default providers, with the runtime's raised to the verbose level for volume.
-PROVIDERS = "Microsoft-DotNETCore-SampleProfiler,Microsoft-Windows-DotNETRuntime:0x100003801D:5"
+# dotnet-trace's default providers, with the runtime's raised to the verbose level, and with its
+# keywords for contention, waits and survival.
+PROVIDERS = "Microsoft-DotNETCore-SampleProfiler,Microsoft-Windows-DotNETRuntime:0x4100043C01D:5"
 # The rundown that names the methods comes after the stop.
 RUNDOWN_BYTES = 900_000
 

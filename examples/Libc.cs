@@ -1,8 +1,6 @@
 using System.Runtime.InteropServices;
 
-namespace Split;
-
-/// <summary>The parts of the C library that the example calls, as 64-bit Linux lays them out.</summary>
+/// <summary>The parts of the C library that the examples call, as 64-bit Linux lays them out.</summary>
 static unsafe class Libc
 {
     const int ThreadCpuClock = 3;

@@ -1,0 +1,31 @@
+using System.Runtime.CompilerServices;
+
+namespace Deadlock;
+
+sealed class Fork
+{
+    readonly Func<int, bool>? tryEnter;
+    readonly Action? exit;
+
+    public Fork(bool usesLock)
+    {
+        if (!usesLock)
+            return;
+        // The examples are built against .NET 8, which lacks the type.
+        Type type = Type.GetType("System.Threading.Lock", throwOnError: true)!;
+        object gate = Activator.CreateInstance(type)!;
+        tryEnter = type.GetMethod("TryEnter", [typeof(int)])!.CreateDelegate<Func<int, bool>>(gate);
+        exit = type.GetMethod("Exit")!.CreateDelegate<Action>(gate);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public bool Take(int patienceMs) => tryEnter?.Invoke(patienceMs) ?? Monitor.TryEnter(this, patienceMs);
+
+    public void PutDown()
+    {
+        if (exit is null)
+            Monitor.Exit(this);
+        else
+            exit();
+    }
+}
