@@ -8,11 +8,6 @@ void cataloguer_deinit(struct cataloguer *cataloguer)
     arena_deinit(&cataloguer->texts);
 }
 
-static struct process *process_of(struct trace *trace, const struct event *event)
-{
-    return &trace->processes.items[trace->threads.items[event->thread].process];
-}
-
 static bool decode(struct trace *trace, const struct event *event, void *fields)
 {
     bool fits = event_decode(event, fields);
@@ -37,8 +32,8 @@ static void on_method(void *state, const struct event *event)
     if (!decode(trace, event, &method))
         return;
     uint64_t start = method.MethodStartAddress.number;
-    sighting_add(&process_of(trace, event)->methods, event, start, start + method.MethodSize.number,
-                 code_catalog_add_method(&trace->code, &method));
+    sighting_add(&trace_process_of(trace, event->thread)->methods, event, start,
+                 start + method.MethodSize.number, code_catalog_add_method(&trace->code, &method));
 }
 
 static void on_module(void *state, const struct event *event)
@@ -49,7 +44,7 @@ static void on_module(void *state, const struct event *event)
     if (!decode(trace, event, &module))
         return;
     const char *path = text_from_utf16(&cataloguer->texts, module.ModuleILPath.text);
-    sighting_add(&process_of(trace, event)->modules, event, module.ModuleID.number,
+    sighting_add(&trace_process_of(trace, event->thread)->modules, event, module.ModuleID.number,
                  module.ModuleID.number + 1, intern_text(&trace->code.texts, path));
 }
 
@@ -69,7 +64,9 @@ static const char *program_name(struct arena *arena, const char *command_line)
 static void on_runtime_process(void *state, const struct event *event)
 {
     struct trace *trace = ((struct cataloguer *)state)->trace;
-    struct process *process = process_of(trace, event);
+    struct process *process = trace_process_of(trace, event->thread);
+    // A runtime says this as a session stops, before the rundown.
+    process->runtime_end_ns = MAX(process->runtime_end_ns, event->time_ns);
     struct eventpipe_process_fields fields;
     if (process->arguments || !decode(trace, event, &fields))
         return;
@@ -83,7 +80,13 @@ static void on_process(void *state, const struct event *event)
     struct trace *trace = ((struct cataloguer *)state)->trace;
     struct universal_process_fields fields;
     if (decode(trace, event, &fields) && fields.Name.text.size > 0)
-        process_of(trace, event)->name = text_from_utf8(&trace->arena, fields.Name.text);
+        trace_process_of(trace, event->thread)->name =
+            text_from_utf8(&trace->arena, fields.Name.text);
+}
+
+static void on_process_exit(void *state, const struct event *event)
+{
+    trace_process_of(((struct cataloguer *)state)->trace, event->thread)->end_ns = event->time_ns;
 }
 
 // Symbols may come before their mapping, and processes may share one.
@@ -110,8 +113,8 @@ static void on_mapping(void *state, const struct event *event)
         mapping->path = text_from_utf8(&trace->arena, fields.FileName.text);
         mapping->kind = mapping_kind_of(mapping->path, fields.StartAddress.number);
     }
-    sighting_add(&process_of(trace, event)->mappings, event, fields.StartAddress.number,
-                 fields.EndAddress.number, index);
+    sighting_add(&trace_process_of(trace, event->thread)->mappings, event,
+                 fields.StartAddress.number, fields.EndAddress.number, index);
 }
 
 static void on_symbol(void *state, const struct event *event)
@@ -144,7 +147,7 @@ static void on_recorder_text(void *state, const struct event *event)
         return;
     const char *text = text_from_utf16(&trace->arena, fields.Text.text);
     if (event->type->id == PERFGLASS_COMMAND_LINE)
-        process_of(trace, event)->arguments = text;
+        trace_process_of(trace, event->thread)->arguments = text;
     else if (event->type->id == PERFGLASS_THREAD_NAME)
         trace->threads.items[event->thread].name = text;
     else if (event->type->id == PERFGLASS_RECORDING_STOP)
@@ -171,5 +174,6 @@ event_handler *cataloguer_subscribe(const struct event_type *type)
         if (event_has_layout(type->identity, handlers[i].layout))
             return handlers[i].handler;
     }
-    return NULL;
+    bool is_exit = event_is(type->identity, PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_PROCESS_EXIT);
+    return is_exit ? on_process_exit : NULL;
 }

@@ -202,7 +202,8 @@ static void on_event(void *state, const struct nettrace_delivery *delivery)
     if (G_UNLIKELY(route->announces_process)) {
         bool is_new =
             !event_is(route->type->identity, PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_EXISTING_PROCESS);
-        process_tracker_announce(&importer->processes, delivery->thread->pid, is_new);
+        process_tracker_announce(&importer->processes, delivery->thread->pid, is_new,
+                                 time_of(importer, delivery->event.ticks));
     }
     struct event event = {
         .type = route->type,

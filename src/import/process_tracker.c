@@ -30,13 +30,18 @@ static process_id process_of(struct process_tracker *tracker, uint64_t pid)
     return id != NO_ID ? id : process_add(tracker, pid);
 }
 
-void process_tracker_announce(struct process_tracker *tracker, uint64_t pid, bool is_new)
+void process_tracker_announce(struct process_tracker *tracker, uint64_t pid, bool is_new,
+                              int64_t time_ns)
 {
     process_id id = process_of(tracker, pid);
     if (is_new && tracker->is_announced.items[id]) {
+        struct process *ended = &tracker->trace->processes.items[id];
+        ended->end_ns = ended->end_ns ?: time_ns;
         id = process_add(tracker, pid);
         tracker->generation++;
     }
+    if (is_new)
+        tracker->trace->processes.items[id].start_ns = time_ns;
     tracker->is_announced.items[id] = true;
 }
 

@@ -17,6 +17,7 @@ void process_tracker_deinit(struct process_tracker *tracker);
 void process_tracker_begin_scan(struct process_tracker *tracker);
 
 // Notes that a process is described. If it `is_new` and the pid had one, that one has ended.
-void process_tracker_announce(struct process_tracker *tracker, uint64_t pid, bool is_new);
+void process_tracker_announce(struct process_tracker *tracker, uint64_t pid, bool is_new,
+                              int64_t time_ns);
 
 thread_id process_tracker_thread(struct process_tracker *tracker, uint64_t pid, uint64_t tid);

@@ -50,7 +50,7 @@ struct named_piece {
     bool is_set;
 };
 
-struct resolution {
+struct stack_namer {
     const struct address_stacks *stacks;
     const struct trace *trace;
     enum root_check check;
@@ -61,14 +61,14 @@ struct resolution {
     stack_id broken;
 };
 
-static stack_id broken_stack(struct resolution *resolution)
+static stack_id broken_stack(struct stack_namer *namer)
 {
-    struct stack_table *table = resolution->table;
-    if (resolution->broken == NO_ID) {
+    struct stack_table *table = namer->table;
+    if (namer->broken == NO_ID) {
         name_id name = stack_table_plain_name(table, LABEL_BROKEN, FRAME_BROKEN);
-        resolution->broken = stack_table_push(table, NO_ID, stack_table_frame_of_name(table, name));
+        namer->broken = stack_table_push(table, NO_ID, stack_table_frame_of_name(table, name));
     }
-    return resolution->broken;
+    return namer->broken;
 }
 
 // PerfView's test, and the dynamic linker, which runs before the program's own start.
@@ -85,62 +85,75 @@ static bool starts_threads(const struct frame_name *name, const struct process *
            name->short_name[length] == '!';
 }
 
-static void piece_name(struct resolution *resolution, uint32_t id, int64_t time_ns)
+static void piece_name(struct stack_namer *namer, uint32_t id, int64_t time_ns)
 {
-    struct bytes bytes = resolution->stacks->pieces.values.items[id];
+    struct bytes bytes = namer->stacks->pieces.values.items[id];
     const struct piece *piece = (const struct piece *)bytes.data;
-    struct stack_table *table = resolution->table;
+    struct stack_table *table = namer->table;
     struct named_piece named = {ALL_TIME, NO_ID, true};
     if (piece->caller != NO_ID)
-        named = resolution->named[piece->caller];
+        named = namer->named[piece->caller];
 
     for (size_t i = (bytes.size - offsetof(struct piece, addresses)) / sizeof(uint64_t); i-- > 0;) {
-        frame_id frame = frame_resolve(resolution->frames, piece->process, piece->addresses[i],
-                                       time_ns, &named.valid);
-        if (named.stack == NO_ID && resolution->check == ROOTS_CHECKED &&
+        frame_id frame = frame_resolve(namer->frames, piece->process, piece->addresses[i], time_ns,
+                                       &named.valid);
+        if (named.stack == NO_ID && namer->check == ROOTS_CHECKED &&
             !starts_threads(&table->names.items[table->frames.items[frame].name],
-                            &resolution->trace->processes.items[piece->process]))
-            named.stack = broken_stack(resolution);
+                            &namer->trace->processes.items[piece->process]))
+            named.stack = broken_stack(namer);
         named.stack = stack_table_push(table, named.stack, frame);
     }
-    resolution->named[id] = named;
+    namer->named[id] = named;
 }
 
-static bool is_named(const struct resolution *resolution, uint32_t id, int64_t time_ns)
+static bool is_named(const struct stack_namer *namer, uint32_t id, int64_t time_ns)
 {
-    return resolution->named[id].is_set && time_span_holds(resolution->named[id].valid, time_ns);
+    return namer->named[id].is_set && time_span_holds(namer->named[id].valid, time_ns);
 }
 
-static stack_id stack_name(struct resolution *resolution, uint32_t innermost, int64_t time_ns)
+stack_id stack_namer_name(struct stack_namer *namer, uint32_t addresses, int64_t time_ns)
 {
-    if (innermost == NO_ID)
-        return broken_stack(resolution);
-    for (uint32_t id = innermost; id != NO_ID && !is_named(resolution, id, time_ns);) {
-        vector_push(&resolution->path, id);
-        id = ((const struct piece *)resolution->stacks->pieces.values.items[id].data)->caller;
+    if (addresses == NO_ID)
+        return broken_stack(namer);
+    for (uint32_t id = addresses; id != NO_ID && !is_named(namer, id, time_ns);) {
+        vector_push(&namer->path, id);
+        id = ((const struct piece *)namer->stacks->pieces.values.items[id].data)->caller;
     }
-    while (resolution->path.count > 0)
-        piece_name(resolution, resolution->path.items[--resolution->path.count], time_ns);
-    return resolution->named[innermost].stack;
+    while (namer->path.count > 0)
+        piece_name(namer, namer->path.items[--namer->path.count], time_ns);
+    return namer->named[addresses].stack;
+}
+
+struct stack_namer *stack_namer_new(const struct address_stacks *stacks, const struct trace *trace,
+                                    enum root_check check, struct stack_table *table)
+{
+    struct stack_namer *namer = g_new(struct stack_namer, 1);
+    *namer = (struct stack_namer){
+        .stacks = stacks,
+        .trace = trace,
+        .check = check,
+        .table = table,
+        .frames = frame_resolver_new(trace, table),
+        .named = g_new0(struct named_piece, stacks->pieces.values.count + 1),
+        .broken = NO_ID,
+    };
+    return namer;
+}
+
+void stack_namer_free(struct stack_namer *namer)
+{
+    frame_resolver_free(namer->frames);
+    g_free(namer->named);
+    vector_deinit(&namer->path);
+    g_free(namer);
 }
 
 void address_stacks_resolve(const struct address_stacks *stacks, const struct trace *trace,
                             enum root_check check, struct stack_source *source)
 {
-    struct resolution resolution = {
-        .stacks = stacks,
-        .trace = trace,
-        .check = check,
-        .table = &source->table,
-        .frames = frame_resolver_new(trace, &source->table),
-        .named = g_new0(struct named_piece, stacks->pieces.values.count + 1),
-        .broken = NO_ID,
-    };
+    g_autoptr(stack_namer) namer = stack_namer_new(stacks, trace, check, &source->table);
     for (size_t i = 0; i < source->samples.count; i++) {
         struct sample *sample = &source->samples.items[i];
-        sample->stack = stack_name(&resolution, sample->stack, sample->time_ns);
+        sample->stack = stack_namer_name(namer, sample->stack, sample->time_ns);
     }
-    frame_resolver_free(resolution.frames);
-    g_free(resolution.named);
-    vector_deinit(&resolution.path);
 }

@@ -37,6 +37,21 @@ enum root_check {
     ROOTS_CHECKED
 };
 
+// Makes stacks of a table from the ids of `stacks`. All three must outlive the namer.
+typedef struct stack_namer stack_namer;
+struct stack_namer *stack_namer_new(const struct address_stacks *stacks, const struct trace *trace,
+                                    enum root_check check, struct stack_table *table);
+void stack_namer_free(struct stack_namer *namer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(stack_namer, stack_namer_free)
+
+stack_id stack_namer_name(struct stack_namer *namer, uint32_t addresses, int64_t time_ns);
+
+// For stacks that the kernel took. Those that a runtime walked are always trusted.
+static inline enum root_check kernel_root_check(const struct trace *trace)
+{
+    return trace->sampling.marks_broken_stacks ? ROOTS_TRUSTED : ROOTS_CHECKED;
+}
+
 // Replaces the ids from `stacks` in the source's samples by named stacks of its own table.
 void address_stacks_resolve(const struct address_stacks *stacks, const struct trace *trace,
                             enum root_check check, struct stack_source *source);

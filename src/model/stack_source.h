@@ -20,11 +20,20 @@ struct sample {
     thread_id thread;
 };
 
+// A kind of sample whose share of the total is a finding in itself.
+struct sample_class {
+    const char *name, *title; // for scripts, and for people
+    bool is_recorded;
+};
+
 struct stack_source {
     struct stack_table table;
     VECTOR(struct sample) samples; // in no particular order
     VECTOR(double) counts;         // by sample; empty when each counts 1
     VECTOR(stack_id) thread_roots; // by thread; NO_ID for a thread without samples or root
+
+    VECTOR(struct sample_class) classes;
+    VECTOR(uint8_t) sample_classes; // by sample: 0, or 1 + an index of those; empty without any
 
     enum metric_unit unit;
     bool metric_is_span; // a sample covers |metric| ms from its time, and a time range clips it

@@ -9,6 +9,7 @@ void stack_table_deinit(struct stack_table *table)
     vector_deinit(&table->stacks);
     intern_table_deinit(&table->long_names);
     id_map_deinit(&table->frame_by_name);
+    id_map_deinit(&table->stack_by_parts);
 }
 
 static name_id add_name(struct stack_table *table, const char *text, size_t folder_length,
@@ -63,4 +64,27 @@ frame_id stack_table_frame_of_name(struct stack_table *table, name_id name)
     if (*frame == NO_ID)
         *frame = stack_table_add_frame(table, name, 0);
     return *frame;
+}
+
+stack_id stack_table_join(struct stack_table *table, stack_id caller, frame_id frame)
+{
+    uint32_t *stack = id_map_place(&table->stack_by_parts, id_pair(caller, frame));
+    if (*stack == NO_ID)
+        *stack = stack_table_push(table, caller, frame);
+    return *stack;
+}
+
+frame_id stack_table_label(struct stack_table *table, const char *text)
+{
+    return stack_table_frame_of_name(table, stack_table_plain_name(table, text, FRAME_LABEL));
+}
+
+bool frame_name_is_in(const struct frame_name *name, const char *const *prefixes)
+{
+    const char *bang = strchr(name->short_name, '!');
+    for (; bang && *prefixes; prefixes++) {
+        if (g_str_has_prefix(bang + 1, *prefixes))
+            return true;
+    }
+    return false;
 }

@@ -42,6 +42,7 @@ struct stack_table {
 
     struct intern_table long_names;
     struct id_map frame_by_name;
+    struct id_map stack_by_parts; // of those that were joined
 };
 
 void stack_table_deinit(struct stack_table *table);
@@ -66,8 +67,28 @@ static inline stack_id stack_table_push(struct stack_table *table, stack_id call
     return (stack_id)table->stacks.count - 1;
 }
 
+// Like stack_table_push, but the same caller and frame always give the same stack.
+stack_id stack_table_join(struct stack_table *table, stack_id caller, frame_id frame);
+
+// The frame of a FRAME_LABEL.
+frame_id stack_table_label(struct stack_table *table, const char *text);
+
 // The name of a stack's innermost frame.
 static inline name_id stack_table_leaf_name(const struct stack_table *table, stack_id stack)
 {
     return table->frames.items[table->stacks.items[stack].frame].name;
 }
+
+static inline const struct frame_name *stack_table_leaf(const struct stack_table *table,
+                                                        stack_id stack)
+{
+    return &table->names.items[stack_table_leaf_name(table, stack)];
+}
+
+static inline stack_id stack_table_caller(const struct stack_table *table, stack_id stack)
+{
+    return table->stacks.items[stack].caller;
+}
+
+// Whether the part of a code name after "module!" starts with one of `prefixes`, which end in NULL.
+bool frame_name_is_in(const struct frame_name *name, const char *const *prefixes);

@@ -35,7 +35,8 @@ static stack_id thread_push(struct stack_table *table, stack_id process,
     return label_push(table, process, text, FRAME_THREAD);
 }
 
-void thread_roots_add(struct stack_source *source, const struct trace *trace, const double *cpu_ms)
+static void roots_add(struct stack_source *source, const struct trace *trace, bool shows_threads,
+                      const double *cpu_ms)
 {
     g_autofree bool *has_samples = g_new0(bool, trace->threads.count + 1);
     for (size_t i = 0; i < source->samples.count; i++)
@@ -50,9 +51,21 @@ void thread_roots_add(struct stack_source *source, const struct trace *trace, co
             if (*process == NO_ID)
                 *process =
                     process_push(&source->table, trace, &trace->processes.items[thread->process]);
-            root = thread_push(&source->table, *process, thread, cpu_ms ? cpu_ms[id] : 0);
+            root = shows_threads
+                       ? thread_push(&source->table, *process, thread, cpu_ms ? cpu_ms[id] : 0)
+                       : *process;
         }
         vector_push(&source->thread_roots, root);
     }
     id_map_deinit(&process_roots);
+}
+
+void thread_roots_add(struct stack_source *source, const struct trace *trace, const double *cpu_ms)
+{
+    roots_add(source, trace, true, cpu_ms);
+}
+
+void process_roots_add(struct stack_source *source, const struct trace *trace)
+{
+    roots_add(source, trace, false, NULL);
 }

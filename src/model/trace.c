@@ -30,9 +30,12 @@ void trace_free(struct trace *trace)
 static void catalogue_seal(struct trace *trace)
 {
     for (size_t i = 0; i < trace->processes.count; i++) {
-        code_map_seal(&trace->processes.items[i].methods);
-        code_map_seal(&trace->processes.items[i].modules);
-        code_map_seal(&trace->processes.items[i].mappings);
+        struct process *process = &trace->processes.items[i];
+        code_map_seal(&process->methods);
+        code_map_seal(&process->modules);
+        code_map_seal(&process->mappings);
+        process->end_ns = process->end_ns ?: trace->duration_ns;
+        process->runtime_end_ns = process->runtime_end_ns ?: process->end_ns;
     }
     for (size_t i = 0; i < trace->code.mappings.count; i++)
         code_map_seal(&trace->code.mappings.items[i].symbols);
@@ -62,4 +65,13 @@ bool trace_scan(struct trace *trace, const struct event_subscriber *subscriber, 
 bool trace_catalogue(struct trace *trace, GError **error)
 {
     return trace->is_catalogued || trace_scan(trace, NULL, error);
+}
+
+bool trace_has_events(const struct trace *trace, const struct event_layout *layout)
+{
+    for (size_t i = 0; i < trace->event_types.count; i++) {
+        if (trace->event_types.items[i]->layout == layout && trace->event_types.items[i]->count > 0)
+            return true;
+    }
+    return false;
 }

@@ -16,6 +16,8 @@ struct process {
     uint64_t pid;
     const char *name;         // NULL if the trace does not say
     const char *arguments;    // the command line; NULL if the trace does not say
+    int64_t start_ns, end_ns; // of the part of its life that the trace covers
+    int64_t runtime_end_ns;   // when the recording of its runtime's events stopped
     struct code_map methods;  // items are in code_catalog.methods
     struct code_map modules;  // by the runtime's module id; items are in code_catalog.texts
     struct code_map mappings; // items are in code_catalog.mappings
@@ -86,6 +88,14 @@ typedef struct trace trace;
 struct trace *trace_new(const char *path);
 void trace_free(struct trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace, trace_free)
+
+static inline struct process *trace_process_of(const struct trace *trace, thread_id thread)
+{
+    return &trace->processes.items[trace->threads.items[thread].process];
+}
+
+// Whether the trace has any event with this layout.
+bool trace_has_events(const struct trace *trace, const struct event_layout *layout);
 
 // Delivers events in file order, which is time order within a thread. Damage is counted, and is
 // no error. `subscriber` may be NULL.
