@@ -1,0 +1,248 @@
+#include "analysis/gc/gc_tracker.h"
+
+#include "analysis/gc/collection_figures.h"
+#include "analysis/gc/collection_pairing.h"
+
+enum {
+    CLR_GC_THREAD_START = 11,
+    CLR_RUNTIME_START = 187,
+    PRIVATE_BACKGROUND_START = 11,
+    PRIVATE_WAIT_START = 23,
+    PRIVATE_WAIT_STOP = 24,
+};
+
+struct tracked_process {
+    struct gc_process found;
+    struct collection_pairing pairing;
+    bool has_allocation_samples, has_faulty_ticks;
+};
+
+struct tracked_thread {
+    bool is_background_collector;
+    uint32_t marked_number; // of the last collection in which it marked objects
+    bool is_waiting;
+    int64_t wait_start_ns;
+};
+
+struct tracked_type {
+    pairing_step *step;
+};
+
+static struct tracked_process *process_of(struct gc_tracker *tracker, const struct event *event)
+{
+    process_id id = tracker->trace->threads.items[event->thread].process;
+    vector_extend_to(&tracker->processes, id + 1);
+    struct tracked_process **process = &tracker->processes.items[id];
+    if (!*process) {
+        *process = arena_new(&tracker->arena, struct tracked_process, 1);
+        (*process)->found.end_ns = INT64_MAX;
+        (*process)->pairing = collection_pairing_begin(id, &(*process)->found);
+    }
+    return *process;
+}
+
+static struct tracked_thread *thread_of(struct gc_tracker *tracker, const struct event *event)
+{
+    vector_extend_to(&tracker->threads, event->thread + 1);
+    return &tracker->threads.items[event->thread];
+}
+
+static bool is_in_range(const struct gc_tracker *tracker, int64_t time_ns)
+{
+    return time_range_touches(tracker->range, (double)time_ns, (double)time_ns);
+}
+
+static void on_step(void *state, const struct event *event)
+{
+    struct gc_tracker *tracker = state;
+    struct tracked_process *process = process_of(tracker, event);
+    process->found.has_gc_events = true;
+    int64_t other_ns = tracker->types.items[event->type->index].step(&process->pairing, event);
+    if (other_ns > 0 && is_in_range(tracker, event->time_ns - other_ns))
+        process->found.other_pause_ns += other_ns;
+}
+
+static void on_allocation(void *state, const struct event *event)
+{
+    struct tracked_process *process = process_of(state, event);
+    struct allocation allocation;
+    if (!allocation_read(event, &allocation))
+        return;
+    process->found.has_gc_events |= allocation.is_tick;
+    process->found.has_allocation_events = true;
+    process->has_allocation_samples |= !allocation.is_tick;
+    process->has_faulty_ticks |= allocation.bytes < 0;
+    if (allocation.is_tick && process->has_allocation_samples)
+        return;
+    if (allocation.is_tick && process->has_faulty_ticks)
+        allocation.bytes = tick_bytes_clamp(allocation.bytes, allocation.heap);
+    process->pairing.meter.allocated_bytes[allocation.heap] += allocation.bytes;
+}
+
+static bool is_named(const struct gc_tracker *tracker, thread_id thread, const char *prefix)
+{
+    const char *name = tracker->trace->threads.items[thread].name;
+    return name && g_str_has_prefix(name, prefix);
+}
+
+// The collection that the event's thread is working on, or NULL.
+static struct collection *collection_served(struct gc_tracker *tracker,
+                                            const struct collection_pairing *pairing,
+                                            const struct event *event)
+{
+    const struct suspension *pause = &pairing->for_collection;
+    const struct tracked_thread *thread = thread_of(tracker, event);
+    if (pairing->background != NO_ID &&
+        (thread->is_background_collector || is_named(tracker, event->thread, ".NET BGC")))
+        return paired_collection(pairing, pairing->background);
+    struct collection *gc = pause->is_open ? paired_collection(pairing, pause->owner) : NULL;
+    if (!gc || collection_has(gc, HAS_STATS))
+        return NULL;
+    bool is_collector = event->thread == pause->thread || thread->marked_number == gc->number ||
+                        is_named(tracker, event->thread, ".NET Server GC");
+    return is_collector ? gc : NULL;
+}
+
+static void on_cpu_sample(void *state, const struct event *event)
+{
+    struct gc_tracker *tracker = state;
+    struct tracked_process *process = process_of(tracker, event);
+    double ms = (double)tracker->trace->sampling.interval_ns / NS_PER_MS;
+    if (ms == 0) {
+        struct universal_value_fields fields;
+        ms = event_decode(event, &fields) ? (double)fields.Value.number : 1;
+    }
+    process->found.has_cpu_samples = true;
+    process->found.cpu_ms += is_in_range(tracker, event->time_ns) ? ms : 0;
+    process->pairing.meter.cpu_ms += ms;
+    struct collection *gc = collection_served(tracker, &process->pairing, event);
+    if (gc)
+        gc->cpu_ms += ms;
+}
+
+// Where threads have no names, this shows which are a server's collectors.
+static void on_mark(void *state, const struct event *event)
+{
+    const struct collection_pairing *pairing = &process_of(state, event)->pairing;
+    const struct collection *gc = paired_collection(pairing, pairing->blocking);
+    if (gc)
+        thread_of(state, event)->marked_number = gc->number;
+}
+
+static void on_background_start(void *state, const struct event *event)
+{
+    thread_of(state, event)->is_background_collector = true;
+}
+
+static void on_wait_start(void *state, const struct event *event)
+{
+    struct tracked_thread *thread = thread_of(state, event);
+    thread->is_waiting = true;
+    thread->wait_start_ns = event->time_ns;
+}
+
+static void on_wait_stop(void *state, const struct event *event)
+{
+    struct tracked_thread *thread = thread_of(state, event);
+    struct gc_process *found = &process_of(state, event)->found;
+    struct private_gc_wait_fields fields;
+    if (thread->is_waiting && is_in_range(state, thread->wait_start_ns) &&
+        event_decode(event, &fields))
+        vector_push(&found->waits,
+                    (struct gc_wait){event->thread, (uint32_t)fields.Reason.number,
+                                     thread->wait_start_ns, event->time_ns - thread->wait_start_ns});
+    thread->is_waiting = false;
+}
+
+static void on_process_start(void *state, const struct event *event)
+{
+    process_of(state, event)->found.start_ns = event->time_ns;
+}
+
+static void on_process_exit(void *state, const struct event *event)
+{
+    process_of(state, event)->found.end_ns = event->time_ns;
+}
+
+static void on_runtime_start(void *state, const struct event *event)
+{
+    process_of(state, event)->found.is_seen_from_birth = true;
+}
+
+// Shows that the keyword was on, even if no collection follows.
+static void on_sign_of_collector(void *state, const struct event *event)
+{
+    process_of(state, event)->found.has_gc_events = true;
+}
+
+static event_handler *subscribe(void *state, const struct event_type *type)
+{
+    static const struct {
+        enum provider provider;
+        uint32_t id;
+        event_handler *handler;
+    } handlers[] = {
+        {PROVIDER_UNIVERSAL_EVENTS, UNIVERSAL_CPU, on_cpu_sample},
+        {PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_PROCESS_CREATE, on_process_start},
+        {PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_PROCESS_EXIT, on_process_exit},
+        {PROVIDER_CLR, CLR_RUNTIME_START, on_runtime_start},
+        {PROVIDER_CLR, CLR_GC_THREAD_START, on_sign_of_collector},
+        {PROVIDER_CLR_PRIVATE, PRIVATE_BACKGROUND_START, on_background_start},
+        {PROVIDER_CLR_PRIVATE, PRIVATE_WAIT_START, on_wait_start},
+        {PROVIDER_CLR_PRIVATE, PRIVATE_WAIT_STOP, on_wait_stop},
+    };
+    struct gc_tracker *tracker = state;
+    pairing_step *step = collection_pairing_step(type);
+    if (step) {
+        vector_extend_to(&tracker->types, type->index + 1);
+        tracker->types.items[type->index].step = step;
+        return on_step;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++) {
+        if (event_is(type->identity, handlers[i].provider, handlers[i].id))
+            return handlers[i].handler;
+    }
+    if (event_has_layout(type->identity, &clr_gc_create_segment_layout))
+        return on_sign_of_collector;
+    if (event_has_layout(type->identity, &clr_gc_mark_layout))
+        return on_mark;
+    return event_type_is_allocation(type) ? on_allocation : NULL;
+}
+
+void gc_tracker_add_to(struct gc_tracker *tracker, struct scan *scan)
+{
+    scan_add(scan, (struct event_subscriber){subscribe, tracker}, SCAN_BY_TIME);
+}
+
+void gc_tracker_finish(struct gc_tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->processes.count; i++) {
+        struct tracked_process *process = tracker->processes.items[i];
+        if (process) {
+            process->found.end_ns = MIN(process->found.end_ns, tracker->trace->duration_ns);
+            collection_figures_derive(&process->found);
+        }
+    }
+}
+
+const struct gc_process *gc_tracker_process(const struct gc_tracker *tracker, process_id process)
+{
+    const struct tracked_process *tracked =
+        process < tracker->processes.count ? tracker->processes.items[process] : NULL;
+    return tracked && tracked->found.has_gc_events ? &tracked->found : NULL;
+}
+
+void gc_tracker_deinit(struct gc_tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->processes.count; i++) {
+        struct tracked_process *process = tracker->processes.items[i];
+        if (process) {
+            vector_deinit(&process->found.collections);
+            vector_deinit(&process->found.waits);
+        }
+    }
+    vector_deinit(&tracker->processes);
+    vector_deinit(&tracker->threads);
+    vector_deinit(&tracker->types);
+    arena_deinit(&tracker->arena);
+}
