@@ -1,10 +1,14 @@
 #include "analysis/sources.h"
 
+#include "analysis/alloc/alloc_sources.h"
 #include "analysis/cpu/cpu_sources.h"
 
 const struct source_kind source_kinds[] = {
     {"cpu", "CPU time; an estimate if only the runtime's sampler ran", cpu_source_build},
     {"samples", "every sample as it was taken, each counting 1", samples_source_build},
     {"thread-time", "wall-clock time of each thread, waiting included", thread_time_source_build},
+    {"alloc", "bytes allocated on the managed heap, by type", alloc_source_build},
+    {"net-memory", "bytes allocated and not yet freed", net_memory_source_build},
+    {"gen2-deaths", "bytes that generation 2 collections freed", gen2_deaths_source_build},
     {0},
 };

@@ -1,11 +1,12 @@
 #include "query/query.h"
 
-extern const struct view stacks_view, info_view, events_view;
+extern const struct view stacks_view, info_view, events_view, gc_view;
 
 const struct view *const views[] = {
     &stacks_view,
     &info_view,
     &events_view,
+    &gc_view,
     NULL,
 };
 

@@ -4,7 +4,6 @@
 #include "analysis/alloc/heap_replay.h"
 #include "model/thread_roots.h"
 
-
 enum {
     FULL_COLLECTION = 2
 };
@@ -78,7 +77,8 @@ static void on_step(void *state, const struct event *event)
                                                            (uint32_t)stop.Depth.number});
 }
 
-static event_handler *subscribe_allocations(void *state G_GNUC_UNUSED, const struct event_type *type)
+static event_handler *subscribe_allocations(void *state G_GNUC_UNUSED,
+                                            const struct event_type *type)
 {
     return event_type_is_allocation(type) ? on_allocation : NULL;
 }
@@ -181,14 +181,14 @@ static void marks_add(struct gathering *self)
     for (unsigned i = 0; i <= FULL_COLLECTION; i++) {
         g_autofree char *text = g_strdup_printf("GC Occurred Gen(%u)", i);
         name_id name = stack_table_plain_name(&source->table, text, FRAME_LABEL);
-        stacks[i] =
-            stack_table_push(&source->table, NO_ID, stack_table_frame_of_name(&source->table, name));
+        stacks[i] = stack_table_push(&source->table, NO_ID,
+                                     stack_table_frame_of_name(&source->table, name));
     }
     for (size_t i = 0; i < self->marks.count; i++) {
         struct collection_mark mark = self->marks.items[i];
         if (is_followed(self, mark.thread))
-            sample_add(source, (struct sample){mark.time_ns, 0, stacks[mark.generation], mark.thread},
-                       0);
+            sample_add(source,
+                       (struct sample){mark.time_ns, 0, stacks[mark.generation], mark.thread}, 0);
     }
 }
 

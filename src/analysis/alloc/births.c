@@ -80,8 +80,9 @@ static frame_id *type_frames_new(const struct births *births)
     struct arena texts = {0};
     for (size_t i = 0; i < births->type_names.values.count; i++) {
         const char *name = text_from_utf16(&texts, births->type_names.values.items[i]);
-        frames[i] = *name ? label_frame(&births->source->table, arena_printf(&texts, "Type %s", name))
-                          : NO_ID;
+        frames[i] = *name
+                        ? label_frame(&births->source->table, arena_printf(&texts, "Type %s", name))
+                        : NO_ID;
     }
     arena_deinit(&texts);
     return frames;
@@ -127,7 +128,8 @@ void births_name(struct births *births)
         struct sample *sample = &source->samples.items[i];
         struct birth birth = births->details.items[i];
         const struct birth_process *process = process_of(births, i);
-        if (birth.is_tick && process->has_faulty_ticks && sample->time_ns >= process->first_fault_ns)
+        if (birth.is_tick && process->has_faulty_ticks &&
+            sample->time_ns >= process->first_fault_ns)
             sample->metric = tick_bytes_clamp(sample->metric, birth.heap);
         double size = source->counts.items[i];
         source->counts.items[i] =

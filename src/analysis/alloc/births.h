@@ -14,8 +14,8 @@ struct birth {
 // Zeroed but for the first two, it is ready.
 struct births {
     struct scan *scan;
-    // Takes a sample for each event. Until births_name, its stack is the scan's and its count is the
-    // size of the object.
+    // Takes a sample for each event. Until births_name, its stack is the scan's and its count is
+    // the size of the object.
     struct stack_source *source;
 
     VECTOR(struct birth) details; // by sample

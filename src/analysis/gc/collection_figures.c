@@ -44,10 +44,11 @@ static void allocation_add(struct collection *gc, const struct gc_process *proce
         if (basis == ALLOCATION_ESTIMATED)
             gc->allocated_bytes[i] += to.meter.allocated_bytes[i] - from.meter.allocated_bytes[i];
         else
-            gc->allocated_bytes[i] += has_sizes ? fmax(to.object_bytes[i] - from.object_bytes[i], 0) : NAN;
+            gc->allocated_bytes[i] +=
+                has_sizes ? fmax(to.object_bytes[i] - from.object_bytes[i], 0) : NAN;
     }
-    gc->allocation_basis = isnan(gc->allocated_bytes[0]) ? ALLOCATION_UNKNOWN
-                                                         : MAX(gc->allocation_basis, basis);
+    gc->allocation_basis =
+        isnan(gc->allocated_bytes[0]) ? ALLOCATION_UNKNOWN : MAX(gc->allocation_basis, basis);
 }
 
 static void allocation_derive(struct collection *gc, const struct gc_process *process)

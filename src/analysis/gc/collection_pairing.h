@@ -4,7 +4,8 @@
 //   background:  SuspendEEStart SuspendEEStop Start [a whole blocking one] RestartEEStop
 //                ... a suspension of its own, for the final marking ... history Stop HeapStats
 //
-// Any event may be missing. A collection that lacks one stays incomplete, and never takes another's.
+// Any event may be missing. A collection that lacks one stays incomplete, and never takes
+// another's.
 #pragma once
 
 #include "analysis/gc/collection.h"

@@ -148,9 +148,9 @@ static void on_wait_stop(void *state, const struct event *event)
     struct private_gc_wait_fields fields;
     if (thread->is_waiting && is_in_range(state, thread->wait_start_ns) &&
         event_decode(event, &fields))
-        vector_push(&found->waits,
-                    (struct gc_wait){event->thread, (uint32_t)fields.Reason.number,
-                                     thread->wait_start_ns, event->time_ns - thread->wait_start_ns});
+        vector_push(&found->waits, (struct gc_wait){event->thread, (uint32_t)fields.Reason.number,
+                                                    thread->wait_start_ns,
+                                                    event->time_ns - thread->wait_start_ns});
     thread->is_waiting = false;
 }
 

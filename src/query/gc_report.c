@@ -1,0 +1,91 @@
+#include "query/gc_report.h"
+
+static void report_free(void *state)
+{
+    struct gc_report *report = state;
+    gc_tracker_deinit(&report->tracker);
+    finalized_types_deinit(&report->finalized);
+    vector_deinit(&report->processes);
+    vector_deinit(&report->collections);
+    id_map_deinit(&report->conditions);
+    vector_deinit(&report->condition_texts);
+    arena_deinit(&report->arena);
+    g_free(report);
+}
+
+static bool is_wanted(const struct collection *gc, double generation, double least_pause_ms)
+{
+    return (isnan(generation) || gc->generation == generation) &&
+           (double)gc->pause_ns >= least_pause_ms * NS_PER_MS;
+}
+
+static void process_add(struct gc_report *report, const struct query *query, process_id id,
+                        const struct gc_process *found)
+{
+    struct time_range range = query_range(query);
+    double generation = query_number(query, "generation", NAN);
+    double least_pause_ms = query_number(query, "min-pause", -INFINITY);
+    double start_ns = fmax((double)found->start_ns, range.from_ns);
+    double end_ns = fmin((double)found->end_ns, range.to_ns);
+    struct reported_process process = {id, &report->trace->processes.items[id], found,
+                                       report->collections.count};
+    for (size_t i = 0; i < found->collections.count; i++) {
+        const struct collection *gc = &found->collections.items[i];
+        if (!time_range_touches(range, (double)gc->pause_start_ns, (double)gc->pause_start_ns))
+            continue;
+        if (!collection_is_complete(gc)) {
+            process.incomplete_count++;
+        } else if (is_wanted(gc, generation, least_pause_ms)) {
+            vector_push(&report->collections, gc);
+            process.count++;
+            // A pause counts whole, so the time that it is a share of must hold all of it.
+            end_ns = fmax(end_ns, (double)MAX(gc->stats_ns, gc->pause_start_ns + gc->pause_ns));
+        }
+    }
+    process.duration_ms = fmax(end_ns - start_ns, 0) / NS_PER_MS;
+    process.totals =
+        gc_totals_of(report->collections.items + process.first, process.count, ALL_GENERATIONS);
+    vector_push(&report->processes, process);
+}
+
+bool gc_report_build(const struct query *query, struct trace *trace, struct result *result,
+                     struct gc_report **built, GError **error)
+{
+    struct gc_report *report = *built = result->state = g_new0(struct gc_report, 1);
+    result->free_state = report_free;
+    report->trace = trace;
+    report->tracker = (struct gc_tracker){trace, query_range(query)};
+    report->finalized = (struct finalized_types){trace, query_range(query)};
+    vector_reserve(&report->collections, 1);
+
+    g_auto(scan) pass = {trace};
+    gc_tracker_add_to(&report->tracker, &pass);
+    finalized_types_add_to(&report->finalized, &pass);
+    const bool *threads = NULL;
+    if (!scan_run(&pass, error) || !query_threads(query, trace, result, &threads, error))
+        return false;
+    gc_tracker_finish(&report->tracker);
+
+    g_autofree bool *is_selected = g_new0(bool, trace->processes.count + 1);
+    for (size_t i = 0; i < trace->threads.count; i++)
+        is_selected[trace->threads.items[i].process] |= !threads || threads[i];
+    for (process_id id = 0; id < trace->processes.count; id++) {
+        const struct gc_process *found = gc_tracker_process(&report->tracker, id);
+        if (found && is_selected[id])
+            process_add(report, query, id, found);
+    }
+    return true;
+}
+
+void gc_columns_add(const struct gc_report *report, struct result *table,
+                    const struct column *columns, size_t count)
+{
+    result_add_columns(table, columns, count);
+    if (report->processes.count < 2)
+        table->columns.items[0].title = NULL;
+}
+
+const char *gc_reason_name(uint32_t reason)
+{
+    return value_name(&gc_reason_names, reason) ?: "Unknown";
+}

@@ -1,0 +1,128 @@
+// The summary of the `gc` view, and its notes.
+#include "query/gc_report.h"
+
+#include <inttypes.h>
+
+// Whether the recording is known to have asked for GC events, so that none means no collection.
+static bool collections_were_recorded(const struct trace *trace G_GNUC_UNUSED)
+{
+    return false;
+}
+
+static const char *plural(uint64_t count, const char *one, const char *many)
+{
+    return count == 1 ? one : many;
+}
+
+static void gaps_describe(const struct gc_report *report, struct result *result, bool is_recorded)
+{
+    uint64_t incomplete = 0, missing = 0;
+    for (size_t i = 0; i < report->processes.count; i++) {
+        incomplete += report->processes.items[i].incomplete_count;
+        missing += report->processes.items[i].gc->missing_count;
+    }
+    result_add_fact(result, "incomplete", NULL, COLUMN_COUNT,
+                    is_recorded ? integer_value(incomplete) : NOT_RECORDED);
+    result_add_fact(result, "missing", NULL, COLUMN_COUNT,
+                    is_recorded ? integer_value(missing) : NOT_RECORDED);
+    if (incomplete > 0)
+        result_add_note(result, arena_printf(&result->arena,
+                                             "%" PRIu64 " %s left out, since the trace holds only "
+                                             "part of %s.",
+                                             incomplete,
+                                             plural(incomplete, "collection is", "collections are"),
+                                             plural(incomplete, "it", "each")));
+    if (missing > 0)
+        result_add_note(result,
+                        arena_printf(&result->arena,
+                                     "The numbers skip %" PRIu64 " %s whose events were "
+                                     "lost.",
+                                     missing, plural(missing, "collection", "collections")));
+}
+
+static void allocation_describe(const struct gc_report *report, struct result *result)
+{
+    size_t unknown = 0, at_least = 0, full = 0, for_large = 0;
+    for (size_t i = 0; i < report->collections.count; i++) {
+        const struct collection *gc = report->collections.items[i];
+        unknown += gc->allocation_basis == ALLOCATION_UNKNOWN;
+        at_least += gc->allocation_basis == ALLOCATION_AT_LEAST;
+        full += gc->generation == GENERATION_2;
+        for_large += gc->generation == GENERATION_2 &&
+                     (gc->reason == REASON_ALLOC_LARGE || gc->reason == REASON_OUT_OF_SPACE_LARGE);
+    }
+    if (unknown > 0)
+        result_add_note(result, arena_printf(&result->arena,
+                                             "The trace does not tell what was allocated before "
+                                             "%zu of the collections.",
+                                             unknown));
+    if (at_least > 0)
+        result_add_note(result, "Allocation is a lower bound: background collections hide some of "
+                                "it. `perfglass run` with its default profile records the rest.");
+    if (2 * for_large > full)
+        result_add_note(
+            result, arena_printf(&result->arena,
+                                 "Large objects triggered %zu of %zu gen 2 collections. To see who "
+                                 "allocates them: `perfglass stacks FILE --source alloc --view "
+                                 "callers --focus LargeObject`.",
+                                 for_large, full));
+}
+
+// A share of one process's time, and a size of one heap, mean nothing for several together.
+static void process_facts_add(const struct gc_report *report, struct result *result)
+{
+    bool is_one = report->processes.count == 1;
+    const struct reported_process none = {0}, *process = is_one ? report->processes.items : &none;
+    const struct gc_totals *totals = &process->totals;
+    const struct fact facts[] = {
+        {{"duration_ms", NULL, COLUMN_MS}, number_value(process->duration_ms)},
+        {{"pause_percent", "Time paused", COLUMN_PERCENT},
+         number_value(100 * totals->pause_ms / process->duration_ms)},
+        {{"peak_bytes", "Peak heap", COLUMN_MEGABYTES}, total_value(totals, totals->peak_bytes)},
+        {{"allocation_mb_per_s", "Allocated MB/s", COLUMN_COUNT},
+         totals->count > 0 ? ratio_value(totals->allocated_bytes / 1000, totals->allocation_ms)
+                           : UNDEFINED},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+        result_add_fact(result, facts[i].column.name, is_one ? facts[i].column.title : NULL,
+                        facts[i].column.type, is_one ? facts[i].value : UNDEFINED);
+}
+
+void gc_summary_add(const struct gc_report *report, struct result *result)
+{
+    bool is_recorded = report->processes.count > 0 || collections_were_recorded(report->trace);
+    struct gc_totals totals =
+        gc_totals_of(report->collections.items, report->collections.count, ALL_GENERATIONS);
+    int64_t other_pause_ns = 0;
+    double process_cpu_ms = 0;
+    for (size_t i = 0; i < report->processes.count; i++) {
+        other_pause_ns += report->processes.items[i].gc->other_pause_ns;
+        process_cpu_ms += report->processes.items[i].gc->cpu_ms;
+    }
+    bool has_any = totals.count > 0;
+    const struct fact facts[] = {
+        {{"count", "Collections", COLUMN_COUNT}, integer_value(totals.count)},
+        {{"total_pause_ms", "Total pause", COLUMN_MS}, number_value(totals.pause_ms)},
+        {{"max_pause_ms", has_any ? "Longest" : NULL, COLUMN_MS},
+         number_value(totals.max_pause_ms)},
+        {{"other_pause_ms", other_pause_ns >= NS_PER_MS ? "Other GC pauses" : NULL, COLUMN_MS},
+         ms_value(other_pause_ns)},
+        {{"cpu_ms", has_any ? "GC CPU" : NULL, COLUMN_MS}, total_value(&totals, totals.cpu_ms)},
+        {{"cpu_percent", isnan(totals.cpu_ms) ? NULL : "Share of CPU", COLUMN_PERCENT},
+         ratio_value(100 * totals.cpu_ms, process_cpu_ms)},
+        {{"cpu_ms_per_allocated_mb", NULL, COLUMN_MS},
+         ratio_value(totals.cpu_ms, totals.allocated_bytes / 1e6)},
+        {{"allocated_bytes", has_any ? "Allocated" : NULL, COLUMN_MEGABYTES},
+         total_value(&totals, totals.allocated_bytes)},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+        result_add_fact(result, facts[i].column.name, facts[i].column.title, facts[i].column.type,
+                        is_recorded ? facts[i].value : NOT_RECORDED);
+    process_facts_add(report, result);
+
+    if (!is_recorded)
+        result->quality.not_recorded = "No GC events were recorded. `perfglass run --profile "
+                                       "gc-collect -- COMMAND` records them.";
+    gaps_describe(report, result, is_recorded);
+    allocation_describe(report, result);
+}
