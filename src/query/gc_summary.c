@@ -3,12 +3,6 @@
 
 #include <inttypes.h>
 
-// Whether the recording is known to have asked for GC events, so that none means no collection.
-static bool collections_were_recorded(const struct trace *trace G_GNUC_UNUSED)
-{
-    return false;
-}
-
 static const char *plural(uint64_t count, const char *one, const char *many)
 {
     return count == 1 ? one : many;
@@ -90,7 +84,7 @@ static void process_facts_add(const struct gc_report *report, struct result *res
 
 void gc_summary_add(const struct gc_report *report, struct result *result)
 {
-    bool is_recorded = report->processes.count > 0 || collections_were_recorded(report->trace);
+    bool is_recorded = report->processes.count > 0 || report->trace->recorded & RECORDED_GC;
     struct gc_totals totals =
         gc_totals_of(report->collections.items, report->collections.count, ALL_GENERATIONS);
     int64_t other_pause_ns = 0;

@@ -37,17 +37,6 @@ static void gathering_deinit(struct gathering *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gathering, gathering_deinit)
 
-// Whether the recording is known to have asked for these events, so that none means none happened.
-static bool allocations_were_recorded(const struct trace *trace G_GNUC_UNUSED)
-{
-    return false;
-}
-
-static bool survival_was_recorded(const struct trace *trace G_GNUC_UNUSED)
-{
-    return false;
-}
-
 static struct heap_replay *replay_of(struct gathering *self, thread_id thread)
 {
     process_id process = self->scan.trace->threads.items[thread].process;
@@ -117,7 +106,7 @@ static void sample_add(struct stack_source *source, struct sample sample, double
 static bool is_followed(struct gathering *self, thread_id thread)
 {
     return !self->follows_objects || replay_of(self, thread)->has_survival ||
-           survival_was_recorded(self->scan.trace);
+           self->scan.trace->recorded & RECORDED_SURVIVAL;
 }
 
 static bool is_usable(struct gathering *self, size_t birth)
@@ -150,7 +139,7 @@ bool alloc_source_build(struct trace *trace, const struct source_options *option
         return false;
     births_name(&found.births);
     *source = source_take(&found, NULL);
-    if ((*source)->samples.count == 0 && !allocations_were_recorded(trace))
+    if ((*source)->samples.count == 0 && !(trace->recorded & RECORDED_ALLOCATIONS))
         (*source)->not_recorded = "This trace has no allocation events. `perfglass run -- COMMAND` "
                                   "records them, as does dotnet-trace's profile gc-verbose.";
     return true;
@@ -161,7 +150,7 @@ static void replay_describe(struct gathering *self, const char *remark)
 {
     struct stack_source *source = self->births.source;
     const struct trace *trace = self->scan.trace;
-    bool has_followed = survival_was_recorded(trace), has_others = false;
+    bool has_followed = trace->recorded & RECORDED_SURVIVAL, has_others = false;
     for (size_t i = 0; i < self->births.details.count; i++)
         *(is_followed(self, source->samples.items[i].thread) ? &has_followed : &has_others) = true;
     if (!has_followed)
