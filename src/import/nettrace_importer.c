@@ -256,13 +256,24 @@ static void totals_record(struct nettrace_importer *importer,
     damage_record(importer, progress);
 }
 
-static bool stream_read(struct input *input, struct nettrace_reader *reader, GError **error)
+static void settled_record(struct nettrace_importer *importer,
+                           const struct nettrace_progress *progress)
+{
+    // Our recorder marks every event as sorted, even one that reached it too late for that.
+    int64_t margin_ns = importer->is_ours ? 1000 * NS_PER_MS : 0;
+    if (progress->settled_ticks != INT64_MIN)
+        importer->trace->settled_ns = time_of(importer, progress->settled_ticks) - margin_ns;
+}
+
+static bool stream_read(struct nettrace_importer *importer, struct nettrace_reader *reader,
+                        GError **error)
 {
     for (size_t count = 1; count > 0;) {
         uint8_t *room = nettrace_reader_room(reader, READ_BYTES);
-        if (!input_read(input, room, READ_BYTES, &count, error) ||
+        if (!input_read(importer->input, room, READ_BYTES, &count, error) ||
             !nettrace_reader_take(reader, count, error))
             return false;
+        settled_record(importer, nettrace_reader_progress(reader));
     }
     return true;
 }
@@ -278,7 +289,7 @@ static bool importer_scan(struct event_source *source, struct trace *trace,
     struct nettrace_reader *reader = nettrace_reader_new(
         (struct nettrace_sink){on_header, on_metadata, on_thread, on_event, importer});
 
-    bool is_read = stream_read(importer->input, reader, error);
+    bool is_read = stream_read(importer, reader, error);
     if (is_read && !trace->is_catalogued)
         totals_record(importer, nettrace_reader_progress(reader));
 

@@ -8,6 +8,7 @@ enum {
 // A compressed header gives only what differs from the one before, so this is carried along.
 struct event_header {
     uint32_t metadata_id, sequence, stack_id, label_id, payload_size;
+    bool is_sorted;
     struct nettrace_thread *capture_thread;
     struct nettrace_delivery delivery;
 };
@@ -34,6 +35,7 @@ compressed_header_read(struct nettrace_tables *tables, struct cursor *in, bool h
 {
     struct nettrace_event *event = &header->delivery.event;
     uint8_t flags = cursor_u8(in);
+    header->is_sorted = flags & NETTRACE_IS_SORTED;
     if (flags & NETTRACE_HAS_METADATA)
         header->metadata_id = (uint32_t)cursor_varuint(in);
     if (flags & NETTRACE_HAS_CAPTURE) {
@@ -69,7 +71,9 @@ static bool plain_event_read(struct nettrace_tables *tables, struct cursor in,
 {
     uint32_t version = tables->header.version;
     struct nettrace_event *event = &header->delivery.event;
-    header->metadata_id = cursor_u32(&in) & INT32_MAX; // the top bit is about sorting
+    uint32_t id = cursor_u32(&in);
+    header->metadata_id = id & INT32_MAX;
+    header->is_sorted = id > INT32_MAX || version < 4;
     if (version >= 4) {
         header->sequence = cursor_u32(&in);
         header->delivery.thread = nettrace_tables_thread(tables, cursor_u64(&in));
@@ -193,6 +197,8 @@ bool nettrace_tables_read_events(struct nettrace_tables *tables, struct cursor b
         int64_t ticks = header.delivery.event.ticks;
         if (G_UNLIKELY(ticks < block.first_ticks || ticks > block.last_ticks))
             return false;
+        if (header.is_sorted)
+            tables->progress.settled_ticks = ticks;
         event_accept(tables, &header);
     }
     return !in.failed;

@@ -29,7 +29,7 @@ struct nettrace_reader *nettrace_reader_new(struct nettrace_sink sink)
 {
     struct nettrace_reader *reader = g_new0(struct nettrace_reader, 1);
     reader->tables.sink = sink;
-    reader->tables.progress.last_ticks = INT64_MIN;
+    reader->tables.progress.last_ticks = reader->tables.progress.settled_ticks = INT64_MIN;
     return reader;
 }
 

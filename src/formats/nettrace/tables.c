@@ -185,7 +185,7 @@ bool nettrace_tables_read_labels(struct nettrace_tables *tables, struct cursor i
 
 bool nettrace_tables_read_sequence_point(struct nettrace_tables *tables, struct cursor in)
 {
-    cursor_u64(&in); // its time
+    tables->progress.settled_ticks = (int64_t)cursor_u64(&in);
     uint32_t flags = tables->header.version >= 6 ? cursor_u32(&in) : 0;
     for (uint32_t count = cursor_u32(&in); count > 0 && !in.failed; count--)
         thread_sequence_read(tables, &in);
