@@ -2,6 +2,7 @@
 
 #include "analysis/alloc/alloc_sources.h"
 #include "analysis/cpu/cpu_sources.h"
+#include "analysis/events/event_stacks.h"
 
 const struct source_kind source_kinds[] = {
     {"cpu", "CPU time; an estimate if only the runtime's sampler ran", cpu_source_build},
@@ -10,5 +11,6 @@ const struct source_kind source_kinds[] = {
     {"alloc", "bytes allocated on the managed heap, by type", alloc_source_build},
     {"net-memory", "bytes allocated and not yet freed", net_memory_source_build},
     {"gen2-deaths", "bytes that generation 2 collections freed", gen2_deaths_source_build},
+    {"events", "the events that --event, --where and --text choose", event_stacks_build},
     {0},
 };

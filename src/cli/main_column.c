@@ -133,7 +133,8 @@ void main_column_init(struct main_column *column, const struct result *result, s
             continue;
         }
         g_autofree char *whole = value_spell(values[result->main_column], type);
-        g_autofree char *text = printable_cut(whole, width, width / 2);
+        g_autofree char *text =
+            type == COLUMN_FIELD ? g_strdup(whole) : printable_cut(whole, width, width / 2);
         column->cells[row].text = arena_text(&column->arena, text);
     }
     if (result->shape == SHAPE_TREE)

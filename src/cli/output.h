@@ -5,9 +5,11 @@
 #include "cli/terminal.h"
 #include "query/result.h"
 
-void print_text(const struct result *result, const char *path, struct terminal terminal);
-void print_json(const struct result *result, FILE *out);
-void print_csv(const struct result *result, FILE *out);
+// These fail only if rows are streamed and the trace cannot be read. Streamed rows come before the
+// summary and the quality.
+bool print_text(struct result *result, const char *path, struct terminal terminal, GError **error);
+bool print_json(struct result *result, FILE *out, GError **error);
+bool print_csv(struct result *result, FILE *out, GError **error);
 
 // Sentences on what limits the answer: first the warnings, then the notes. `warning_count` may be
 // NULL.

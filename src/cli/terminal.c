@@ -1,5 +1,6 @@
 #include "cli/terminal.h"
 
+#include "base/digits.h"
 #include "base/printable.h"
 
 #include <inttypes.h>
@@ -63,6 +64,8 @@ void terminal_put_paragraph(struct terminal terminal, enum style style, const ch
 // A cost that is there never reads as 0, so a small one gets more decimals.
 static int decimals_of(double number, enum column_type type)
 {
+    if (type == COLUMN_MEASURE && number != round(number)) // four significant digits
+        return CLAMP(3 - (int)floor(log10(fabs(number))), 0, 17);
     bool is_scaled = type == COLUMN_MS || type == COLUMN_MEGABYTES;
     if (type == COLUMN_TIME || (is_scaled && number != 0 && fabs(number) < 0.05))
         return 3;
@@ -81,10 +84,23 @@ static char *group_spell(const struct value_group *group, enum column_type type)
         g_autofree char *name = group->names ? printable_copy(group->names[i]) : NULL;
         g_autofree char *item = value_spell(group->items[i], type);
         bool is_nested = group->items[i].kind > VALUE_TEXT;
+        const char *quote =
+            !is_nested && type == COLUMN_FIELD && (!*item || strpbrk(item, " ,=[]")) ? "\"" : "";
         g_string_append_printf(text, "%s%s%s%s%s%s", i > 0 ? ", " : "", name ?: "", name ? "=" : "",
-                               is_nested ? "[" : "", item, is_nested ? "]" : "");
+                               is_nested ? "[" : quote, item, is_nested ? "]" : quote);
     }
     return g_string_free(text, false);
+}
+
+static char *exact_spell(struct value value)
+{
+    if (value.kind == VALUE_BOOLEAN)
+        return g_strdup(value.integer ? "true" : "false");
+    char text[DIGITS_ROOM];
+    char *end = value.kind == VALUE_HEX    ? digits_put_hex(text, value.integer)
+                : value.kind == VALUE_REAL ? digits_put_real(text, value.number)
+                                           : digits_put_signed(text, value.signed_integer);
+    return g_strndup(text, (size_t)(end - text));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): values nest no deeper than layouts
@@ -98,6 +114,10 @@ char *value_spell(struct value value, enum column_type type)
         return printable_copy(value.text);
     if (value.kind == VALUE_LIST || value.kind == VALUE_RECORD)
         return group_spell(value.group, type);
+    if (value.kind == VALUE_REAL && type == COLUMN_MEASURE && isfinite(value.number))
+        value = number_value(value.number);
+    if (value.kind > VALUE_NUMBER)
+        return exact_spell(value);
     if (type == COLUMN_MEGABYTES)
         value =
             number_value((value.kind == VALUE_NUMBER ? value.number : (double)value.integer) / 1e6);
@@ -108,7 +128,7 @@ char *value_spell(struct value value, enum column_type type)
     else
         g_string_printf(text, "%.*f", decimals_of(value.number, type), value.number);
     size_t first_digit = text->str[0] == '-';
-    bool is_typed_back = type == COLUMN_ID || type == COLUMN_TIME;
+    bool is_typed_back = type == COLUMN_ID || type == COLUMN_TIME || type == COLUMN_FIELD;
     for (size_t at = strcspn(text->str, "."); !is_typed_back && at > first_digit + 3; at -= 3)
         g_string_insert_c(text, (gssize)at - 3, ',');
     return g_string_free(text, false);

@@ -6,7 +6,8 @@
 
 enum {
     WARNING_PERCENT = 10,
-    FACT_GAP = 3
+    FACT_GAP = 3,
+    PAGE_ROWS = 1000,
 };
 
 static void add_count_warning(GPtrArray *remarks, uint64_t count, const char *noun,
@@ -37,6 +38,10 @@ GPtrArray *quality_remarks(const struct quality *quality, unsigned *warning_coun
         g_ptr_array_add(remarks, g_strdup_printf("The first fault: %s.", damage->first_cause));
     add_count_warning(remarks, damage->lost_events, "event",
                       "lost while recording, so totals may be too low.");
+    add_count_warning(remarks, quality->undecoded_events.integer, "event",
+                      "not decoded: the payload has no known layout, or does not fit it.");
+    add_count_warning(remarks, quality->partly_decoded_events.integer, "event",
+                      "decoded only in part: bytes follow the known fields.");
     if (is_alarming(quality->broken_percent))
         g_ptr_array_add(remarks, g_strdup_printf("Warning: %.1f%% of the total has broken stacks, "
                                                  "so the inclusive cost of callers is too low.",
@@ -145,9 +150,47 @@ static void print_rows(const struct result *table, const char *title, struct ter
     }
 }
 
-void print_text(const struct result *result, const char *path, struct terminal terminal)
+// A table is measured before it is printed, so streamed rows are a run of tables.
+struct pager {
+    struct terminal terminal;
+    struct result *page;
+};
+
+static void turn_page(struct pager *pager)
+{
+    print_rows(pager->page, NULL, pager->terminal);
+    pager->page->row_count = pager->page->added.count = 0;
+    arena_deinit(&pager->page->arena);
+}
+
+static bool page_row(void *state, const struct value *values)
+{
+    struct pager *pager = state;
+    if (pager->page->row_count == PAGE_ROWS)
+        turn_page(pager);
+    result_copy_row(pager->page, values);
+    return !ferror(pager->terminal.out);
+}
+
+static bool print_pages(struct result *streamed, struct terminal terminal, GError **error)
+{
+    g_autoptr(result) page = result_new();
+    result_add_columns(page, streamed->columns.items, streamed->columns.count);
+    page->main_column = streamed->main_column;
+    struct pager pager = {terminal, page};
+    if (!result_each_row(streamed, (struct row_sink){page_row, &pager}, error))
+        return false;
+    page->hidden_count = streamed->hidden_count;
+    turn_page(&pager);
+    fputc('\n', terminal.out);
+    return true;
+}
+
+bool print_text(struct result *result, const char *path, struct terminal terminal, GError **error)
 {
     print_title(result, path, terminal);
+    if (result->stream_rows && !print_pages(result, terminal, error))
+        return false;
     print_summary(result, terminal);
     print_remarks(&result->quality, terminal);
     for (size_t i = 0; i < result->parts.count; i++) {
@@ -156,4 +199,5 @@ void print_text(const struct result *result, const char *path, struct terminal t
             print_rows(table, table->title, terminal);
     }
     print_rows(result, result->rows_title, terminal);
+    return true;
 }

@@ -25,7 +25,7 @@ struct table {
 static bool is_left_aligned(const struct column *column)
 {
     return column->type == COLUMN_TEXT || column->type == COLUMN_FRAME ||
-           column->type == COLUMN_CHART;
+           column->type == COLUMN_CHART || column->type == COLUMN_FIELD;
 }
 
 // Gives every column the width of its widest cell.
@@ -41,8 +41,9 @@ static void measure(struct table *table)
             if (!column->title || column->type == COLUMN_SECTION)
                 continue;
             g_autofree char *cell = value_spell(table->values[i], column->type);
-            size_t width = MAX(printable_width(cell), strlen(column->title));
-            if (column->type == COLUMN_TEXT && i != result->main_column)
+            size_t width = MAX(printable_width(cell), printable_width(column->title));
+            if ((column->type == COLUMN_TEXT || column->type == COLUMN_FIELD) &&
+                i != result->main_column)
                 width = MIN(width, table->terminal.width * TEXT_PERCENT / 100);
             table->widths[i] = MAX(table->widths[i], width);
         }

@@ -47,16 +47,15 @@ static bool print_answer(const struct query *query, const char *path, enum outpu
     g_autoptr(result) answer = NULL;
     if (!import_open(path, &opened, error) || !query_run(query, opened, &answer, error))
         return false;
-    if (format == FORMAT_TEXT) {
-        print_text(answer, path, terminal_of(out));
-    } else if (format == FORMAT_JSON) {
-        print_json(answer, out);
-    } else {
-        g_autoptr(GPtrArray) remarks = quality_remarks(&answer->quality, NULL);
-        for (unsigned i = 0; i < remarks->len; i++)
-            report_message("%s", (const char *)remarks->pdata[i]);
-        print_csv(answer, out);
-    }
+    if (format == FORMAT_TEXT)
+        return print_text(answer, path, terminal_of(out), error);
+    if (format == FORMAT_JSON)
+        return print_json(answer, out, error);
+    if (!print_csv(answer, out, error))
+        return false;
+    g_autoptr(GPtrArray) remarks = quality_remarks(&answer->quality, NULL);
+    for (unsigned i = 0; i < remarks->len; i++)
+        report_message("%s", (const char *)remarks->pdata[i]);
     return true;
 }
 

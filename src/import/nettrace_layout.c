@@ -21,7 +21,7 @@ static const struct {
     [12] = {true, FIELD_U64},
     [13] = {true, FIELD_F32},
     [14] = {true, FIELD_F64},
-    [16] = {true, FIELD_SYSTEM_TIME},
+    [16] = {true, FIELD_DATE_TIME},
     [17] = {true, FIELD_GUID},
     [18] = {true, FIELD_UTF16},
     [19] = {true, .repeat = REPEAT_COUNTED},

@@ -1,7 +1,7 @@
 #include "model/layout.h"
 
 enum {
-    MEMBERS_ON_STACK = 16
+    MEMBERS_ON_STACK = 64
 };
 
 // 0 where the size varies.
@@ -31,6 +31,14 @@ static struct bytes ansi_read(struct cursor *in)
     return text;
 }
 
+static uint32_t boolean_read(enum payload_dialect dialect, struct cursor *in)
+{
+    uint32_t value = dialect == DIALECT_SHORT_BOOLEANS ? cursor_u8(in) : cursor_u32(in);
+    if (value > 1 && dialect != DIALECT_USUAL)
+        cursor_fail(in);
+    return value;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
 static struct bytes struct_read(const struct event_layout *members, const struct payload *payload,
                                 struct cursor *in)
@@ -58,7 +66,6 @@ struct field_value field_read_one(const struct event_field *field, const struct 
         return number_of(cursor_u16(in));
     case FIELD_U32:
     case FIELD_HEX32:
-    case FIELD_BOOL32:
     case FIELD_F32:
         return number_of(cursor_u32(in));
     case FIELD_U64:
@@ -66,6 +73,8 @@ struct field_value field_read_one(const struct event_field *field, const struct 
     case FIELD_I64:
     case FIELD_F64:
         return number_of(cursor_u64(in));
+    case FIELD_BOOL32:
+        return number_of(boolean_read(payload->dialect, in));
     case FIELD_POINTER:
         return number_of(payload->pointer_size == 4 ? cursor_u32(in) : cursor_u64(in));
     case FIELD_I8:
@@ -83,6 +92,8 @@ struct field_value field_read_one(const struct event_field *field, const struct 
     case FIELD_GUID:
     case FIELD_SYSTEM_TIME:
         return text_of(cursor_slice(in, sizes[field->type]));
+    case FIELD_DATE_TIME:
+        return text_of(cursor_slice(in, payload->dialect == DIALECT_LONG_TIMES ? 16 : 8));
     case FIELD_UTF8:
         return text_of(cursor_slice(in, cursor_u16(in)));
     case FIELD_UTF16:
@@ -101,6 +112,8 @@ static struct field_value elements_read(const struct event_field *field,
                                         const struct payload *payload, struct cursor *in,
                                         uint64_t count)
 {
+    if (sizes[field->type] > 0 && field->type != FIELD_BOOL32 && count != UINT64_MAX)
+        return (struct field_value){count, cursor_slice(in, count * sizes[field->type])};
     struct cursor start = *in;
     uint64_t read = 0;
     for (; read < count && !in->failed && (count != UINT64_MAX || in->left > 0); read++) {
@@ -136,7 +149,10 @@ static struct field_value repeated_read(const struct event_layout *layout,
 {
     switch (field->repeat) {
     case REPEAT_BY_FIELD: {
-        uint64_t count = earlier[layout_find(layout, field->count_field)].number;
+        const struct event_field *counter = field - 1;
+        while (strcmp(counter->name, field->count_field) != 0)
+            counter--;
+        uint64_t count = earlier[counter - layout->fields].number;
         return elements_read(field, payload, in, MIN(count, UINT32_MAX));
     }
     case REPEAT_COUNTED:
@@ -170,6 +186,31 @@ bool layout_decode(const struct event_layout *layout, struct payload payload, vo
     struct cursor in = cursor_over(payload.bytes);
     layout_read(layout, &payload, &in, fields);
     return !in.failed;
+}
+
+enum payload_dialect layout_dialect(const struct event_layout *layout, struct payload payload,
+                                    struct field_value *values)
+{
+    for (payload.dialect = DIALECT_STRICT; payload.dialect <= DIALECT_LONG_TIMES;
+         payload.dialect++) {
+        struct cursor in = cursor_over(payload.bytes);
+        layout_read(layout, &payload, &in, values);
+        if (!in.failed && in.left == 0)
+            return payload.dialect;
+    }
+    return DIALECT_USUAL;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
+bool layout_has_dialects(const struct event_layout *layout)
+{
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const struct event_field *field = &layout->fields[i];
+        if (field->type == FIELD_BOOL32 || field->type == FIELD_DATE_TIME ||
+            (field->type == FIELD_STRUCT && layout_has_dialects(field->members)))
+            return true;
+    }
+    return false;
 }
 
 double field_number(enum field_type type, struct field_value value)

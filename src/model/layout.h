@@ -27,6 +27,7 @@ enum field_type {
     FIELD_F64,
     FIELD_GUID,        // from here on, the value is in `text`
     FIELD_SYSTEM_TIME, // eight 16-bit numbers, from the year to the millisecond
+    FIELD_DATE_TIME,   // 64 bits of 100 ns since 1601, but see DIALECT_LONG_TIMES
     FIELD_UTF8,        // after a 16-bit count of bytes
     FIELD_UTF16,       // null-terminated
     FIELD_ANSI,        // null-terminated
@@ -78,10 +79,19 @@ struct field_value {
     struct bytes text; // within the payload, in the field's encoding, without a terminator
 };
 
+// Writers disagree on the size of two types, and a trace does not say which kind wrote an event.
+enum payload_dialect {
+    DIALECT_USUAL,
+    DIALECT_STRICT,         // the same, but a BOOL32 is 0 or 1
+    DIALECT_SHORT_BOOLEANS, // a BOOL32 is one byte, as in .NET's self-describing events
+    DIALECT_LONG_TIMES,     // a DATE_TIME is a SYSTEM_TIME, as the NetTrace document has it
+};
+
 struct payload {
     struct bytes bytes;
     uint32_t version;
     uint32_t pointer_size;
+    enum payload_dialect dialect;
 };
 
 // Fills a value for each field; those that the version lacks are zero. A payload that is too short
@@ -95,6 +105,14 @@ struct field_value field_read_one(const struct event_field *field, const struct 
 
 // Fills the layout's own struct, or an array of values. False if the payload is too short.
 bool layout_decode(const struct event_layout *layout, struct payload payload, void *fields);
+
+// The dialect in which a layout that a trace declared fits the payload exactly, or DIALECT_USUAL.
+// `values` is room for layout_read.
+enum payload_dialect layout_dialect(const struct event_layout *layout, struct payload payload,
+                                    struct field_value *values);
+
+// Whether the dialect makes any difference to the layout.
+bool layout_has_dialects(const struct event_layout *layout);
 
 // The value of a field of any numeric type.
 double field_number(enum field_type type, struct field_value value);

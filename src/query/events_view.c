@@ -1,155 +1,57 @@
-// The `events` view: how many events of each kind a trace holds.
-#include "query/common.h"
+// The `events` view: a trace's events with their fields, or counts of them.
+#include "query/events_answers.h"
 
-struct kind_row {
-    const struct event_type *type;
-    uint64_t count;
-};
-
-// Threads have no names until the scan ends, so each is counted apart and chosen afterwards.
-struct thread_count {
-    event_type_id type;
-    thread_id thread;
-    uint64_t count;
-};
-
-struct counter {
-    struct time_range range;
-    struct id_map index_by_type_and_thread;
-    VECTOR(struct thread_count) counts;
-};
-
-static const struct column columns[] = {
-    {"provider", "Provider", COLUMN_TEXT},
-    {"id", "Id", COLUMN_ID, 1},
-    {"name", "Event", COLUMN_TEXT},
-    {"count", "Count", COLUMN_COUNT},
-};
-
-static void read_row(const void *state, size_t index, struct value *values)
+bool events_threads(const struct query *query, struct trace *trace, struct result *result,
+                    const bool **selected, GError **error)
 {
-    const struct kind_row *row = (const struct kind_row *)state + index;
-    *values++ = text_value(row->type->provider);
-    *values++ = integer_value(row->type->id);
-    *values++ = text_value(row->type->name);
-    *values = integer_value(row->count);
-}
-
-static void count_event(void *state, const struct event *event)
-{
-    struct counter *counter = state;
-    if (!time_range_touches(counter->range, (double)event->time_ns, (double)event->time_ns))
-        return;
-    uint32_t *index = id_map_place(&counter->index_by_type_and_thread,
-                                   id_pair(event->type->index, event->thread));
-    if (*index == NO_ID) {
-        *index = (uint32_t)counter->counts.count;
-        vector_push(&counter->counts, (struct thread_count){event->type->index, event->thread});
-    }
-    counter->counts.items[*index].count++;
-}
-
-static event_handler *subscribe(void *state G_GNUC_UNUSED,
-                                const struct event_type *type G_GNUC_UNUSED)
-{
-    return count_event;
-}
-
-// Gives a row for each event type.
-static bool count_types(const struct query *query, struct trace *trace, struct result *result,
-                        struct kind_row **rows, GError **error)
-{
-    bool is_filtered = query_text(query, "process") || query_text(query, "thread") ||
-                       query_text(query, "from") || query_text(query, "to");
-    struct counter counter = {query_range(query)};
-    const bool *selected = NULL;
-    bool is_counted =
-        (is_filtered ? trace_scan(trace, &(struct event_subscriber){subscribe, &counter}, error)
-                     : trace_catalogue(trace, error)) &&
-        query_threads(query, trace, result, &selected, error);
-
-    *rows = arena_new(&result->arena, struct kind_row, trace->event_types.count);
-    for (size_t i = 0; i < trace->event_types.count; i++) {
-        const struct event_type *type = trace->event_types.items[i];
-        (*rows)[i] = (struct kind_row){type, is_filtered ? 0 : type->count};
-    }
-    for (size_t i = 0; is_counted && i < counter.counts.count; i++) {
-        struct thread_count part = counter.counts.items[i];
-        if (!selected || selected[part.thread])
-            (*rows)[part.type].count += part.count;
-    }
-    id_map_deinit(&counter.index_by_type_and_thread);
-    vector_deinit(&counter.counts);
-    return is_counted;
-}
-
-static int compare_kinds(const struct kind_row *a, const struct kind_row *b)
-{
-    return strcmp(a->type->provider, b->type->provider) ?: compare_values(a->type->id, b->type->id);
-}
-
-static int compare_newest_first(const void *left, const void *right)
-{
-    const struct kind_row *a = left, *b = right;
-    return compare_kinds(a, b) ?: compare_values(b->type->version, a->type->version);
-}
-
-static int compare_most_first(const void *left, const void *right)
-{
-    const struct kind_row *a = left, *b = right;
-    return compare_values(b->count, a->count) ?: compare_kinds(a, b);
-}
-
-// Leaves one row for each provider and id that has events, and gives their number.
-static size_t merge_versions(struct kind_row *rows, size_t count)
-{
-    qsort(rows, count, sizeof *rows, compare_newest_first);
-    size_t merged = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (merged > 0 && compare_kinds(&rows[merged - 1], &rows[i]) == 0)
-            rows[merged - 1].count += rows[i].count;
-        else if (rows[i].count > 0)
-            rows[merged++] = rows[i];
-    }
-    qsort(rows, merged, sizeof *rows, compare_most_first);
-    return merged;
+    bool names_any = query_text(query, "process") || query_text(query, "thread");
+    return (!names_any || trace_catalogue(trace, error)) &&
+           query_threads(query, trace, result, selected, error);
 }
 
 static bool check(const struct query *query, GError **error)
 {
-    return query_text(query, "stats") ||
-           fail_usage(error, "events needs --stats, which counts the events of each kind");
+    static const char *const rivals[] = {"stats", "count-by", "columns"};
+    for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++) {
+        for (size_t k = 0; k < i; k++) {
+            if (query_text(query, rivals[i]) && query_text(query, rivals[k]))
+                return fail_usage(error, "--%s and --%s are different answers; give one", rivals[k],
+                                  rivals[i]);
+        }
+        g_auto(GStrv) items = query_items(query, rivals[i]);
+        if (i > 0 && query_text(query, rivals[i]) &&
+            (!*items || g_strv_contains((const char *const *)items, "")))
+            return fail_usage(error, "--%s takes names of fields, with commas between them",
+                              rivals[i]);
+    }
+    return query_check_events(query, error);
 }
 
 static bool run(const struct query *query, struct trace *trace, struct result *result,
                 GError **error)
 {
-    struct kind_row *rows = NULL;
-    if (!count_types(query, trace, result, &rows, error))
-        return false;
-    size_t count = merge_versions(rows, trace->event_types.count);
-    uint64_t events = 0;
-    for (size_t i = 0; i < count; i++)
-        events += rows[i].count;
-
-    result->title = "Events by kind";
-    result_add_fact(result, "events", "Events", COLUMN_COUNT, integer_value(events));
-    result_add_fact(result, "kinds", "Kinds", COLUMN_COUNT, integer_value(count));
-    result_add_selection(result, query);
-    result_add_columns(result, columns, G_N_ELEMENTS(columns));
-    result->main_column = result_column(result, "name");
-    result->read_row = read_row;
-    result->state = rows;
-    result_set_row_count(result, count, query_top(query, 0));
-    return true;
+    return (query_text(query, "stats")      ? events_stats
+            : query_text(query, "count-by") ? events_count
+                                            : events_list)(query, trace, result, error);
 }
 
 const struct view events_view = {
     .name = "events",
-    .summary = "How many events of each kind a trace holds",
+    .summary = "List events with their fields, or count them",
+    .details = "A name matches whole parts of Provider/Task/Opcode, in any case; * is anything,\n"
+               "and a leading ! leaves those events out. A test has = != < <= > >=, or ~ and !~\n"
+               "for a pattern. Besides its fields, every event has time_ms, second, pid, tid,\n"
+               "provider, name, event_id, event_version, activity_id and related_activity_id.\n"
+               "--event, --where and --text may be repeated.\n",
     .parameters =
         (const struct parameter[]){
-            {"stats", PARAMETER_FLAG, NULL, "Count the events of each kind (required)"},
+            EVENT_PARAMETERS,
+            {"columns", PARAMETER_TEXT, "FIELDS", "Give these fields a column each; * is all", NULL,
+             true},
+            {"count-by", PARAMETER_TEXT, "FIELDS", "Count the events that share these values", NULL,
+             true},
+            {"stats", PARAMETER_FLAG, NULL, "Count the events of each kind"},
+            SORT_PARAMETERS,
             {NULL},
         },
     .check = check,

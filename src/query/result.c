@@ -1,20 +1,5 @@
 #include "query/result.h"
 
-struct value list_value(struct arena *arena, size_t count)
-{
-    struct value_group *group = arena_new(arena, struct value_group, 1);
-    *group = (struct value_group){arena_new(arena, struct value, count), NULL, count};
-    return (struct value){VALUE_LIST, .group = group};
-}
-
-struct value record_value(struct arena *arena, size_t count)
-{
-    struct value_group *group = arena_new(arena, struct value_group, 1);
-    *group = (struct value_group){arena_new(arena, struct value, count),
-                                  arena_new(arena, const char *, count), count};
-    return (struct value){VALUE_RECORD, .group = group};
-}
-
 struct result *result_new(void)
 {
     struct result *made = g_new0(struct result, 1);
@@ -78,29 +63,52 @@ void result_read_row(const struct result *result, size_t row, struct value *valu
         memcpy(values, result->added.items + index * count, count * sizeof *values);
 }
 
+bool result_each_row(struct result *result, struct row_sink sink, GError **error)
+{
+    if (result->stream_rows)
+        return result->stream_rows(result, sink, error);
+    g_autofree struct value *values = g_new(struct value, result->columns.count);
+    for (size_t row = 0; row < result->row_count; row++) {
+        result_read_row(result, row, values);
+        if (!sink.take(sink.state, values))
+            break;
+    }
+    return true;
+}
+
+void result_copy_row(struct result *result, const struct value *values)
+{
+    for (size_t i = 0; i < result->columns.count; i++)
+        vector_push(&result->added, value_copy(&result->arena, values[i]));
+    result->row_count++;
+}
+
+static bool collect_row(void *result, const struct value *values)
+{
+    result_copy_row(result, values);
+    return true;
+}
+
+bool result_collect(struct result *result, GError **error)
+{
+    bool is_done = !result->stream_rows ||
+                   result->stream_rows(result, (struct row_sink){collect_row, result}, error);
+    result->stream_rows = NULL;
+    return is_done;
+}
+
 struct sorting {
     const struct value *keys;
     int direction;
 };
-
-static int compare_keys(struct value a, struct value b)
-{
-    if (a.kind == VALUE_TEXT || b.kind == VALUE_TEXT)
-        return a.kind == b.kind ? strcmp(a.text, b.text) : compare_values(a.kind, b.kind);
-    if (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER)
-        return compare_values(a.integer, b.integer);
-    return compare_values(a.kind == VALUE_NUMBER ? a.number : (double)a.integer,
-                          b.kind == VALUE_NUMBER ? b.number : (double)b.integer);
-}
 
 static int compare_rows(const void *left, const void *right, void *state)
 {
     const struct sorting *sorting = state;
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
     struct value x = sorting->keys[a], y = sorting->keys[b];
-    bool has_x = x.kind >= VALUE_INTEGER && x.kind <= VALUE_TEXT;
-    bool has_y = y.kind >= VALUE_INTEGER && y.kind <= VALUE_TEXT;
-    int order = has_x && has_y ? sorting->direction * compare_keys(x, y) : has_y - has_x;
+    bool has_x = value_has_order(x), has_y = value_has_order(y);
+    int order = has_x && has_y ? sorting->direction * value_compare(x, y) : has_y - has_x;
     return order ?: compare_values(a, b);
 }
 

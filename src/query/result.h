@@ -10,7 +10,11 @@ enum value_kind {
     VALUE_NOT_RECORDED,
     VALUE_UNDEFINED, // such as a share of nothing
     VALUE_INTEGER,
-    VALUE_NUMBER,
+    VALUE_NUMBER, // a computed figure, which scripts get to six decimals
+    VALUE_SIGNED,
+    VALUE_REAL,    // a number as the trace has it: every digit counts, and it may not be finite
+    VALUE_HEX,     // an `integer` that is an address or flags; scripts get it as text
+    VALUE_BOOLEAN, // an `integer` that is 0 or 1
     VALUE_TEXT,
     VALUE_LIST,
     VALUE_RECORD,
@@ -20,7 +24,8 @@ struct value {
     enum value_kind kind;
     union {
         uint64_t integer;
-        double number;    // finite
+        int64_t signed_integer;
+        double number;    // finite in a VALUE_NUMBER
         const char *text; // may hold control characters, and a path may not be UTF-8
         const struct value_group *group;
     };
@@ -46,6 +51,11 @@ static inline struct value number_value(double number)
     return isfinite(number) ? (struct value){VALUE_NUMBER, .number = number} : UNDEFINED;
 }
 
+static inline struct value real_value(double number)
+{
+    return (struct value){VALUE_REAL, .number = number};
+}
+
 static inline struct value text_value(const char *text)
 {
     return text ? (struct value){VALUE_TEXT, .text = text} : NOT_RECORDED;
@@ -60,14 +70,25 @@ static inline struct value ms_value(int64_t ns)
 struct value list_value(struct arena *arena, size_t count);
 struct value record_value(struct arena *arena, size_t count);
 
+// A copy that points only into the arena.
+struct value value_copy(struct arena *arena, struct value value);
+
+// Whether it is text, or a number of any kind but NaN.
+bool value_has_order(struct value value);
+
+// Of two such values, as qsort wants it. Numbers come before text.
+int value_compare(struct value a, struct value b);
+
 enum column_type {
     COLUMN_TEXT,
     COLUMN_FRAME,   // a frame's name, which may be shortened for reading
     COLUMN_SECTION, // text that is the same for a run of rows, and heads them
     COLUMN_CHART,   // a character for each bucket of time
+    COLUMN_FIELD,   // any value from an event, shown exactly; as the main column it is never cut
     COLUMN_ID,
     COLUMN_COUNT,
-    COLUMN_TIME, // a moment, in ms from the start of the trace
+    COLUMN_MEASURE, // of any magnitude, in a unit that the row names
+    COLUMN_TIME,    // a moment, in ms from the start of the trace
     COLUMN_MS,
     COLUMN_BYTES,
     COLUMN_MEGABYTES, // the value is in bytes, and people are shown MB
@@ -89,6 +110,8 @@ struct fact {
 struct quality {
     struct trace_damage damage;
     struct value broken_percent, unnamed_percent; // undefined where no stacks were read
+    // Of the events that were decoded, those shown as raw bytes, and those with bytes to spare.
+    struct value undecoded_events, partly_decoded_events;
     bool is_estimated;
     const char *clock;          // what the figures measure, or NULL
     const char *not_recorded;   // why figures are missing, and what records them; or NULL
@@ -109,6 +132,12 @@ struct result_part {
     struct result *table;
 };
 
+// Takes a value for each column, which lasts only for the call. False means that it has had enough.
+struct row_sink {
+    bool (*take)(void *state, const struct value *values);
+    void *state;
+};
+
 struct result {
     const char *title; // NULL in a part that is only for scripts
     struct quality quality;
@@ -125,6 +154,11 @@ struct result {
     // Rows are either added, or made when they are read by this. It fills a value for each column,
     // whose text lasts as long as the result, the query and the trace.
     void (*read_row)(const void *state, size_t row, struct value *values);
+
+    // Or they are streamed by this, once, because there may be more than memory holds. Until that
+    // has ended `row_count` is 0, and the summary and the quality are incomplete. A reader of any
+    // view's result therefore uses result_each_row, or calls result_collect first.
+    bool (*stream_rows)(struct result *result, struct row_sink sink, GError **error);
     void *state;
     void (*free_state)(void *state); // may be NULL
 
@@ -153,6 +187,15 @@ void result_add_values(struct result *result, const struct value *values, size_t
                       sizeof((const struct value[]){__VA_ARGS__}) / sizeof(struct value))
 
 void result_read_row(const struct result *result, size_t row, struct value *values);
+
+// Hands on every row, however the result makes them.
+bool result_each_row(struct result *result, struct row_sink sink, GError **error);
+
+// Turns streamed rows into added ones. Any other result stays as it is.
+bool result_collect(struct result *result, GError **error);
+
+// Adds a row with copies of a value for each column.
+void result_copy_row(struct result *result, const struct value *values);
 
 // Orders the rows by a column, and equal ones as they were made: ids, times and text ascending,
 // amounts descending, and missing values last. It comes before any cut of `row_count`.

@@ -1,6 +1,6 @@
 // The `stacks` view: any stack source, through the stack engine.
-#include "analysis/sources.h"
-#include "query/common.h"
+#include "analysis/events/event_stacks.h"
+#include "query/events_selection.h"
 #include "query/stack_focus.h"
 #include "query/stack_rows.h"
 
@@ -66,6 +66,7 @@ static const struct parameter parameters[] = {
     {"exclude", PARAMETER_TEXT, "PATTERNS", "Drop stacks that match any of these", NULL, true},
     {"min-percent", PARAMETER_PERCENT, "P", "Hide, but still count, rows under P%"},
     {"sort", PARAMETER_CHOICE, "COLUMN", "The order of rows, or of siblings", order_choice},
+    EVENT_PARAMETERS,
     {NULL},
 };
 
@@ -120,6 +121,17 @@ static struct stack_view_options options_of(const struct query *query)
     };
 }
 
+// Choosing events implies the source that is made of them.
+static const struct source_kind *source_of(const struct query *query)
+{
+    bool is_implied = !query_text(query, "source") && query_selects_events(query);
+    for (const struct source_kind *kind = source_kinds; is_implied && kind->name; kind++) {
+        if (kind->build == event_stacks_build)
+            return kind;
+    }
+    return &source_kinds[(size_t)query_number(query, "source", 0)];
+}
+
 static bool check(const struct query *query, GError **error)
 {
     enum stack_view_kind kind = options_of(query).kind;
@@ -129,12 +141,15 @@ static bool check(const struct query *query, GError **error)
     if (!stack_view_has_focus(kind) && focus)
         return fail_usage(error, "--view %s has no focus; to narrow it, use --include", view);
 
+    if (query_selects_events(query) && source_of(query)->build != event_stacks_build)
+        return fail_usage(error, "--event, --where and --text go with --source events");
+
     // Any other focus that is no pattern may yet be a name.
     g_autoptr(pattern) regex = NULL;
     if (focus && focus[0] == '@' && !pattern_new(focus, &regex, error))
         return false;
     g_autoptr(stack_filter) filter = stack_filter_new();
-    return fill_filter(filter, query, error);
+    return fill_filter(filter, query, error) && query_check_events(query, error);
 }
 
 static bool compute(struct stack_answer *answer, const struct query *query, struct result *result,
@@ -182,12 +197,13 @@ static void add_facts(struct result *result, const struct stack_answer *answer,
 static bool run(const struct query *query, struct trace *trace, struct result *result,
                 GError **error)
 {
-    const struct source_kind *kind = &source_kinds[(size_t)query_number(query, "source", 0)];
+    const struct source_kind *kind = source_of(query);
+    struct event_selection events = query_event_selection(query, &result->arena);
     struct stack_answer *answer = result_hold_stack_answer(result);
     answer->options = options_of(query);
     answer->filter = stack_filter_new();
     if (!fill_filter(answer->filter, query, error) ||
-        !kind->build(trace, &(struct source_options){0}, &answer->source, error) ||
+        !kind->build(trace, &(struct source_options){.events = &events}, &answer->source, error) ||
         !trace_catalogue(trace, error) ||
         !query_threads(query, trace, result, &answer->filter->threads, error))
         return false;
@@ -200,6 +216,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     title[0] = g_ascii_toupper(title[0]);
     result->title = title;
     add_facts(result, answer, kind->name);
+    result_add_event_selection(result, query);
     result_add_selection(result, query);
     result_show_stack_answer(result);
     return true;

@@ -22,11 +22,10 @@ static void type_convert(struct conversion *conversion, struct cursor *in, byte_
     uint32_t code = cursor_u32(in);
     if (++conversion->depth > NESTING_LIMIT)
         cursor_fail(in);
-    // The runtime writes a time as a FILETIME, where version 6 means a 16-byte SYSTEMTIME.
-    if (code == NETTRACE_DATE_TIME)
-        code = NETTRACE_INT64;
-    bool is_plain =
-        code >= NETTRACE_BOOLEAN32 && code <= NETTRACE_UTF16_STRING && code != NETTRACE_DECIMAL;
+    // The runtime declares a decimal, and writes it as a double.
+    if (code == NETTRACE_DECIMAL)
+        code = NETTRACE_DOUBLE;
+    bool is_plain = code >= NETTRACE_BOOLEAN32 && code <= NETTRACE_UTF16_STRING;
 
     buffer_put_unsigned(out, code, 1);
     if (code == NETTRACE_OBJECT && !in->failed)

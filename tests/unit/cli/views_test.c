@@ -151,7 +151,7 @@ static void test_wrong_usage_is_refused_before_reading(void **state G_GNUC_UNUSE
         {"stacks FILE --focus '@('", "'@('"},
         {"stacks FILE --group 'a->b;{c->d'", "'{c'"},
         {"stacks FILE --exclude '\033[2J\n{'", "'\\x1b[2J\\x0a{'"},
-        {"events FILE", "--stats"},
+        {"events FILE --where Depth", "--where"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused("no such file", cases[i][0], 2, cases[i][1]);

@@ -1,0 +1,142 @@
+// How many events of each kind a trace holds.
+#include "query/events_answers.h"
+
+struct kind_row {
+    const struct event_type *type;
+    uint64_t count;
+};
+
+// Threads have no names until the scan ends, so each is counted apart and chosen afterwards.
+struct thread_count {
+    event_type_id type;
+    thread_id thread;
+    uint64_t count;
+};
+
+struct counter {
+    struct event_filter *filter;
+    struct id_map index_by_type_and_thread;
+    VECTOR(struct thread_count) counts;
+};
+
+static const struct column columns[] = {
+    {"provider", "Provider", COLUMN_TEXT},
+    {"id", "Id", COLUMN_ID, 1},
+    {"name", "Event", COLUMN_TEXT},
+    {"count", "Count", COLUMN_COUNT},
+};
+
+static void read_row(const void *state, size_t index, struct value *values)
+{
+    const struct kind_row *row = (const struct kind_row *)state + index;
+    *values++ = text_value(row->type->provider);
+    *values++ = integer_value(row->type->id);
+    *values++ = text_value(row->type->name);
+    *values = integer_value(row->count);
+}
+
+static void count_event(void *state, const struct event *event)
+{
+    struct counter *counter = state;
+    if (!event_filter_takes(counter->filter, event))
+        return;
+    uint32_t *index = id_map_place(&counter->index_by_type_and_thread,
+                                   id_pair(event->type->index, event->thread));
+    if (*index == NO_ID) {
+        *index = (uint32_t)counter->counts.count;
+        vector_push(&counter->counts, (struct thread_count){event->type->index, event->thread});
+    }
+    counter->counts.items[*index].count++;
+}
+
+static event_handler *subscribe(void *state, const struct event_type *type)
+{
+    return event_filter_bind(((struct counter *)state)->filter, type) ? count_event : NULL;
+}
+
+// Gives a row for each event type.
+static bool count_types(const struct query *query, struct trace *trace, struct result *result,
+                        struct event_filter *filter, struct kind_row **rows, GError **error)
+{
+    bool is_filtered = query_text(query, "process") || query_text(query, "thread") ||
+                       query_text(query, "from") || query_text(query, "to") ||
+                       event_filter_reads_events(filter);
+    struct counter counter = {filter};
+    const bool *selected = NULL;
+    bool is_counted =
+        (is_filtered ? trace_scan(trace, &(struct event_subscriber){subscribe, &counter}, error)
+                     : trace_catalogue(trace, error)) &&
+        query_threads(query, trace, result, &selected, error);
+
+    *rows = arena_new(&result->arena, struct kind_row, trace->event_types.count);
+    for (size_t i = 0; i < trace->event_types.count; i++) {
+        const struct event_type *type = trace->event_types.items[i];
+        (*rows)[i] = (struct kind_row){
+            type, !is_filtered && event_filter_bind(filter, type) ? type->count : 0};
+    }
+    for (size_t i = 0; is_counted && i < counter.counts.count; i++) {
+        struct thread_count part = counter.counts.items[i];
+        if (!selected || selected[part.thread])
+            (*rows)[part.type].count += part.count;
+    }
+    id_map_deinit(&counter.index_by_type_and_thread);
+    vector_deinit(&counter.counts);
+    return is_counted;
+}
+
+static int compare_kinds(const struct kind_row *a, const struct kind_row *b)
+{
+    return strcmp(a->type->provider, b->type->provider) ?: compare_values(a->type->id, b->type->id);
+}
+
+static int compare_newest_first(const void *left, const void *right)
+{
+    const struct kind_row *a = left, *b = right;
+    return compare_kinds(a, b) ?: compare_values(b->type->version, a->type->version);
+}
+
+static int compare_most_first(const void *left, const void *right)
+{
+    const struct kind_row *a = left, *b = right;
+    return compare_values(b->count, a->count) ?: compare_kinds(a, b);
+}
+
+// Leaves one row for each provider and id that has events, and gives their number.
+static size_t merge_versions(struct kind_row *rows, size_t count)
+{
+    qsort(rows, count, sizeof *rows, compare_newest_first);
+    size_t merged = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (merged > 0 && compare_kinds(&rows[merged - 1], &rows[i]) == 0)
+            rows[merged - 1].count += rows[i].count;
+        else if (rows[i].count > 0)
+            rows[merged++] = rows[i];
+    }
+    qsort(rows, merged, sizeof *rows, compare_most_first);
+    return merged;
+}
+
+bool events_stats(const struct query *query, struct trace *trace, struct result *result,
+                  GError **error)
+{
+    g_auto(event_filter) filter = {0};
+    struct kind_row *rows = NULL;
+    if (!query_event_filter(query, trace, &filter, error) ||
+        !count_types(query, trace, result, &filter, &rows, error))
+        return false;
+    size_t count = merge_versions(rows, trace->event_types.count);
+    uint64_t events = 0;
+    for (size_t i = 0; i < count; i++)
+        events += rows[i].count;
+
+    result->title = "Events by kind";
+    if (!result_finish_events(result, query, &filter, events, error))
+        return false;
+    result_add_fact(result, "kinds", "Kinds", COLUMN_COUNT, integer_value(count));
+    result_add_columns(result, columns, G_N_ELEMENTS(columns));
+    result->main_column = result_column(result, "name");
+    result->read_row = read_row;
+    result->state = rows;
+    result->row_count = count;
+    return query_arrange_rows(query, result, "count", 0, error);
+}
