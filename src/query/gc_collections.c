@@ -104,11 +104,10 @@ static struct value *times_read(const struct collection *gc, struct value *value
 
 static struct value *allocation_values_read(const struct collection *gc, struct value *values)
 {
-    static const char *const bases[] = {NULL, "measured", "estimated", "lower bound"};
     *values++ = recorded_value(collection_allocated_bytes(gc));
     for (size_t i = 0; i < HEAP_KINDS; i++)
         *values++ = recorded_value(gc->allocated_bytes[i]);
-    *values++ = text_value(bases[gc->allocation_basis]);
+    *values++ = gc_basis_value(gc->allocation_basis);
     *values++ = ratio_value(collection_allocated_bytes(gc) / 1000, gc->interval_ms);
     *values++ = ratio_value(gc->allocated_bytes[HEAP_SMALL] / 1000, gc->interval_ms);
     return values;

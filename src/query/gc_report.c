@@ -6,6 +6,7 @@ static void report_free(void *state)
     gc_tracker_deinit(&report->tracker);
     finalized_types_deinit(&report->finalized);
     vector_deinit(&report->processes);
+    vector_deinit(&report->types);
     vector_deinit(&report->collections);
     id_map_deinit(&report->conditions);
     vector_deinit(&report->condition_texts);
@@ -74,6 +75,39 @@ bool gc_report_build(const struct query *query, struct trace *trace, struct resu
         if (found && is_selected[id])
             process_add(report, query, id, found);
     }
+    for (size_t i = 0; i < report->finalized.types.count; i++) {
+        const struct finalized_type *type = &report->finalized.types.items[i];
+        if (finalized_count(type) > 0 && is_selected[type->process])
+            vector_push(&report->types, type);
+    }
+    return true;
+}
+
+bool gc_collections_are_recorded(const struct gc_report *report)
+{
+    return report->processes.count > 0 || report->trace->recorded & RECORDED_GC;
+}
+
+// The runtime logs them at the same level as allocation ticks.
+bool gc_finalized_are_recorded(const struct gc_report *report)
+{
+    const struct trace *trace = report->trace;
+    return trace->recorded & RECORDED_ALLOCATIONS ||
+           trace_has_events(trace, &clr_allocation_tick_layout) ||
+           trace_has_events(trace, &clr_gc_finalize_object_layout) ||
+           trace_has_events(trace, &private_gc_finalize_object_layout);
+}
+
+// They come from the provider that also logs the start of each background collection.
+bool gc_waits_are_recorded(const struct gc_report *report)
+{
+    for (size_t p = 0; p < report->processes.count; p++) {
+        const struct gc_process *found = report->processes.items[p].gc;
+        for (size_t i = 0; !found->has_private_events && i < found->collections.count; i++) {
+            if (found->collections.items[i].kind != COLLECTION_BLOCKING)
+                return false;
+        }
+    }
     return true;
 }
 
@@ -88,4 +122,10 @@ void gc_columns_add(const struct gc_report *report, struct result *table,
 const char *gc_reason_name(uint32_t reason)
 {
     return value_name(&gc_reason_names, reason) ?: "Unknown";
+}
+
+struct value gc_basis_value(enum allocation_basis basis)
+{
+    static const char *const names[] = {NULL, "measured", "estimated", "lower bound"};
+    return text_value(names[basis]);
 }

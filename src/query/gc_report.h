@@ -21,6 +21,7 @@ struct gc_report {
     struct gc_tracker tracker;
     struct finalized_types finalized;
     VECTOR(struct reported_process) processes;
+    VECTOR(const struct finalized_type *) types;   // with objects that those finalized
     VECTOR(const struct collection *) collections; // by process, then in order of start
 
     struct id_map conditions; // from each set of them that a collection has, to its text
@@ -32,8 +33,15 @@ struct gc_report {
 bool gc_report_build(const struct query *query, struct trace *trace, struct result *result,
                      struct gc_report **report, GError **error);
 
+// Whether an empty table would mean that nothing happened.
+bool gc_collections_are_recorded(const struct gc_report *report);
+bool gc_finalized_are_recorded(const struct gc_report *report);
+bool gc_waits_are_recorded(const struct gc_report *report);
+
 // The facts of the summary, and what the reader should know about them.
 void gc_summary_add(const struct gc_report *report, struct result *result);
+void gc_advice_add(const struct gc_report *report, struct result *result);
+void gc_finalized_describe(const struct gc_report *report, struct result *result);
 
 // Which of a collection's many columns people are shown.
 enum gc_aspect {
@@ -54,6 +62,7 @@ void gc_columns_add(const struct gc_report *report, struct result *table,
                     const struct column *columns, size_t count);
 
 const char *gc_reason_name(uint32_t reason);
+struct value gc_basis_value(enum allocation_basis basis);
 
 static inline struct value recorded_value(double number)
 {

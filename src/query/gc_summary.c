@@ -36,15 +36,18 @@ static void gaps_describe(const struct gc_report *report, struct result *result,
 
 static void allocation_describe(const struct gc_report *report, struct result *result)
 {
-    size_t unknown = 0, at_least = 0, full = 0, for_large = 0;
+    size_t unknown = 0, at_least = 0, estimated = 0;
     for (size_t i = 0; i < report->collections.count; i++) {
         const struct collection *gc = report->collections.items[i];
         unknown += gc->allocation_basis == ALLOCATION_UNKNOWN;
         at_least += gc->allocation_basis == ALLOCATION_AT_LEAST;
-        full += gc->generation == GENERATION_2;
-        for_large += gc->generation == GENERATION_2 &&
-                     (gc->reason == REASON_ALLOC_LARGE || gc->reason == REASON_OUT_OF_SPACE_LARGE);
+        estimated += gc->allocation_basis == ALLOCATION_ESTIMATED;
     }
+    enum allocation_basis weakest = unknown == report->collections.count ? ALLOCATION_UNKNOWN
+                                    : unknown + at_least > 0             ? ALLOCATION_AT_LEAST
+                                    : estimated > 0                      ? ALLOCATION_ESTIMATED
+                                                                         : ALLOCATION_MEASURED;
+    result_add_fact(result, "allocation_basis", NULL, COLUMN_TEXT, gc_basis_value(weakest));
     if (unknown > 0)
         result_add_note(result, arena_printf(&result->arena,
                                              "The trace does not tell what was allocated before "
@@ -53,6 +56,34 @@ static void allocation_describe(const struct gc_report *report, struct result *r
     if (at_least > 0)
         result_add_note(result, "Allocation is a lower bound: background collections hide some of "
                                 "it. `perfglass run` with its default profile records the rest.");
+    if (estimated > 0)
+        result_add_note(
+            result, arena_printf(&result->arena,
+                                 "Allocation is estimated from samples for %zu of the collections.",
+                                 estimated));
+}
+
+void gc_finalized_describe(const struct gc_report *report, struct result *result)
+{
+    for (size_t i = 0; i < report->types.count; i++) {
+        if (!report->types.items[i]->name) {
+            result_add_note(result,
+                            "The names of finalized types need the runtime's keywords Type "
+                            "and GCHeapAndTypeNames (0x1080000), which `perfglass run` sets.");
+            return;
+        }
+    }
+}
+
+void gc_advice_add(const struct gc_report *report, struct result *result)
+{
+    size_t full = 0, for_large = 0;
+    for (size_t i = 0; i < report->collections.count; i++) {
+        const struct collection *gc = report->collections.items[i];
+        full += gc->generation == GENERATION_2;
+        for_large += gc->generation == GENERATION_2 &&
+                     (gc->reason == REASON_ALLOC_LARGE || gc->reason == REASON_OUT_OF_SPACE_LARGE);
+    }
     if (2 * for_large > full)
         result_add_note(
             result, arena_printf(&result->arena,
@@ -84,7 +115,7 @@ static void process_facts_add(const struct gc_report *report, struct result *res
 
 void gc_summary_add(const struct gc_report *report, struct result *result)
 {
-    bool is_recorded = report->processes.count > 0 || report->trace->recorded & RECORDED_GC;
+    bool is_recorded = gc_collections_are_recorded(report);
     struct gc_totals totals =
         gc_totals_of(report->collections.items, report->collections.count, ALL_GENERATIONS);
     int64_t other_pause_ns = 0;

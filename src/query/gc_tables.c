@@ -213,16 +213,12 @@ void gc_finalized_fill(const struct gc_report *report, struct result *table)
     };
     gc_columns_add(report, table, columns, G_N_ELEMENTS(columns));
     table->main_column = result_column(table, "name");
-    g_autofree bool *is_reported = g_new0(bool, report->trace->processes.count + 1);
-    for (size_t p = 0; p < report->processes.count; p++)
-        is_reported[report->processes.items[p].id] = true;
-    for (size_t i = 0; i < report->finalized.types.count; i++) {
-        const struct finalized_type *type = &report->finalized.types.items[i];
-        if (finalized_count(type) > 0 && is_reported[type->process])
-            result_add_row(table, integer_value(report->trace->processes.items[type->process].pid),
-                           integer_value(finalized_count(type)),
-                           text_value(arena_printf(&table->arena, "0x%" PRIx64, type->type_id)),
-                           text_value(type->name));
+    for (size_t i = 0; i < report->types.count; i++) {
+        const struct finalized_type *type = report->types.items[i];
+        result_add_row(table, integer_value(report->trace->processes.items[type->process].pid),
+                       integer_value(finalized_count(type)),
+                       text_value(arena_printf(&table->arena, "0x%" PRIx64, type->type_id)),
+                       text_value(type->name));
     }
 }
 

@@ -14,7 +14,8 @@ static const struct gc_table {
     enum gc_aspect aspect; // of the table of collections, or else
     gc_table_filler *fill; // with the name of its part in the summary
     const char *part;
-    const char *if_empty;
+    bool (*is_recorded)(const struct gc_report *report); // or NULL, if collections tell it
+    const char *if_not_recorded, *if_empty;
 } tables[] = {
     {{"collections", "each collection: pause, allocation, heap size"},
      "Collections",
@@ -55,21 +56,31 @@ static const struct gc_table {
      "count",
      .fill = gc_finalized_fill,
      "finalized_types",
-     "No finalizer ran, or that was not recorded. The default profile of `perfglass run` records "
-     "it; gc-collect does not."},
+     gc_finalized_are_recorded,
+     "Finalized objects were not recorded. `perfglass run` records them, except with the profiles "
+     "cpu and gc-collect.",
+     "No finalizer ran."},
     {{"waits", "threads that waited for a background collection"},
      "Waits for a background collection",
      "wait_ms",
      .fill = gc_waits_fill,
      "waits",
-     "No thread waited, or that was not recorded. `perfglass run` records it; dotnet-trace's "
-     "profiles do not."},
+     gc_waits_are_recorded,
+     "Waits for background collections were not recorded. `perfglass run` records them; "
+     "dotnet-trace's profiles do not.",
+     "No thread waited for a background collection."},
     {{NULL}},
 };
 
 static struct choice table_choice(size_t index)
 {
     return tables[index].choice;
+}
+
+static bool is_recorded(const struct gc_table *table, const struct gc_report *report)
+{
+    return gc_collections_are_recorded(report) &&
+           (!table->is_recorded || table->is_recorded(report));
 }
 
 // A person gets the tables that usually matter, and the top of the long ones.
@@ -79,6 +90,10 @@ static void parts_add(const struct query *query, const struct gc_report *report,
     for (const struct gc_table *table = tables; table->title; table++) {
         if (!table->fill)
             continue;
+        if (!is_recorded(table, report)) {
+            result_add_fact(result, table->part, NULL, COLUMN_TEXT, NOT_RECORDED);
+            continue;
+        }
         bool is_shown = is_overview && table->fill != gc_conditions_fill &&
                         (table->fill != gc_processes_fill || report->processes.count > 1);
         struct result *part = result_add_part(result, table->part, NULL);
@@ -130,8 +145,14 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
         table->fill(report, result);
     else
         gc_collections_fill(report, table->aspect, result);
-    if (result->row_count == 0 && !result->quality.not_recorded)
+    if (!is_recorded(table, report))
+        result->quality.not_recorded = result->quality.not_recorded ?: table->if_not_recorded;
+    else if (result->row_count == 0)
         result_add_note(result, table->if_empty);
+    if (is_overview)
+        gc_advice_add(report, result);
+    if (is_overview || table->fill == gc_finalized_fill)
+        gc_finalized_describe(report, result);
     if (is_overview && query->is_brief && !query_text(query, "sort") &&
         !query_text(query, "reverse")) {
         result->rows_title = "Longest pauses";

@@ -169,9 +169,8 @@ static void marks_add(struct gathering *self)
     stack_id stacks[FULL_COLLECTION + 1];
     for (unsigned i = 0; i <= FULL_COLLECTION; i++) {
         g_autofree char *text = g_strdup_printf("GC Occurred Gen(%u)", i);
-        name_id name = stack_table_plain_name(&source->table, text, FRAME_LABEL);
-        stacks[i] = stack_table_push(&source->table, NO_ID,
-                                     stack_table_frame_of_name(&source->table, name));
+        stacks[i] =
+            stack_table_push(&source->table, NO_ID, stack_table_label(&source->table, text));
     }
     for (size_t i = 0; i < self->marks.count; i++) {
         struct collection_mark mark = self->marks.items[i];

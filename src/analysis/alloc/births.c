@@ -54,25 +54,6 @@ bool birth_counts(const struct births *births, size_t index)
     return !births->details.items[index].is_tick || !process_of(births, index)->has_samples;
 }
 
-// Gives the label frames below a stack, made once for each stack.
-struct labeller {
-    struct stack_table *table;
-    struct id_map stacks; // by caller and frame
-};
-
-static frame_id label_frame(struct stack_table *table, const char *text)
-{
-    return stack_table_frame_of_name(table, stack_table_plain_name(table, text, FRAME_LABEL));
-}
-
-static stack_id label_push(struct labeller *labeller, stack_id caller, frame_id frame)
-{
-    uint32_t *stack = id_map_place(&labeller->stacks, id_pair(caller, frame));
-    if (*stack == NO_ID)
-        *stack = stack_table_push(labeller->table, caller, frame);
-    return *stack;
-}
-
 // By type; NO_ID for the one without a name.
 static frame_id *type_frames_new(const struct births *births)
 {
@@ -80,9 +61,9 @@ static frame_id *type_frames_new(const struct births *births)
     struct arena texts = {0};
     for (size_t i = 0; i < births->type_names.values.count; i++) {
         const char *name = text_from_utf16(&texts, births->type_names.values.items[i]);
-        frames[i] = *name
-                        ? label_frame(&births->source->table, arena_printf(&texts, "Type %s", name))
-                        : NO_ID;
+        frames[i] =
+            *name ? stack_table_label(&births->source->table, arena_printf(&texts, "Type %s", name))
+                  : NO_ID;
     }
     arena_deinit(&texts);
     return frames;
@@ -90,21 +71,20 @@ static frame_id *type_frames_new(const struct births *births)
 
 static void labels_add(const struct births *births)
 {
-    struct labeller labeller = {&births->source->table};
+    struct stack_table *table = &births->source->table;
     g_autofree frame_id *type_frames = type_frames_new(births);
-    frame_id large = label_frame(labeller.table, "LargeObject");
-    frame_id young = label_frame(labeller.table, "DiedYoung");
+    frame_id large = stack_table_label(table, "LargeObject");
+    frame_id young = stack_table_label(table, "DiedYoung");
     for (size_t i = 0; i < births->details.count; i++) {
         struct birth birth = births->details.items[i];
         stack_id *stack = &births->source->samples.items[i].stack;
         if (type_frames[birth.type] != NO_ID)
-            *stack = label_push(&labeller, *stack, type_frames[birth.type]);
+            *stack = stack_table_join(table, *stack, type_frames[birth.type]);
         if (birth.heap == HEAP_LARGE)
-            *stack = label_push(&labeller, *stack, large);
+            *stack = stack_table_join(table, *stack, large);
         if (birth.died_young)
-            *stack = label_push(&labeller, *stack, young);
+            *stack = stack_table_join(table, *stack, young);
     }
-    id_map_deinit(&labeller.stacks);
 }
 
 static const char *estimate_text(bool has_ticks, bool lacks_sizes, struct arena *arena)

@@ -100,7 +100,7 @@ struct gc_wait {
 };
 
 struct gc_process {
-    bool has_gc_events, has_cpu_samples, has_allocation_events;
+    bool has_gc_events, has_cpu_samples, has_allocation_events, has_private_events;
     bool is_seen_from_birth;
     int64_t start_ns, end_ns;              // of the part of its life that was recorded
     VECTOR(struct collection) collections; // by start, the incomplete ones too

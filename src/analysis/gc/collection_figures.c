@@ -156,9 +156,11 @@ double collection_survival_percent(const struct collection *gc, enum generation 
 double collection_fragmentation_percent(const struct collection *gc, enum generation generation)
 {
     const struct generation_sizes *sizes = &gc->sizes[generation];
-    if (!collection_has(gc, HAS_HISTORY) || sizes->after == 0)
+    // Not `after`, which a foreground collection may have changed since a background one's history.
+    uint64_t size = sizes->objects_after + sizes->free_after;
+    if (!collection_has(gc, HAS_HISTORY) || size == 0)
         return NAN;
-    return 100 * (double)sizes->free_after / (double)sizes->after;
+    return 100 * (double)sizes->free_after / (double)size;
 }
 
 bool collection_is_induced(const struct collection *gc)

@@ -86,12 +86,34 @@ static void pause_end(struct collection *gc, int64_t time_ns)
     gc->parts |= HAS_PAUSE_END;
 }
 
+// One suspension can be asked for while another holds. The time that they share is the first's to
+// end, so that pauses add up to no more than the clock shows.
+static void overlap_remove(struct collection_pairing *pairing, const struct suspension *ended,
+                           int64_t time_ns)
+{
+    bool was_for_collection = ended == &pairing->for_collection;
+    struct suspension *other =
+        was_for_collection ? &pairing->for_preparation : &pairing->for_collection;
+    if (!other->is_open)
+        return;
+    int64_t shared_ns = MAX(time_ns - MAX(ended->start_ns, other->start_ns), 0);
+    other->start_ns += shared_ns;
+    if (other->suspended_ns != INT64_MIN)
+        other->suspended_ns = MAX(other->suspended_ns, other->start_ns);
+    struct collection *gc = was_for_collection ? NULL : paired_collection(pairing, other->owner);
+    if (gc) {
+        gc->pause_start_ns = MAX(gc->pause_start_ns, other->start_ns);
+        gc->suspend_ns = MAX(gc->suspend_ns - shared_ns, 0);
+    }
+}
+
 static int64_t on_restarted(struct collection_pairing *pairing, const struct event *event)
 {
     struct suspension *suspension = suspension_of(pairing, event->thread);
     if (!suspension)
         return 0;
     suspension->is_open = false;
+    overlap_remove(pairing, suspension, event->time_ns);
     struct collection *gc = paired_collection(pairing, suspension->owner);
     if (!gc)
         return event->time_ns - suspension->start_ns;
@@ -178,11 +200,26 @@ static int64_t on_start(struct collection_pairing *pairing, const struct event *
 
     int64_t unowned_ns = pause_begin(pairing, &gc, last_number);
     vector_push(&found->collections, gc);
-    if (gc.kind == COLLECTION_BACKGROUND)
+    if (gc.kind == COLLECTION_BACKGROUND) {
         pairing->background = pairing->last_background = index;
-    else
+        pairing->background_starter = event->thread;
+    } else {
         pairing->blocking = index;
+    }
     return unowned_ns;
+}
+
+// A runtime that cannot get a background thread runs the collection that it announced as a blocking
+// one. Its end then comes from the thread that began it, before any restart.
+static void fallback_detect(struct collection_pairing *pairing, const struct event *event)
+{
+    struct collection *gc = paired_collection(pairing, pairing->background);
+    if (!gc || event->thread != pairing->background_starter || !pairing->for_collection.is_open ||
+        pairing->for_collection.owner != pairing->background)
+        return;
+    gc->kind = COLLECTION_BLOCKING;
+    pairing->blocking = pairing->background;
+    pairing->background = pairing->last_background = NO_ID;
 }
 
 static int64_t on_stop(struct collection_pairing *pairing, const struct event *event)
@@ -190,6 +227,9 @@ static int64_t on_stop(struct collection_pairing *pairing, const struct event *e
     struct clr_gc_stop_fields fields;
     if (!event_decode(event, &fields))
         return 0;
+    const struct collection *background = paired_collection(pairing, pairing->background);
+    if (background && background->number == fields.Count.number)
+        fallback_detect(pairing, event);
     const uint32_t running[] = {pairing->blocking, pairing->background};
     for (size_t i = 0; i < G_N_ELEMENTS(running); i++) {
         struct collection *gc = paired_collection(pairing, running[i]);
@@ -232,6 +272,9 @@ static int64_t on_global_history(struct collection_pairing *pairing, const struc
     pairing->reporting = NO_ID;
     if (!event_decode(event, &fields))
         return 0;
+    if (fields.CondemnedGeneration.number == GENERATION_2 &&
+        !global_history_is_of_background(&fields))
+        fallback_detect(pairing, event);
     uint32_t index =
         global_history_is_of_background(&fields) ? pairing->last_background : pairing->blocking;
     struct collection *gc = paired_collection(pairing, index);

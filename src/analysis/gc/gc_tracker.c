@@ -35,7 +35,6 @@ static struct tracked_process *process_of(struct gc_tracker *tracker, const stru
     struct tracked_process **process = &tracker->processes.items[id];
     if (!*process) {
         *process = arena_new(&tracker->arena, struct tracked_process, 1);
-        (*process)->found.end_ns = INT64_MAX;
         (*process)->pairing = collection_pairing_begin(id, &(*process)->found);
     }
     return *process;
@@ -132,11 +131,13 @@ static void on_mark(void *state, const struct event *event)
 static void on_background_start(void *state, const struct event *event)
 {
     thread_of(state, event)->is_background_collector = true;
+    process_of(state, event)->found.has_private_events = true;
 }
 
 static void on_wait_start(void *state, const struct event *event)
 {
     struct tracked_thread *thread = thread_of(state, event);
+    process_of(state, event)->found.has_private_events = true;
     thread->is_waiting = true;
     thread->wait_start_ns = event->time_ns;
 }
@@ -152,16 +153,6 @@ static void on_wait_stop(void *state, const struct event *event)
                                                     thread->wait_start_ns,
                                                     event->time_ns - thread->wait_start_ns});
     thread->is_waiting = false;
-}
-
-static void on_process_start(void *state, const struct event *event)
-{
-    process_of(state, event)->found.start_ns = event->time_ns;
-}
-
-static void on_process_exit(void *state, const struct event *event)
-{
-    process_of(state, event)->found.end_ns = event->time_ns;
 }
 
 static void on_runtime_start(void *state, const struct event *event)
@@ -183,8 +174,6 @@ static event_handler *subscribe(void *state, const struct event_type *type)
         event_handler *handler;
     } handlers[] = {
         {PROVIDER_UNIVERSAL_EVENTS, UNIVERSAL_CPU, on_cpu_sample},
-        {PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_PROCESS_CREATE, on_process_start},
-        {PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_PROCESS_EXIT, on_process_exit},
         {PROVIDER_CLR, CLR_RUNTIME_START, on_runtime_start},
         {PROVIDER_CLR, CLR_GC_THREAD_START, on_sign_of_collector},
         {PROVIDER_CLR_PRIVATE, PRIVATE_BACKGROUND_START, on_background_start},
@@ -219,7 +208,9 @@ void gc_tracker_finish(struct gc_tracker *tracker)
     for (size_t i = 0; i < tracker->processes.count; i++) {
         struct tracked_process *process = tracker->processes.items[i];
         if (process) {
-            process->found.end_ns = MIN(process->found.end_ns, tracker->trace->duration_ns);
+            const struct process *known = &tracker->trace->processes.items[i];
+            process->found.start_ns = known->start_ns;
+            process->found.end_ns = known->runtime_end_ns;
             collection_figures_derive(&process->found);
         }
     }
