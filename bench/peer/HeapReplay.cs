@@ -4,22 +4,15 @@ namespace Peer;
 
 /// <summary>Follows the objects of allocation ticks through one process's collections.</summary>
 /// <remarks>
-/// PerfView's simulator is not part of TraceEvent. This one has its rule, that what a collection does not report is
-/// dead, but gives each object its tick's weight and finds it by binary search, where PerfView probes every word.
+/// PerfView's simulator is not part of TraceEvent. Like it, this one looks up every word of a surviving range, and takes
+/// the rest for dead. Unlike it, it looks in one table instead of three, and gives each object its tick's weight.
 /// </remarks>
 sealed class HeapReplay(HeapReplay.Death onDeath)
 {
     public delegate void Death(Tick tick, double timeMs, int collectedGeneration);
 
-    sealed record Followed(Tick Tick)
-    {
-        public ulong Address = Tick.Address;
-        public bool HasSurvived;
-    }
-
-    readonly List<Followed>[] generations = [[], [], []];
-    Followed[] condemned = [];
-    ulong[] addresses = [];
+    readonly List<Tick>[] generations = [[], [], []];
+    readonly Dictionary<ulong, Tick> condemned = [];
     int collected;
 
     public static void Follow(AllocationStacks stacks, Death onDeath)
@@ -27,7 +20,7 @@ sealed class HeapReplay(HeapReplay.Death onDeath)
         var replays = new Dictionary<int, HeapReplay>();
         HeapReplay Of(int pid) => replays.GetValueOrDefault(pid) ?? (replays[pid] = new HeapReplay(onDeath));
 
-        stacks.Born += tick => Of(tick.Pid).generations[tick.IsSmall ? 0 : 2].Add(new Followed(tick));
+        stacks.Born += tick => Of(tick.Pid).generations[tick.IsSmall ? 0 : 2].Add(tick);
         stacks.Events.Clr.GCStart += data => Of(data.ProcessID).Begin(data.Depth);
         stacks.Events.Clr.GCStop += data => Of(data.ProcessID).End(data);
         stacks.Events.Clr.GCBulkMovedObjectRanges += data =>
@@ -35,7 +28,7 @@ sealed class HeapReplay(HeapReplay.Death onDeath)
             for (int i = 0; i < data.Count; i++)
             {
                 var range = data.Values(i);
-                Of(data.ProcessID).Survive(range.OldRangeBase, range.NewRangeBase, range.RangeLength);
+                Of(data.ProcessID).Survive(data, range.OldRangeBase, range.NewRangeBase, range.RangeLength);
             }
         };
         stacks.Events.Clr.GCBulkSurvivingObjectRanges += data =>
@@ -43,7 +36,7 @@ sealed class HeapReplay(HeapReplay.Death onDeath)
             for (int i = 0; i < data.Count; i++)
             {
                 var range = data.Values(i);
-                Of(data.ProcessID).Survive(range.RangeBase, range.RangeBase, range.RangeLength);
+                Of(data.ProcessID).Survive(data, range.RangeBase, range.RangeBase, range.RangeLength);
             }
         };
     }
@@ -51,29 +44,27 @@ sealed class HeapReplay(HeapReplay.Death onDeath)
     void Begin(int generation)
     {
         collected = generation;
-        condemned = [.. condemned, .. generations[..(generation + 1)].SelectMany(objects => objects)];
-        Array.ForEach(generations[..(generation + 1)], objects => objects.Clear());
-        addresses = [.. condemned.Select(followed => followed.Address)];
-        Array.Sort(addresses, condemned);
+        foreach (List<Tick> objects in generations[..(generation + 1)])
+        {
+            objects.ForEach(tick => condemned[tick.Address] = tick);
+            objects.Clear();
+        }
     }
 
-    void Survive(ulong from, ulong to, ulong size)
+    void Survive(TraceEvent data, ulong from, ulong to, ulong size)
     {
-        int found = Array.BinarySearch(addresses, from);
-        for (int i = found < 0 ? ~found : found; i < addresses.Length && addresses[i] - from < size; i++)
-            (condemned[i].Address, condemned[i].HasSurvived) = (to + (addresses[i] - from), true);
+        uint wordBytes = (uint)data.PointerSize;
+        for (ulong offset = 0; offset < size; offset += wordBytes)
+        {
+            if (condemned.Remove(from + offset, out Tick? tick))
+                generations[Math.Min(collected + 1, 2)].Add(tick with { Address = to + offset });
+        }
     }
 
     void End(TraceEvent stop)
     {
-        foreach (Followed followed in condemned)
-        {
-            if (followed.HasSurvived)
-                generations[Math.Min(collected + 1, 2)].Add(followed);
-            else
-                onDeath(followed.Tick, stop.TimeStampRelativeMSec, collected);
-            followed.HasSurvived = false;
-        }
-        (condemned, addresses) = ([], []);
+        foreach (Tick tick in condemned.Values)
+            onDeath(tick, stop.TimeStampRelativeMSec, collected);
+        condemned.Clear();
     }
 }

@@ -43,6 +43,7 @@ struct stack_source {
     const char *not_recorded; // why the trace cannot give this source, and what records it
     const char *estimate;     // why the figures are only an estimate
     const char *remark;       // anything else needed to read them rightly
+    const char *count_title;  // what the counts are of, if not samples: "Objects"
     const char *clock;        // what the metric measures, in a few words: "CPU time"
     struct arena arena;
 };

@@ -183,7 +183,9 @@ static void add_facts(struct result *result, const struct stack_answer *answer,
     result_add_fact(result, "unit", NULL, COLUMN_TEXT, text_value(units[unit]));
     result_add_fact(result, "total", "Total", column_type_of_unit(unit),
                     profile ? number_value(profile->totals.amount.metric) : NOT_RECORDED);
-    result_add_fact(result, "count", profile && unit != UNIT_COUNT ? "Samples" : NULL, COLUMN_COUNT,
+    const char *count_title = answer->source->count_title ?: "Samples";
+    result_add_fact(result, "count", profile && unit != UNIT_COUNT ? count_title : NULL,
+                    COLUMN_COUNT,
                     profile ? number_value(profile->totals.amount.count) : NOT_RECORDED);
     result_add_fact(result, "duration_ms", "Trace length", COLUMN_MS,
                     number_value((double)answer->source->duration_ns / NS_PER_MS));

@@ -119,6 +119,7 @@ void births_name(struct births *births)
             lacks_sizes |= size == 0;
         }
     }
+    source->count_title = lacks_sizes ? NULL : "Objects";
     source->estimate = estimate_text(has_ticks, lacks_sizes, &source->arena);
     address_stacks_resolve(&births->scan->stacks, births->scan->trace, ROOTS_TRUSTED, source);
     labels_add(births);

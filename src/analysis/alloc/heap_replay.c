@@ -138,7 +138,14 @@ static void on_generation_range(struct heap_replay *replay, const struct event *
                     (struct young_range){start, start + size, (uint32_t)range.Generation.number});
 }
 
-static void range_survive(struct heap_replay *replay, uint64_t from, uint64_t to, uint64_t size)
+// Addresses among which no condemned object lies.
+struct gap {
+    uint64_t start, end;
+};
+
+// Gives the gap that follows the range.
+static struct gap range_survive(struct heap_replay *replay, uint64_t from, uint64_t to,
+                                uint64_t size)
 {
     struct followed_object *objects = replay->condemned.items;
     size_t low = 0, count = replay->condemned.count;
@@ -151,6 +158,31 @@ static void range_survive(struct heap_replay *replay, uint64_t from, uint64_t to
     }
     for (; low < count && objects[low].address - from < size; low++)
         objects[low].new_address = to + (objects[low].address - from);
+    return (struct gap){low > 0 ? objects[low - 1].address + 1 : 0,
+                        low < count ? objects[low].address : UINT64_MAX};
+}
+
+static inline uint64_t address_at(const uint8_t *at, size_t size)
+{
+    uint64_t address = 0;
+    memcpy(&address, at, size);
+    return address;
+}
+
+// Ranges come in rising runs and few hold a sampled object, so most lie in the last one's gap.
+static inline __attribute__((always_inline)) void
+ranges_survive(struct heap_replay *replay, struct bytes ranges, size_t pointer_size, bool has_moved)
+{
+    size_t to_offset = has_moved ? pointer_size : 0, size_offset = to_offset + pointer_size;
+    size_t stride = size_offset + sizeof(uint64_t);
+    struct gap gap = {0};
+    for (size_t offset = 0; offset + stride <= ranges.size; offset += stride) {
+        const uint8_t *range = ranges.data + offset;
+        uint64_t from = address_at(range, pointer_size);
+        uint64_t size = address_at(range + size_offset, sizeof size);
+        if (G_UNLIKELY(from < gap.start || from + size > gap.end))
+            gap = range_survive(replay, from, address_at(range + to_offset, pointer_size), size);
+    }
 }
 
 // These events are most of such a trace, so their ranges are read in place and only once.
@@ -169,16 +201,13 @@ static void on_survivors(struct heap_replay *replay, const struct event *event)
     replay->young_ranges.count = 0;
 
     bool has_moved = event->type->layout == &clr_bulk_moved_ranges_layout;
-    bool is_wide = event->type->pointer_size == sizeof(uint64_t);
     struct cursor in = cursor_over(event->payload);
-    cursor_skip(&in, sizeof(uint32_t)); // Index
-    uint32_t count = cursor_u32(&in);
-    cursor_skip(&in, sizeof(uint16_t)); // ClrInstanceID
-    for (uint32_t i = 0; i < count && !in.failed; i++) {
-        uint64_t from = is_wide ? cursor_u64(&in) : cursor_u32(&in);
-        uint64_t to = !has_moved ? from : is_wide ? cursor_u64(&in) : cursor_u32(&in);
-        range_survive(replay, from, to, cursor_u64(&in));
-    }
+    cursor_skip(&in, 2 * sizeof(uint32_t) + sizeof(uint16_t)); // Index, Count, ClrInstanceID
+    struct bytes ranges = cursor_slice(&in, in.left);
+    if (event->type->pointer_size == sizeof(uint64_t))
+        ranges_survive(replay, ranges, sizeof(uint64_t), has_moved);
+    else
+        ranges_survive(replay, ranges, sizeof(uint32_t), has_moved);
 }
 
 replay_step *heap_replay_step(const struct event_type *type)
