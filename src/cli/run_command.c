@@ -41,6 +41,10 @@ static const struct parameter parameters[] = {
      .letter = 'o'},
     {"profile", PARAMETER_CHOICE, "PROFILE", "What to record", profile_choice},
     {"thread-time", PARAMETER_FLAG, NULL, "Also record waits, wake-ups and tasks; slower"},
+    {"providers", PARAMETER_TEXT, "SPEC", "Also these events: NAME:KEYWORDS:LEVEL:Key=Value", NULL,
+     true},
+    {"counters", PARAMETER_TEXT, "NAMES", "Also the counters of these EventSources or meters", NULL,
+     true},
     {"duration", PARAMETER_NUMBER, "SECONDS", "Stop recording then; the command runs on"},
     {"interval", PARAMETER_NUMBER, "MS", "CPU time between the kernel's samples; 1 by default"},
     {"sampler", PARAMETER_CHOICE, "SAMPLER", "Whose samples to take", sampler_choice},
@@ -62,6 +66,18 @@ static size_t chosen(const struct command_line *line, const char *name)
 {
     const struct argument *argument = command_line_find(line, name);
     return argument ? (size_t)argument->number : 0;
+}
+
+// Ends with NULL.
+static const char *const *texts_of(struct command_line *line, const char *name)
+{
+    const char **texts = arena_new(&line->arena, const char *, line->arguments.count + 1),
+               **next = texts;
+    for (size_t i = 0; i < line->arguments.count; i++) {
+        if (strcmp(line->arguments.items[i].parameter->name, name) == 0)
+            *next++ = line->arguments.items[i].text;
+    }
+    return texts;
 }
 
 struct range {
@@ -87,8 +103,7 @@ static void notify(const char *sentence)
     report_message("%s", sentence);
 }
 
-static bool fill_options(struct record_options *options, const struct command_line *line,
-                         GError **error)
+static bool fill_options(struct record_options *options, struct command_line *line, GError **error)
 {
     if (!line->operands)
         return fail_usage(error, "run needs a command, as in 'perfglass run -- dotnet app.dll'");
@@ -98,6 +113,8 @@ static bool fill_options(struct record_options *options, const struct command_li
         .path = output ? output->text : DEFAULT_PATH,
         .keeps_earlier_file = !output,
         .profile = &profiles[chosen(line, "profile")],
+        .providers = texts_of(line, "providers"),
+        .counters = texts_of(line, "counters"),
         .has_thread_time = command_line_find(line, "thread-time"),
         .sampler = chosen(line, "sampler"),
         .interval_ns = NS_PER_MS,

@@ -60,6 +60,24 @@ static char *stop_reason(const struct launch *launch)
     return g_strdup_printf("the command exited with status %d", WEXITSTATUS(launch->wait_status));
 }
 
+// A runtime takes any name without complaint.
+static void silent_providers_warn(struct recorder *recorder)
+{
+    const struct provider_specs *specs = recorder->plan.specs;
+    const struct segment *segment = &recorder->recording.segment;
+    for (size_t i = 0; i < specs->specs.count; i++) {
+        const char *name = specs->specs.items[i].provider.name;
+        bool is_silent = specs->specs.items[i].wants_events;
+        for (size_t k = 0; is_silent && k < segment->types.count; k++)
+            is_silent = strcmp(segment->types.items[k]->metadata.provider, name) != 0;
+        if (is_silent)
+            warnings_add(&recorder->recording.warnings,
+                         "The provider %s gave no events. If it should have, check its name, in "
+                         "which letter case counts, its keywords and its level.",
+                         name);
+    }
+}
+
 static bool recorder_stop(struct recorder *recorder, GError **error)
 {
     g_autofree char *reason = stop_reason(recorder->launch);
@@ -76,6 +94,7 @@ static bool recorder_stop(struct recorder *recorder, GError **error)
     }
     if (recorder->kernel)
         kernel_source_settle(recorder->kernel, INT64_MAX);
+    silent_providers_warn(recorder);
 
     g_autofree char *name = g_path_get_basename(recorder->options->command[0]);
     struct live_process *command = live_process_new(recorder->launch->command_pid, name);
@@ -118,8 +137,10 @@ static bool command_start(struct recorder *recorder, struct record_outcome *outc
                                &outcome->names, error);
 }
 
-static bool launch_record(const struct record_options *options, struct launch *launch, int port_fd,
-                          struct output_file *file, struct record_outcome *outcome, GError **error)
+static bool launch_record(const struct record_options *options,
+                          const struct provider_specs *providers, struct launch *launch,
+                          int port_fd, struct output_file *file, struct record_outcome *outcome,
+                          GError **error)
 {
     struct samplers samplers;
     if (!samplers_choose(options, launch->command_pid, &samplers, error))
@@ -129,8 +150,8 @@ static bool launch_record(const struct record_options *options, struct launch *l
 
     struct recorder recorder = {options, launch};
     session_plan_init(&recorder.plan,
-                      &(struct session_wishes){
-                          options->profile, {0}, samplers.uses_runtime, options->has_thread_time});
+                      &(struct session_wishes){options->profile, providers, samplers.uses_runtime,
+                                               options->has_thread_time});
     process_table_init(&recorder.processes);
     recording_init(&recorder.recording, file,
                    (struct recording_settings){sampler ? options->interval_ns : 0,
@@ -180,6 +201,9 @@ bool record_command(const struct record_options *options, struct record_outcome 
                     GError **error)
 {
     *outcome = (struct record_outcome){0};
+    g_auto(provider_specs) providers = {0};
+    if (!provider_specs_parse(&providers, options->providers, options->counters, error))
+        return false;
     closed_streams_reserve();
     g_autoptr(output_file) file = NULL;
     struct diagnostic_port port;
@@ -190,7 +214,7 @@ bool record_command(const struct record_options *options, struct record_outcome 
     bool is_recorded = launch_prepare(&launch, options->command, &port, error);
     if (is_recorded) {
         file_limit_raise();
-        is_recorded = launch_record(options, &launch, port.fd, file, outcome, error);
+        is_recorded = launch_record(options, &providers, &launch, port.fd, file, outcome, error);
         launch_leave_port(&launch);
         if (outcome->has_run && !launch.has_ended) {
             options->notify(is_recorded ? "Recording has ended; the command is still running."

@@ -18,6 +18,7 @@ struct record_options {
     const char *path;
     bool keeps_earlier_file; // see output_file_publish
     const struct profile *profile;
+    const char *const *providers, *const *counters; // as typed; each ends with NULL, or is NULL
     bool has_thread_time;
     enum sampler_choice sampler;
     int64_t interval_ns;

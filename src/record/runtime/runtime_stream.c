@@ -31,10 +31,9 @@ static void on_metadata(void *state, struct nettrace_metadata *metadata)
     struct recorded_type *type = segment_type(&stream->recording->segment, metadata);
     metadata->sink_data = type;
     // Every session describes the process.
-    bool is_repeat = (type->identity.provider == PROVIDER_EVENTPIPE && stream->session > 0) ||
-                     session_plan_repeats(stream->plan, stream->session, metadata->provider,
-                                          metadata->keywords, metadata->level);
-    metadata->is_wanted = stream->is_usable && !is_repeat &&
+    bool is_left_out = (type->identity.provider == PROVIDER_EVENTPIPE && stream->session > 0) ||
+                       session_plan_share(stream->plan, stream->session, metadata) == SHARE_NOTHING;
+    metadata->is_wanted = stream->is_usable && !is_left_out &&
                           !event_is(type->identity, PROVIDER_CLR, CLR_ENTRY_POINT_START);
 }
 
@@ -108,12 +107,15 @@ static void on_event(void *state, const struct nettrace_delivery *delivery)
     const struct nettrace_event *event = &delivery->event;
     if (type->identity.provider == PROVIDER_CLR && !code_note(stream, type, delivery))
         return;
+    const struct session_plan *plan = stream->plan;
+    bool has_stack = plan->sessions[stream->session].wants_stacks &&
+                     (!plan->filters_stacks ||
+                      session_plan_share(plan, stream->session, delivery->metadata) == SHARE_ALL);
     struct timeline_entry entry = {
         .place = {stream->process, (uint32_t)delivery->thread->tid, event->cpu, event->ticks},
         .type = type,
         .activity = event->activity,
-        .stack =
-            stream->plan->sessions[stream->session].wants_stacks ? event->stack : (struct bytes){0},
+        .stack = has_stack ? event->stack : (struct bytes){0},
         .payload = event->payload,
     };
     if (entry.stack.size > 0 && type->identity.provider != PROVIDER_CLR_SAMPLER)

@@ -29,6 +29,7 @@
 #define TASKS_KEYWORD_ACTIVITY_IDS 0x80
 #define TASKS_KEYWORD_ACTIVITY_CHANGES 0x40000
 #define FRAMEWORK_KEYWORD_THREAD_POOL 0x2
+#define EVENT_SOURCE_RESERVED_KEYWORDS 0xf00000000000
 
 enum {
     ERROR = 2,
@@ -103,6 +104,33 @@ static void session_add(struct session_plan *plan, const struct ipc_provider *pr
     };
 }
 
+static bool is_among(const struct ipc_provider *providers, size_t count, struct ipc_provider event)
+{
+    uint64_t keywords = event.keywords & ~(uint64_t)EVENT_SOURCE_RESERVED_KEYWORDS;
+    for (const struct ipc_provider *taken = providers; count-- > 0; taken++) {
+        if (strcmp(taken->name, event.name) == 0 && event.level <= taken->level &&
+            (keywords == 0 || keywords & taken->keywords))
+            return true;
+    }
+    return false;
+}
+
+static bool is_taken_before(const struct session_plan *plan, size_t session,
+                            struct ipc_provider event)
+{
+    for (size_t i = 0; i < session; i++) {
+        if (is_among(plan->sessions[i].providers, plan->sessions[i].provider_count, event))
+            return true;
+    }
+    return false;
+}
+
+static void own_add(struct session_plan *plan, struct ipc_provider provider)
+{
+    provider_add(&plan->providers, provider);
+    vector_push(&plan->own, provider);
+}
+
 static uint32_t recorded_by(const struct session_plan *plan)
 {
     static const struct {
@@ -121,8 +149,10 @@ static uint32_t recorded_by(const struct session_plan *plan)
     uint32_t recorded = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         const struct ipc_provider *needs = &kinds[i].needs;
-        if (session_plan_repeats(plan, plan->session_count, needs->name, needs->keywords,
-                                 needs->level))
+        const struct provider_spec *spec = provider_specs_find(plan->specs, needs->name);
+        if (spec && provider_spec_drops_events(spec)
+                ? is_among(plan->own.items, plan->own.count, *needs)
+                : is_taken_before(plan, plan->session_count, *needs))
             recorded |= kinds[i].flag;
     }
     return recorded;
@@ -142,10 +172,17 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     static const struct ipc_provider changes = {TASKS, TASKS_KEYWORD_ACTIVITY_CHANGES, VERBOSE};
 
     const struct profile *profile = wishes->profile;
-    bool has_stacks = profile->has_stacks || wishes->providers.count > 0;
-    bool always_has_activities = wishes->follows_tasks || wishes->providers.count > 0;
-    *plan = (struct session_plan){0};
+    const struct provider_specs *specs = wishes->providers;
+    *plan = (struct session_plan){.specs = specs};
+    bool wants_events = false;
+    for (size_t i = 0; i < specs->specs.count; i++) {
+        wants_events |= specs->specs.items[i].wants_events;
+        plan->filters_stacks |= provider_spec_drops_stacks(&specs->specs.items[i]);
+    }
+    bool has_stacks = profile->has_stacks || wants_events;
+    bool always_has_activities = wishes->follows_tasks || wants_events;
     if (has_stacks) {
+        vector_push(&plan->own, names);
         session_add(plan, &names, 1, false);
         plan->sessions[0].buffer_mb = NAMES_BUFFER_MB;
         plan->sessions[0].rundown_keywords =
@@ -154,25 +191,26 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
 
     provider_list *list = &plan->providers;
     for (const struct ipc_provider *provider = profile->providers; provider->name; provider++)
-        provider_add(list, *provider);
-    for (size_t i = 0; i < wishes->providers.count; i++)
-        provider_add(list, wishes->providers.items[i]);
+        own_add(plan, *provider);
+    for (size_t i = 0; i < specs->specs.count; i++)
+        provider_add(list, specs->specs.items[i].provider);
     if (wishes->uses_runtime_sampler)
-        provider_add(
-            list, (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL});
+        own_add(plan,
+                (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL});
     if (wishes->follows_tasks) {
-        provider_add(list, tasks);
-        provider_add(list, changes);
-        provider_add(list,
-                     (struct ipc_provider){FRAMEWORK, FRAMEWORK_KEYWORD_THREAD_POOL, VERBOSE});
+        own_add(plan, tasks);
+        own_add(plan, changes);
+        own_add(plan, (struct ipc_provider){FRAMEWORK, FRAMEWORK_KEYWORD_THREAD_POOL, VERBOSE});
     }
     if (always_has_activities)
-        provider_add(list, activities);
+        own_add(plan, activities);
     if (list->count > 0)
         session_add(plan, list->items, list->count, has_stacks);
 
-    if (profile->has_throws)
+    if (profile->has_throws) {
+        vector_push(&plan->own, throws);
         session_add(plan, &throws, 1, true);
+    }
     plan->is_last_for_requests = profile->has_requests && !always_has_activities;
     if (plan->is_last_for_requests)
         session_add(plan, &activities, 1, false);
@@ -182,18 +220,20 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
 void session_plan_deinit(struct session_plan *plan)
 {
     vector_deinit(&plan->providers);
+    vector_deinit(&plan->own);
 }
 
-bool session_plan_repeats(const struct session_plan *plan, size_t session, const char *provider,
-                          uint64_t keywords, uint32_t level)
+enum event_share session_plan_share(const struct session_plan *plan, size_t session,
+                                    const struct nettrace_metadata *event)
 {
-    for (size_t i = 0; i < session; i++) {
-        for (size_t p = 0; p < plan->sessions[i].provider_count; p++) {
-            const struct ipc_provider *taken = &plan->sessions[i].providers[p];
-            if (strcmp(taken->name, provider) == 0 && level <= taken->level &&
-                (keywords == 0 || keywords & taken->keywords))
-                return true;
-        }
-    }
-    return false;
+    struct ipc_provider needs = {event->provider, event->keywords, event->level};
+    if (is_taken_before(plan, session, needs))
+        return SHARE_NOTHING;
+    const struct provider_spec *spec = provider_specs_find(plan->specs, event->provider);
+    // The views rely on what the profile takes, so a filter leaves that alone.
+    if (!spec || is_among(plan->own.items, plan->own.count, needs))
+        return SHARE_ALL;
+    if (!provider_spec_keeps_event(spec, event->event_id))
+        return SHARE_NOTHING;
+    return provider_spec_keeps_stack(spec, event->event_id) ? SHARE_ALL : SHARE_WITHOUT_STACK;
 }

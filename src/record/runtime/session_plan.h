@@ -2,8 +2,9 @@
 // own buffer: names have one to themselves, so that a flood of other events cannot crowd them out.
 #pragma once
 
-#include "formats/diagnostics_ipc/ipc.h"
+#include "formats/nettrace/records.h"
 #include "record/profile.h"
+#include "record/runtime/provider_spec.h"
 
 enum {
     SESSION_LIMIT = 4,
@@ -13,7 +14,7 @@ typedef VECTOR(struct ipc_provider) provider_list;
 
 struct session_wishes {
     const struct profile *profile;
-    provider_list providers; // the user's own
+    const struct provider_specs *providers; // the user's own
     bool uses_runtime_sampler;
     bool follows_tasks;
 };
@@ -24,12 +25,21 @@ struct session_plan {
     bool is_last_for_requests; // so it starts only in a runtime that loads ASP.NET Core
     uint32_t recorded;         // RECORDED_ flags
     provider_list providers;
+    const struct provider_specs *specs;
+    provider_list own;   // all that is taken whatever the specs say
+    bool filters_stacks; // some spec does
 };
 
-// The providers' texts must outlive the plan.
+// The user's providers must outlive the plan.
 void session_plan_init(struct session_plan *plan, const struct session_wishes *wishes);
 void session_plan_deinit(struct session_plan *plan);
 
-// Whether a session before this one takes such an event too.
-bool session_plan_repeats(const struct session_plan *plan, size_t session, const char *provider,
-                          uint64_t keywords, uint32_t level);
+enum event_share {
+    SHARE_NOTHING, // a session before this one takes it too, or the user has left it out
+    SHARE_WITHOUT_STACK,
+    SHARE_ALL,
+};
+
+// How much of such an event from this session belongs in the recording.
+enum event_share session_plan_share(const struct session_plan *plan, size_t session,
+                                    const struct nettrace_metadata *event);
