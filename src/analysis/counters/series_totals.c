@@ -1,0 +1,72 @@
+#include "analysis/counters/series_totals.h"
+
+static double add_known(double total, double part)
+{
+    return isnan(total) ? part : isnan(part) ? total : total + part;
+}
+
+static void weigh(struct weighted_sum *mean, double value, double weight)
+{
+    if (!isnan(value) && weight > 0)
+        *mean = (struct weighted_sum){mean->sum + value * weight, mean->weight + weight};
+}
+
+static double mean_of(struct weighted_sum mean)
+{
+    return mean.weight > 0 ? mean.sum / mean.weight : NAN;
+}
+
+static size_t bucket_of(struct time_range range, double time_ns)
+{
+    double share = (time_ns - range.from_ns) / fmax(range.to_ns - range.from_ns, 1);
+    return (size_t)CLAMP(share * TREND_BUCKETS, 0, TREND_BUCKETS - 1);
+}
+
+void series_totals_add(struct series_totals *totals, enum series_kind kind,
+                       const struct counter_point *point, struct time_range range)
+{
+    if (totals->point_count++ == 0)
+        *totals = (struct series_totals){1, point->time_ns, 0, NAN, NAN, NAN, NAN, NAN, NAN};
+    totals->last_ns = point->time_ns;
+    totals->last = point->value;
+    if (kind != SERIES_HISTOGRAM) {
+        totals->min = fmin(totals->min, fmin(point->min, point->value));
+        totals->max = fmax(totals->max, fmax(point->max, point->value));
+    }
+    totals->count = add_known(totals->count, point->count);
+    totals->sum = add_known(totals->sum, point->sum);
+    totals->worst_p99 = fmax(totals->worst_p99, point->percentiles[P99]);
+
+    double weight = kind == SERIES_RATE   ? point->interval_ms
+                    : isnan(point->count) ? 1
+                                          : point->count;
+    weigh(&totals->mean, point->value, weight);
+    // A point stands for the buckets whose middle lies in its interval, and for at least one.
+    double end_ns = (double)point->time_ns,
+           half_ns = (range.to_ns - range.from_ns) / TREND_BUCKETS / 2;
+    double start_ns = end_ns - (isfinite(point->interval_ms) ? point->interval_ms * NS_PER_MS : 0);
+    size_t last = bucket_of(range, fmax(end_ns - half_ns, (start_ns + end_ns) / 2));
+    for (size_t bucket = MIN(bucket_of(range, start_ns + half_ns), last); bucket <= last; bucket++)
+        weigh(&totals->trend[bucket], point->value, weight);
+}
+
+double series_totals_mean(const struct series_totals *totals)
+{
+    return mean_of(totals->mean);
+}
+
+char *series_totals_trend(const struct series_totals *totals, struct arena *arena)
+{
+    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    double low = 0, high = 0;
+    for (size_t i = 0; i < TREND_BUCKETS; i++) {
+        low = fmin(low, mean_of(totals->trend[i]));
+        high = fmax(high, mean_of(totals->trend[i]));
+    }
+    char *text = arena_new(arena, char, TREND_BUCKETS *strlen(*bars) + 1), *at = text;
+    for (size_t i = 0; i < TREND_BUCKETS; i++) {
+        double share = (mean_of(totals->trend[i]) - low) / (high > low ? high - low : 1);
+        at = stpcpy(at, isnan(share) ? " " : bars[lround(share * (G_N_ELEMENTS(bars) - 1))]);
+    }
+    return text;
+}
