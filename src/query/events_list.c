@@ -226,6 +226,8 @@ bool events_list(const struct query *query, struct trace *trace, struct result *
         !events_threads(query, trace, result, &listing->threads, error))
         return false;
     order_choose(listing, top);
+    if (!event_filter_prepare(&listing->filter, trace, error))
+        return false;
 
     // Once rows are on their way, it is too late to refuse a name.
     if (listing->is_ranked

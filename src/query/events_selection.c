@@ -74,7 +74,8 @@ bool result_finish_events(struct result *result, const struct query *query,
 {
     if (!event_filter_verify(filter, error))
         return false;
-    result_add_fact(result, "events", "Events", COLUMN_COUNT, integer_value(count));
+    result_add_fact(result, "events", "Events", COLUMN_COUNT,
+                    filter->absence && filter->has_no_kind ? NOT_RECORDED : integer_value(count));
     result_add_event_selection(result, query);
     result_add_selection(result, query);
 

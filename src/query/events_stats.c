@@ -122,6 +122,7 @@ bool events_stats(const struct query *query, struct trace *trace, struct result 
     g_auto(event_filter) filter = {0};
     struct kind_row *rows = NULL;
     if (!query_event_filter(query, trace, &filter, error) ||
+        !event_filter_prepare(&filter, trace, error) ||
         !count_types(query, trace, result, &filter, &rows, error))
         return false;
     size_t count = merge_versions(rows, trace->event_types.count);

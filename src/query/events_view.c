@@ -24,6 +24,14 @@ static bool check(const struct query *query, GError **error)
             return fail_usage(error, "--%s takes names of fields, with commas between them",
                               rivals[i]);
     }
+    g_auto(GStrv) keys = query_items(query, "count-by");
+    double bucket_ms = query_number(query, "bucket", 1);
+    if (query_text(query, "sum") && !*keys)
+        return fail_usage(error, "--sum goes with --count-by, as in --count-by name");
+    if (query_text(query, "bucket") && !g_strv_contains((const char *const *)keys, "time_ms"))
+        return fail_usage(error, "--bucket goes with --count-by time_ms");
+    if (bucket_ms < 0.001 || bucket_ms > 1e9)
+        return fail_usage(error, "--bucket takes from 0.001 to 1000000000 ms");
     return query_check_events(query, error);
 }
 
@@ -41,8 +49,8 @@ const struct view events_view = {
     .details = "A name matches whole parts of Provider/Task/Opcode, in any case; * is anything,\n"
                "and a leading ! leaves those events out. A test has = != < <= > >=, or ~ and !~\n"
                "for a pattern. Besides its fields, every event has time_ms, second, pid, tid,\n"
-               "provider, name, event_id, event_version, activity_id and related_activity_id.\n"
-               "--event, --where and --text may be repeated.\n",
+               "process, thread, provider, name, event_id, event_version, activity_id and\n"
+               "related_activity_id. --event, --where and --text may be repeated.\n",
     .parameters =
         (const struct parameter[]){
             EVENT_PARAMETERS,
@@ -50,6 +58,8 @@ const struct view events_view = {
              true},
             {"count-by", PARAMETER_TEXT, "FIELDS", "Count the events that share these values", NULL,
              true},
+            {"bucket", PARAMETER_NUMBER, "MS", "Count by time_ms in steps of this length"},
+            {"sum", PARAMETER_TEXT, "FIELD", "Add up this field beside each count"},
             {"stats", PARAMETER_FLAG, NULL, "Count the events of each kind"},
             SORT_PARAMETERS,
             {NULL},

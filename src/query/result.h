@@ -76,7 +76,10 @@ struct value value_copy(struct arena *arena, struct value value);
 // Whether it is text, or a number of any kind but NaN.
 bool value_has_order(struct value value);
 
-// Of two such values, as qsort wants it. Numbers come before text.
+// Of a number of any kind. A long double holds every 64-bit integer exactly.
+long double value_magnitude(struct value value);
+
+// Of two values that have an order, as qsort wants it. Numbers come before text.
 int value_compare(struct value a, struct value b);
 
 enum column_type {

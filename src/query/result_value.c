@@ -38,8 +38,7 @@ bool value_has_order(struct value value)
            !(value.kind == VALUE_REAL && isnan(value.number));
 }
 
-// A long double holds every 64-bit integer exactly.
-static long double magnitude_of(struct value value)
+long double value_magnitude(struct value value)
 {
     if (value.kind == VALUE_NUMBER || value.kind == VALUE_REAL)
         return value.number;
@@ -51,6 +50,6 @@ int value_compare(struct value a, struct value b)
 {
     if (a.kind == VALUE_TEXT || b.kind == VALUE_TEXT)
         return a.kind == b.kind ? strcmp(a.text, b.text) : compare_values(a.kind, b.kind);
-    long double x = magnitude_of(a), y = magnitude_of(b);
+    long double x = value_magnitude(a), y = value_magnitude(b);
     return compare_values(x, y);
 }

@@ -66,6 +66,21 @@ const struct event_key *event_filter_add_key(struct event_filter *filter, const 
     return key;
 }
 
+static bool needs_names(const struct event_key *key)
+{
+    return key->property == PROPERTY_PROCESS || key->property == PROPERTY_THREAD;
+}
+
+bool event_filter_prepare(const struct event_filter *filter, struct trace *trace, GError **error)
+{
+    bool is_needed = false;
+    for (size_t i = 0; i < filter->conditions.count; i++)
+        is_needed |= needs_names(&filter->conditions.items[i].key);
+    for (size_t i = 0; i < filter->keys.count; i++)
+        is_needed |= needs_names(filter->keys.items[i]);
+    return !is_needed || trace_catalogue(trace, error);
+}
+
 static bool is_named(struct event_filter *filter, const struct event_type *type)
 {
     bool has_wanted = false, is_wanted = false;

@@ -37,6 +37,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(event_filter, event_filter_deinit)
 // A key for the caller to read, which the filter owns, binds and verifies.
 const struct event_key *event_filter_add_key(struct event_filter *filter, const char *text);
 
+// Comes after the last key is added, and before a scan: catalogues the trace if a key needs that.
+bool event_filter_prepare(const struct event_filter *filter, struct trace *trace, GError **error);
+
 // Whether events of the type can pass. It comes before the first of them is tested.
 bool event_filter_bind(struct event_filter *filter, const struct event_type *type);
 

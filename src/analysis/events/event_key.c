@@ -5,6 +5,8 @@ static const struct event_field properties[] = {
     [PROPERTY_SECOND] = {"second", FIELD_I64},
     [PROPERTY_PID] = {"pid", FIELD_U64},
     [PROPERTY_TID] = {"tid", FIELD_U64},
+    [PROPERTY_PROCESS] = {"process", FIELD_UTF8},
+    [PROPERTY_THREAD] = {"thread", FIELD_UTF8},
     [PROPERTY_PROVIDER] = {"provider", FIELD_UTF8},
     [PROPERTY_NAME] = {"name", FIELD_UTF8},
     [PROPERTY_ID] = {"event_id", FIELD_U32},
@@ -131,6 +133,11 @@ static struct field_value property_read(enum event_property property, const stru
         return (struct field_value){trace->processes.items[thread->process].pid};
     case PROPERTY_TID:
         return (struct field_value){thread->tid};
+    case PROPERTY_PROCESS:
+        return (struct field_value){
+            .text = bytes_of_text(trace->processes.items[thread->process].name ?: "")};
+    case PROPERTY_THREAD:
+        return (struct field_value){.text = bytes_of_text(thread->name ?: "")};
     case PROPERTY_PROVIDER:
         return (struct field_value){.text = bytes_of_text(event->type->provider)};
     case PROPERTY_NAME:
@@ -176,8 +183,9 @@ struct data event_key_read(const struct event_key *key, const struct trace *trac
         struct datum *datum = decoder_alloc(decoder, sizeof *datum);
         *datum = (struct datum){&properties[key->property],
                                 property_read(key->property, trace, decoder->event)};
-        bool is_unset =
-            datum->field->type == FIELD_GUID && bytes_equal(datum->value.text, BYTES_OF(no_guid));
+        bool is_unset = datum->field->type == FIELD_GUID
+                            ? bytes_equal(datum->value.text, BYTES_OF(no_guid))
+                            : datum->field->type == FIELD_UTF8 && datum->value.text.size == 0;
         return (struct data){datum, !is_unset};
     }
     struct key_path path = key->paths.items[decoder->event->type->index];

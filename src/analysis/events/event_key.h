@@ -11,6 +11,8 @@ enum event_property {
     PROPERTY_SECOND,
     PROPERTY_PID,
     PROPERTY_TID,
+    PROPERTY_PROCESS, // these two are names, which only a catalogued trace has for sure
+    PROPERTY_THREAD,
     PROPERTY_PROVIDER,
     PROPERTY_NAME,
     PROPERTY_ID,

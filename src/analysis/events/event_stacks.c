@@ -91,6 +91,7 @@ bool event_stacks_build(struct trace *trace, const struct source_options *option
     struct gathering gathering = {&filter, built};
     bool is_read =
         event_filter_init(&filter, options->events ?: &(struct event_selection){0}, trace, error) &&
+        event_filter_prepare(&filter, trace, error) &&
         trace_scan(trace, &(struct event_subscriber){subscribe, &gathering}, error) &&
         event_filter_verify(&filter, error);
     if (is_read) {

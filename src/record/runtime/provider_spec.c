@@ -167,6 +167,12 @@ static bool arguments_parse(struct provider_spec *spec, char *text, struct arena
         *equals = '\0';
         g_strchomp(key);
         char *value = value_unquote(g_strchug(equals + 1), strcmp(key, "Metrics") != 0);
+        // A shorter interval makes the first poll immediate. That has deadlocked .NET 8 against an
+        // EventSource's constructor, over the class constructor of ArrayPoolEventSource.
+        if (strcmp(key, "EventCounterIntervalSec") == 0 && g_ascii_strtod(value, NULL) < 1)
+            return fail_usage(
+                error, "%s takes 1 or more, not '%s': less can deadlock a runtime that is starting",
+                key, value);
         if (*key != '@')
             argument_set(spec, key, value, arena);
         else if (!option_parse(spec, key, value, error))

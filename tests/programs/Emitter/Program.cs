@@ -49,16 +49,17 @@ static void Measure(EventSource source)
         latency.WriteMetric(i);
         sales.Increment(2);
         orders.Add(1, new KeyValuePair<string, object?>("region", i <= 30 ? "east" : "west"));
-        weight.Record(8);
+        weight.Record(i + 0.1);
     }
     queue.Add(10);
     queue.Add(-3);
 
-    // Of three polls after the last value, the second has been written in full.
+    // The first poll after the last value may have begun before it. The second has not, and "level"
+    // is the last counter that it writes. A meter's instruments have no order, so they get a third.
     foreach (SemaphoreSlim polls in new[] { counterPolls, meterPolls })
         while (polls.Wait(0)) { }
-    foreach (SemaphoreSlim polls in new[] { counterPolls, meterPolls })
-        for (int i = 0; i < 3; i++)
+    foreach (var (polls, count) in new[] { (counterPolls, 2), (meterPolls, 3) })
+        for (int i = 0; i < count; i++)
             if (!polls.Wait(TimeSpan.FromSeconds(60)))
                 throw new TimeoutException("nothing is listening");
 }

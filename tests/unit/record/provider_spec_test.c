@@ -86,6 +86,7 @@ static void test_refusals(void **state G_GNUC_UNUSED)
         {"Shop:1:4:oops", "Key=Value"},
         {"Shop:1:4:A=1;oops", "Key=Value"},
         {"Shop:::A=\"b", "quote"},
+        {"Shop:::EventCounterIntervalSec=0.5", "deadlock"},
         {"Shop\xff", "UTF-8"},
         {"Shop:@Stacks=true", "@StacksEnabled"},
         {"Shop:@StacksEnabled=yes", "true or false"},
