@@ -5,14 +5,14 @@ namespace Peer;
 /// <summary>Follows the objects of allocation ticks through one process's collections.</summary>
 /// <remarks>
 /// PerfView's simulator is not part of TraceEvent. Like it, this one looks up every word of a surviving range, and takes
-/// the rest for dead. Unlike it, it looks in one table instead of three, and gives each object its tick's weight.
+/// the rest for dead. Unlike it, it gives each object its tick's weight.
 /// </remarks>
 sealed class HeapReplay(HeapReplay.Death onDeath)
 {
     public delegate void Death(Tick tick, double timeMs, int collectedGeneration);
 
-    readonly List<Tick>[] generations = [[], [], []];
-    readonly Dictionary<ulong, Tick> condemned = [];
+    readonly Dictionary<ulong, Tick>[] generations = [[], [], []];
+    readonly List<Tick> survivors = [];
     int collected;
 
     public static void Follow(AllocationStacks stacks, Death onDeath)
@@ -20,8 +20,8 @@ sealed class HeapReplay(HeapReplay.Death onDeath)
         var replays = new Dictionary<int, HeapReplay>();
         HeapReplay Of(int pid) => replays.GetValueOrDefault(pid) ?? (replays[pid] = new HeapReplay(onDeath));
 
-        stacks.Born += tick => Of(tick.Pid).generations[tick.IsSmall ? 0 : 2].Add(tick);
-        stacks.Events.Clr.GCStart += data => Of(data.ProcessID).Begin(data.Depth);
+        stacks.Born += tick => Of(tick.Pid).generations[tick.IsSmall ? 0 : 2][tick.Address] = tick;
+        stacks.Events.Clr.GCStart += data => Of(data.ProcessID).collected = data.Depth;
         stacks.Events.Clr.GCStop += data => Of(data.ProcessID).End(data);
         stacks.Events.Clr.GCBulkMovedObjectRanges += data =>
         {
@@ -41,30 +41,29 @@ sealed class HeapReplay(HeapReplay.Death onDeath)
         };
     }
 
-    void Begin(int generation)
-    {
-        collected = generation;
-        foreach (List<Tick> objects in generations[..(generation + 1)])
-        {
-            objects.ForEach(tick => condemned[tick.Address] = tick);
-            objects.Clear();
-        }
-    }
-
     void Survive(TraceEvent data, ulong from, ulong to, ulong size)
     {
         uint wordBytes = (uint)data.PointerSize;
         for (ulong offset = 0; offset < size; offset += wordBytes)
         {
-            if (condemned.Remove(from + offset, out Tick? tick))
-                generations[Math.Min(collected + 1, 2)].Add(tick with { Address = to + offset });
+            // An object may be in a younger generation than it was taken to have reached.
+            foreach (Dictionary<ulong, Tick> objects in generations)
+            {
+                if (objects.Remove(from + offset, out Tick? tick))
+                    survivors.Add(tick with { Address = to + offset });
+            }
         }
     }
 
     void End(TraceEvent stop)
     {
-        foreach (Tick tick in condemned.Values)
-            onDeath(tick, stop.TimeStampRelativeMSec, collected);
-        condemned.Clear();
+        foreach (Dictionary<ulong, Tick> objects in generations[..(collected + 1)])
+        {
+            foreach (Tick tick in objects.Values)
+                onDeath(tick, stop.TimeStampRelativeMSec, collected);
+            objects.Clear();
+        }
+        survivors.ForEach(tick => generations[Math.Min(collected + 1, 2)][tick.Address] = tick);
+        survivors.Clear();
     }
 }

@@ -27,11 +27,10 @@ static void gaps_describe(const struct gc_report *report, struct result *result,
                                              plural(incomplete, "collection is", "collections are"),
                                              plural(incomplete, "it", "each")));
     if (missing > 0)
-        result_add_note(result,
-                        arena_printf(&result->arena,
-                                     "The numbers skip %" PRIu64 " %s whose events were "
-                                     "lost.",
-                                     missing, plural(missing, "collection", "collections")));
+        result_add_note(
+            result, arena_printf(&result->arena,
+                                 "The numbers skip %" PRIu64 " %s of which the trace has no start.",
+                                 missing, plural(missing, "collection", "collections")));
 }
 
 static void allocation_describe(const struct gc_report *report, struct result *result)

@@ -3,6 +3,7 @@
 enum {
     OLDEST = REPLAY_GENERATIONS - 1,
     TYPE_BACKGROUND = 1,
+    SUSPEND_FOR_PREPARATION = 6,
 };
 
 void heap_replay_deinit(struct heap_replay *replay)
@@ -107,10 +108,18 @@ static void on_start(struct heap_replay *replay, const struct event *event)
         collection_end(replay, event->time_ns, replay->is_walk_of_background);
     if (start.Type.number == TYPE_BACKGROUND) {
         replay->has_background = true;
+        replay->has_final_pause = false;
         replay->background_number = (uint32_t)start.Count.number;
     } else {
         collection_begin(replay, (uint32_t)start.Count.number, (uint32_t)start.Depth.number);
     }
+}
+
+static void on_suspend(struct heap_replay *replay, const struct event *event)
+{
+    struct clr_suspend_fields suspend;
+    replay->has_final_pause |=
+        event_decode(event, &suspend) && suspend.Reason.number == SUSPEND_FOR_PREPARATION;
 }
 
 static void on_stop(struct heap_replay *replay, const struct event *event)
@@ -189,10 +198,11 @@ ranges_survive(struct heap_replay *replay, struct bytes ranges, size_t pointer_s
 static void on_survivors(struct heap_replay *replay, const struct event *event)
 {
     replay->has_survival = true;
-    // After its sweep, a background collection stops the program and lists all that is left.
+    // After its sweep, a background collection stops the program and lists all that is left. One
+    // that reports before its final pause found no thread to run on, and is a blocking one.
     if (!replay->is_collecting && replay->has_background) {
         collection_begin(replay, replay->background_number, OLDEST);
-        replay->is_walk_of_background = true;
+        replay->is_walk_of_background = replay->has_final_pause;
         replay->has_background = false;
     }
     if (!replay->is_collecting)
@@ -214,6 +224,8 @@ replay_step *heap_replay_step(const struct event_type *type)
 {
     if (event_has_layout(type->identity, &clr_gc_start_layout))
         return on_start;
+    if (event_has_layout(type->identity, &clr_suspend_layout))
+        return on_suspend;
     if (event_has_layout(type->identity, &clr_gc_stop_layout))
         return on_stop;
     if (event_has_layout(type->identity, &clr_generation_range_layout))

@@ -35,7 +35,7 @@ struct heap_replay {
     VECTOR(struct young_range) young_ranges;  // as the collection under way leaves them
     uint32_t number, generation;              // of that collection
     bool is_collecting, is_reported, is_walk_of_background;
-    bool has_background;
+    bool has_background, has_final_pause;
     uint32_t background_number;
 };
 

@@ -66,6 +66,8 @@ struct collection {
     enum collection_kind kind;
     unsigned parts;
     bool follows_gap; // a collection that the trace lacks ended since `previous` did
+    bool is_doubtful; // if the trace lost events, some that it has may be those of another
+                      // collection
 
     // Indexes among the collections of the process, or NO_ID.
     uint32_t previous;   // the last to end before this one ended

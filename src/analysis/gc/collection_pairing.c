@@ -14,6 +14,7 @@ struct collection_pairing collection_pairing_begin(process_id process, struct gc
     return (struct collection_pairing){
         .process = process,
         .found = found,
+        .for_collection.owner = NO_ID,
         .blocking = NO_ID,
         .background = NO_ID,
         .last_background = NO_ID,
@@ -124,6 +125,7 @@ static int64_t on_restarted(struct collection_pairing *pairing, const struct eve
         gc->final_pause_ns = event->time_ns - suspension->start_ns;
         gc->pause_ns += gc->final_pause_ns;
         gc->suspend_ns += suspension_delay_ns(suspension, suspension->start_ns);
+        gc->is_doubtful |= suspension->suspended_ns == INT64_MIN;
         gc->parts |= HAS_FINAL_PAUSE;
     }
     return 0;
@@ -154,6 +156,8 @@ static int64_t pause_begin(struct collection_pairing *pairing, struct collection
     suspension->owner = (uint32_t)pairing->found->collections.count;
     gc->parts |= HAS_PAUSE_START;
     if (!first) {
+        gc->is_doubtful = suspension->suspended_ns == INT64_MIN ||
+                          (last_number == 0 && gc->number != suspension->last_number + 1);
         gc->pause_start_ns = suspension->start_ns;
         gc->suspend_ns = suspension_delay_ns(suspension, gc->start_ns);
         return 0;
@@ -162,6 +166,15 @@ static int64_t pause_begin(struct collection_pairing *pairing, struct collection
     int64_t end_ns = is_background ? first->pause_start_ns + first->suspend_ns : gc->start_ns;
     pause_end(first, end_ns);
     return gc->start_ns - end_ns;
+}
+
+static void gap_note(struct collection_pairing *pairing)
+{
+    struct gc_process *found = pairing->found;
+    found->collections.items[found->collections.count - 1].is_doubtful = true;
+    if (pairing->last_ended != NO_ID)
+        found->collections.items[pairing->last_ended].is_doubtful = true;
+    pairing->has_gap = true;
 }
 
 static int64_t on_start(struct collection_pairing *pairing, const struct event *event)
@@ -177,7 +190,7 @@ static int64_t on_start(struct collection_pairing *pairing, const struct event *
         return 0;
     if (index > 0 && number != last_number + 1) {
         found->missing_count += number > last_number ? number - last_number - 1 : 0;
-        pairing->has_gap = true;
+        gap_note(pairing);
     }
     struct collection gc = {
         .process = pairing->process,
@@ -240,6 +253,9 @@ static int64_t on_stop(struct collection_pairing *pairing, const struct event *e
             return 0;
         }
     }
+    const struct collection *owner = paired_collection(pairing, pairing->for_collection.owner);
+    if (pairing->for_collection.is_open && owner && owner->number < fields.Count.number)
+        pairing->for_collection.is_open = false; // its end was lost
     pairing->stopped = NO_ID;
     pairing->has_gap = true;
     return 0;

@@ -203,6 +203,17 @@ void gc_tracker_add_to(struct gc_tracker *tracker, struct scan *scan)
     scan_add(scan, (struct event_subscriber){subscribe, tracker}, SCAN_BY_TIME);
 }
 
+// Without a loss there is no doubt: numbers also skip when a program enters a no-GC region.
+static void doubtful_drop(struct gc_process *found, const struct trace_damage *damage)
+{
+    if (damage->lost_events + damage->damaged_blocks + damage->damaged_events == 0)
+        return;
+    for (size_t i = 0; i < found->collections.count; i++) {
+        if (found->collections.items[i].is_doubtful)
+            found->collections.items[i].parts &= ~HAS_PAUSE_END;
+    }
+}
+
 void gc_tracker_finish(struct gc_tracker *tracker)
 {
     for (size_t i = 0; i < tracker->processes.count; i++) {
@@ -211,6 +222,7 @@ void gc_tracker_finish(struct gc_tracker *tracker)
             const struct process *known = &tracker->trace->processes.items[i];
             process->found.start_ns = known->start_ns;
             process->found.end_ns = known->runtime_end_ns;
+            doubtful_drop(&process->found, &tracker->trace->damage);
             collection_figures_derive(&process->found);
         }
     }

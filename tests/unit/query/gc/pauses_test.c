@@ -1,0 +1,220 @@
+// The first two tests are the worked examples of PerfView's figures.
+#include "answers.h"
+
+#include "unit.h"
+
+enum {
+    MAIN = 1,
+    COLLECTOR,
+    SAMPLER
+};
+
+static void suspension_begin(struct gc_builder *b, double ms, double suspended_ms, uint64_t tid,
+                             enum built_suspension why, uint32_t last_number)
+{
+    build_suspend(gc_at(b, ms, tid), why, last_number);
+    build_moment(gc_at(b, suspended_ms, tid), GC_SUSPENDED);
+}
+
+static void restart(struct gc_builder *b, double ms, uint64_t tid)
+{
+    build_moment(gc_at(b, ms, tid), GC_RESTARTED);
+}
+
+static void gc_end(struct gc_builder *b, double ms, uint64_t tid, const struct built_gc *gc)
+{
+    build_gc_history(gc_at(b, ms, tid), gc);
+    build_gc_stop(b, gc);
+}
+
+// Begins at 200 ms, and ends its first pause at 201.
+static void background_begin(struct gc_builder *b, const struct built_gc *gc)
+{
+    suspension_begin(b, 200, 200.1, MAIN, FOR_COLLECTION, gc->number - 1);
+    build_gc_start(gc_at(b, 200.2, MAIN), gc);
+    restart(b, 201, MAIN);
+}
+
+// A final pause from 240 to 242 ms, and the end at 260.
+static void background_end(struct gc_builder *b, const struct built_gc *gc)
+{
+    suspension_begin(b, 240, 240.3, COLLECTOR, FOR_PREPARATION, gc->number);
+    restart(b, 242, COLLECTOR);
+    gc_end(b, 260, COLLECTOR, gc);
+}
+
+static void blocking_collection(void **state G_GNUC_UNUSED)
+{
+    for (uint32_t pointer_size = 4; pointer_size <= 8; pointer_size += 4) {
+        g_auto(gc_builder) b = gc_builder_begin(pointer_size, NULL);
+        build_blocking_gc(gc_at(&b, 59.2, MAIN), &(struct built_gc){1}, 1);
+        struct built_gc gc = {2, .sizes = {{8000000, 0, 0, 2000000}, {1000000, 4000000, 1000000}}};
+        build_blocking_gc(gc_at(&b, 100, MAIN), &gc, 4.5);
+        g_autoptr(result) found = gc_answer(&b, "");
+        assert_number(cell(found, 1, "start_ms"), 100);
+        assert_number(cell(found, 1, "suspend_ms"), 0.2);
+        assert_number(cell(found, 1, "pause_ms"), 4.5);
+        assert_number(cell(found, 1, "duration_ms"), 4);
+        assert_number(cell(found, 1, "pause_percent"), 100 * 4.5 / 44.5);
+        assert_number(cell(found, 1, "gen0_allocation_mb_per_s"), 200);
+        assert_number(cell(found, 1, "peak_bytes"), 9e6);
+        assert_number(cell(found, 1, "heap_after_bytes"), 4e6);
+        assert_number(cell(found, 1, "promoted_bytes"), 2e6);
+        assert_number(cell(found, 1, "gen0_survival_percent"), 25);
+        assert_int_equal(cell(found, 1, "gen1_survival_percent").kind, VALUE_UNDEFINED);
+        assert_number(cell(found, 1, "gen1_fragmentation_percent"), 25);
+        assert_not_recorded(cell(found, 1, "cpu_ms"));
+        assert_not_recorded(cell(found, 0, "allocated_bytes"));
+    }
+}
+
+static void background_collection(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    struct built_gc gc = {1, 2, BACKGROUND};
+    background_begin(&b, &gc);
+    background_end(&b, &gc);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_string_equal(cell(found, 0, "kind").text, "background");
+    assert_number(cell(found, 0, "pause_ms"), 3);
+    assert_number(cell(found, 0, "suspend_ms"), 0.4);
+    assert_number(cell(found, 0, "final_pause_ms"), 2);
+    assert_number(cell(found, 0, "duration_ms"), 59.8);
+}
+
+static void collections_within_a_background_one_are_rows_of_their_own(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    struct built_gc gc = {1, 2, BACKGROUND, .sizes = {{10}}}, ahead = {2, 1};
+    suspension_begin(&b, 200, 200.1, MAIN, FOR_COLLECTION, 0);
+    build_gc_start(gc_at(&b, 200.2, MAIN), &gc);
+    build_gc_start(gc_at(&b, 200.5, MAIN), &ahead);
+    gc_end(&b, 205, MAIN, &ahead);
+    restart(&b, 206, MAIN);
+    build_blocking_gc(gc_at(&b, 220, MAIN), &(struct built_gc){3, 0, FOREGROUND, .sizes = {{70}}},
+                      7);
+    background_end(&b, &gc);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(cell(found, 0, "pause_ms"), 2.1);
+    assert_number(cell(found, 0, "peak_bytes"), 70);
+    assert_number(cell(found, 1, "pause_ms"), 5.5);
+    assert_number(cell(found, 1, "suspend_ms"), 0);
+    assert_number(cell(found, 2, "pause_ms"), 7);
+    assert_number(fact(found, "other_pause_ms"), 0.4);
+}
+
+static void a_full_collection_may_follow_in_the_same_suspension(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    struct built_gc first = {1, 1}, full = {2, 2, BLOCKING, PROVISIONAL_FULL};
+    suspension_begin(&b, 10, 11, MAIN, FOR_COLLECTION, 0);
+    build_gc_start(&b, &first);
+    gc_end(&b, 14, MAIN, &first);
+    build_gc_start(gc_at(&b, 15, MAIN), &full);
+    gc_end(&b, 34, MAIN, &full);
+    restart(&b, 35, MAIN);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(cell(found, 0, "pause_ms"), 5);
+    assert_number(cell(found, 1, "pause_ms"), 20);
+}
+
+static void an_announced_background_collection_may_block(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    suspension_begin(&b, 10, 11, MAIN, FOR_COLLECTION, 0);
+    build_gc_start(&b, &(struct built_gc){1, 2, BACKGROUND});
+    gc_end(&b, 29, MAIN, &(struct built_gc){1, 2, BLOCKING, .sizes = {{5}}});
+    restart(&b, 30, MAIN);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_string_equal(cell(found, 0, "kind").text, "blocking");
+    assert_number(cell(found, 0, "pause_ms"), 20);
+    assert_number(cell(found, 0, "peak_bytes"), 5);
+}
+
+static void overlapping_suspensions_count_once(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    struct built_gc gc = {1, 2, BACKGROUND}, young = {2, 0, FOREGROUND};
+    background_begin(&b, &gc);
+    suspension_begin(&b, 241, 242.5, MAIN, FOR_COLLECTION, 1);
+    build_gc_start(&b, &young);
+    gc_end(&b, 244, MAIN, &young);
+    restart(&b, 245, MAIN);
+    background_end(&b, &gc);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(cell(found, 0, "pause_ms"), 3);
+    assert_number(cell(found, 1, "start_ms"), 242);
+    assert_number(cell(found, 1, "suspend_ms"), 0.5);
+    assert_number(fact(found, "total_pause_ms"), 1 + 5);
+}
+
+static void the_samplers_suspensions_are_no_pauses(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    suspension_begin(&b, 9, 10.1, SAMPLER, FOR_SAMPLER, UINT32_MAX);
+    restart(&b, 11, SAMPLER);
+    build_blocking_gc(gc_at(&b, 10, MAIN), &(struct built_gc){1}, 5);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(cell(found, 0, "suspend_ms"), 0.2);
+    assert_number(fact(found, "total_pause_ms"), 5);
+    assert_number(fact(found, "other_pause_ms"), 0);
+}
+
+static void cpu_time_is_that_of_the_collecting_threads(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    struct built_gc gc = {1, 2, BACKGROUND};
+    background_begin(&b, &gc);
+    build_moment(gc_at(&b, 200.5, COLLECTOR), GC_BACKGROUND_START);
+    for (int ms = 210; ms < 213; ms++) {
+        build_moment(gc_at(&b, ms, MAIN), CPU_SAMPLE);
+        build_moment(gc_at(&b, ms, COLLECTOR), CPU_SAMPLE);
+    }
+    background_end(&b, &gc);
+    build_moment(gc_at(&b, 301, SAMPLER), CPU_SAMPLE);
+    build_blocking_gc(gc_at(&b, 300, MAIN), &(struct built_gc){2}, 5);
+    build_moment(gc_at(&b, 302, MAIN), CPU_SAMPLE);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(cell(found, 0, "cpu_ms"), 3);
+    assert_number(cell(found, 1, "cpu_ms"), 1);
+    assert_number(cell(found, 1, "cpu_percent"), 50);
+    assert_number(fact(found, "cpu_percent"), 50);
+}
+
+static void waits_are_known_only_with_the_private_provider(void **state G_GNUC_UNUSED)
+{
+    for (int is_on = 0; is_on < 2; is_on++) {
+        g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+        struct built_gc gc = {1, 2, BACKGROUND};
+        background_begin(&b, &gc);
+        if (is_on) {
+            build_wait(gc_at(&b, 243, MAIN), GC_WAIT_START, 10);
+            build_wait(gc_at(&b, 258, MAIN), GC_WAIT_STOP, 10);
+        }
+        background_end(&b, &gc);
+        g_autoptr(result) found = gc_answer(&b, "view=waits");
+        if (is_on) {
+            assert_number(cell(found, 0, "wait_ms"), 15);
+            assert_string_equal(cell(found, 0, "reason").text, "AllocDuringSweep");
+        } else {
+            assert_not_recorded(fact(found, "waits"));
+            assert_non_null(found->quality.not_recorded);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(blocking_collection),
+        cmocka_unit_test(background_collection),
+        cmocka_unit_test(collections_within_a_background_one_are_rows_of_their_own),
+        cmocka_unit_test(a_full_collection_may_follow_in_the_same_suspension),
+        cmocka_unit_test(an_announced_background_collection_may_block),
+        cmocka_unit_test(overlapping_suspensions_count_once),
+        cmocka_unit_test(the_samplers_suspensions_are_no_pauses),
+        cmocka_unit_test(cpu_time_is_that_of_the_collecting_threads),
+        cmocka_unit_test(waits_are_known_only_with_the_private_provider),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
