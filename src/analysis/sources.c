@@ -3,11 +3,21 @@
 #include "analysis/alloc/alloc_sources.h"
 #include "analysis/cpu/cpu_sources.h"
 #include "analysis/events/event_stacks.h"
+#include "analysis/exceptions/exception_source.h"
+#include "analysis/locks/wait_sources.h"
+#include "analysis/tasks/request_source.h"
+#include "analysis/threads/thread_sources.h"
 
 const struct source_kind source_kinds[] = {
     {"cpu", "CPU time; an estimate if only the runtime's sampler ran", cpu_source_build},
     {"samples", "every sample as it was taken, each counting 1", samples_source_build},
     {"thread-time", "wall-clock time of each thread, waiting included", thread_time_source_build},
+    {"ready-thread", "the same, with the stacks that ended the waits", ready_thread_source_build},
+    {"task-time", "the same, with tasks under the code that started them", task_time_source_build},
+    {"request-time", "wall-clock time of requests, by route", request_time_source_build},
+    {"contention", "time waiting for locks", contention_source_build},
+    {"wait", "time waiting on events, semaphores, tasks and the like", wait_source_build},
+    {"exceptions", "throws, by type and message", exception_source_build},
     {"alloc", "bytes allocated on the managed heap, by type", alloc_source_build},
     {"net-memory", "bytes allocated and not yet freed", net_memory_source_build},
     {"gen2-deaths", "bytes that generation 2 collections freed", gen2_deaths_source_build},

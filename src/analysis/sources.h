@@ -6,6 +6,9 @@
 
 struct source_options {
     const struct event_selection *events; // for the source that is made of them
+    uint64_t lock;                        // if not 0, contention is only for this one
+    const char *activity_kind; // which activities are the requests, or NULL for the usual ones
+    uint64_t request;          // if not 0, request time is only of the one with this number
 };
 
 // Scans the trace. A trace that lacks the data gives a source with `not_recorded` set.

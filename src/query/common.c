@@ -16,6 +16,14 @@ size_t query_top(const struct query *query, size_t brief_count)
     return (size_t)query_number(query, "top", query->is_brief ? (double)brief_count : 0);
 }
 
+void query_arrange_part(const struct query *query, struct result *part, const char *order,
+                        size_t brief_count)
+{
+    result_sort(part, result_column(part, order), false);
+    if (query->is_brief)
+        result_set_row_count(part, part->row_count, query_top(query, brief_count));
+}
+
 bool query_arrange_rows(const struct query *query, struct result *result, const char *order,
                         size_t brief_count, GError **error)
 {
@@ -49,6 +57,13 @@ bool query_threads(const struct query *query, const struct trace *trace, struct 
            trace_select_threads(trace, process, thread, &result->arena, selected, error);
 }
 
+bool query_selection(const struct query *query, const struct trace *trace, struct result *result,
+                     struct selection *selection, GError **error)
+{
+    selection->range = query_range(query);
+    return query_threads(query, trace, result, &selection->threads, error);
+}
+
 void result_add_selection(struct result *result, const struct query *query)
 {
     const char *process = query_text(query, "process"), *thread = query_text(query, "thread");
@@ -61,6 +76,14 @@ void result_add_selection(struct result *result, const struct query *query)
         result_add_fact(result, "from_ms", "From", COLUMN_TIME, number_value(from_ms));
     if (!isnan(to_ms))
         result_add_fact(result, "to_ms", "To", COLUMN_TIME, number_value(to_ms));
+}
+
+void result_add_facts(struct result *result, const struct fact *facts, size_t count,
+                      bool is_recorded)
+{
+    for (size_t i = 0; i < count; i++)
+        vector_push(&result->summary,
+                    (struct fact){facts[i].column, is_recorded ? facts[i].value : NOT_RECORDED});
 }
 
 void result_describe_source(struct result *result, const struct stack_source *source)

@@ -14,6 +14,15 @@ size_t query_top(const struct query *query, size_t brief_count);
         "reverse", PARAMETER_FLAG, NULL, "Reverse that order"                                      \
     }
 
+#define ACTIVITY_PARAMETER                                                                         \
+    {                                                                                              \
+        "activity", PARAMETER_TEXT, "NAME", "Take these Start and Stop events as the requests"     \
+    }
+
+// Orders a part of a summary by a column. A person gets only the top of it.
+void query_arrange_part(const struct query *query, struct result *part, const char *order,
+                        size_t brief_count);
+
 // Applies sort, reverse and top to the `row_count` rows of a list. `order` is the default column.
 bool query_arrange_rows(const struct query *query, struct result *result, const char *order,
                         size_t brief_count, GError **error);
@@ -25,7 +34,27 @@ struct time_range query_range(const struct query *query);
 bool query_threads(const struct query *query, const struct trace *trace, struct result *result,
                    const bool **selected, GError **error);
 
+// The time range and the threads of a query, together.
+struct selection {
+    struct time_range range;
+    const bool *threads; // NULL for all
+};
+
+bool query_selection(const struct query *query, const struct trace *trace, struct result *result,
+                     struct selection *selection, GError **error);
+
+static inline bool selection_touches(const struct selection *selection, thread_id thread,
+                                     int64_t start_ns, int64_t end_ns)
+{
+    return (!selection->threads || selection->threads[thread]) &&
+           time_range_touches(selection->range, (double)start_ns, (double)end_ns);
+}
+
 // Adds the facts process, thread, from_ms and to_ms, for those that the query sets.
 void result_add_selection(struct result *result, const struct query *query);
+
+// Unless `is_recorded`, their values are NOT_RECORDED.
+void result_add_facts(struct result *result, const struct fact *facts, size_t count,
+                      bool is_recorded);
 
 void result_describe_source(struct result *result, const struct stack_source *source);

@@ -1,41 +1,140 @@
-// The `info` view: what a trace is, and its processes.
-#include "analysis/sources.h"
+// The `info` view: what a trace is, and its processes, threads and modules.
+#include "analysis/cpu/sample_log.h"
+#include "base/text.h"
 #include "query/common.h"
 
 enum {
     BRIEF_ROWS = 40
 };
 
-struct process_row {
-    const struct process *process;
-    double cpu_ms; // NAN if it was not recorded
-    uint64_t thread_count;
+struct census {
+    const struct trace *trace;
+    const bool *selected; // by thread; NULL for all
+    double *cpu_ms;       // by thread; NULL if it was not recorded
 };
 
-static const struct column columns[] = {
-    {"pid", "PID", COLUMN_ID},
-    {"name", "Name", COLUMN_TEXT},
-    {"cpu_ms", "CPU ms", COLUMN_MS},
-    {"threads", "Threads", COLUMN_COUNT, 1},
-    {"command_line", "Command line", COLUMN_TEXT},
+struct process_totals {
+    double cpu_ms;
+    uint64_t threads;
 };
 
-static void read_row(const void *state, size_t index, struct value *values)
+static struct value cpu_value(const struct census *census, double ms)
 {
-    const struct process_row *row = (const struct process_row *)state + index;
-    *values++ = integer_value(row->process->pid);
-    *values++ = text_value(row->process->name);
-    *values++ = isnan(row->cpu_ms) ? NOT_RECORDED : number_value(row->cpu_ms);
-    *values++ = integer_value(row->thread_count);
-    *values = text_value(row->process->arguments);
+    return census->cpu_ms ? number_value(ms) : NOT_RECORDED;
 }
 
-static int compare_rows(const void *left, const void *right)
+// Gives those of the selected threads, by process.
+static struct process_totals *totals_sum(const struct census *census)
 {
-    const struct process_row *a = left, *b = right;
-    return compare_values(b->cpu_ms, a->cpu_ms)
-               ?: compare_values(a->process->pid, b->process->pid)
-                      ?: compare_values(a->process, b->process);
+    const struct trace *trace = census->trace;
+    struct process_totals *totals = g_new0(struct process_totals, trace->processes.count + 1);
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        struct process_totals *of_process = &totals[trace->threads.items[i].process];
+        if (!census->selected || census->selected[i]) {
+            of_process->threads++;
+            of_process->cpu_ms += census->cpu_ms ? census->cpu_ms[i] : 0;
+        }
+    }
+    return totals;
+}
+
+static void processes_fill(const struct census *census, struct result *table)
+{
+    static const struct column columns[] = {
+        {"pid", "PID", COLUMN_ID},
+        {"name", "Name", COLUMN_TEXT},
+        {"cpu_ms", "CPU ms", COLUMN_MS},
+        {"threads", "Threads", COLUMN_COUNT, 1},
+        {"start_ms", "From", COLUMN_TIME, 2},
+        {"end_ms", "To", COLUMN_TIME, 2},
+        {"command_line", "Command line", COLUMN_TEXT},
+    };
+    result_add_columns(table, columns, G_N_ELEMENTS(columns));
+    g_autofree struct process_totals *totals = totals_sum(census);
+    for (size_t i = 0; i < census->trace->processes.count; i++) {
+        const struct process *process = &census->trace->processes.items[i];
+        if (!census->selected || totals[i].threads > 0)
+            result_add_row(table, integer_value(process->pid), text_value(process->name),
+                           cpu_value(census, totals[i].cpu_ms), integer_value(totals[i].threads),
+                           ms_value(process->start_ns), ms_value(process->end_ns),
+                           text_value(process->arguments));
+    }
+}
+
+static void threads_fill(const struct census *census, struct result *table)
+{
+    static const struct column columns[] = {
+        {"pid", "PID", COLUMN_ID},     {"process", "Process", COLUMN_TEXT, 1},
+        {"tid", "Thread", COLUMN_ID},  {"cpu_ms", "CPU ms", COLUMN_MS},
+        {"name", "Name", COLUMN_TEXT},
+    };
+    result_add_columns(table, columns, G_N_ELEMENTS(columns));
+    for (thread_id id = 0; id < census->trace->threads.count; id++) {
+        const struct thread *thread = &census->trace->threads.items[id];
+        const struct process *process = trace_process_of(census->trace, id);
+        if (!census->selected || census->selected[id])
+            result_add_row(table, integer_value(process->pid), text_value(process->name),
+                           integer_value(thread->tid),
+                           cpu_value(census, census->cpu_ms ? census->cpu_ms[id] : 0),
+                           text_value(thread->name));
+    }
+}
+
+static void module_add(struct result *table, const struct process *process, const char *path,
+                       const char *kind, struct intern_table *listed)
+{
+    size_t count = listed->values.count;
+    if (path && *path && intern_text(listed, path) == count)
+        result_add_row(table, integer_value(process->pid), text_value(kind),
+                       text_value(text_file_name(path)), text_value(path));
+}
+
+static void modules_fill(const struct census *census, struct result *table)
+{
+    static const struct column columns[] = {
+        {"pid", "PID", COLUMN_ID},
+        {"kind", "Kind", COLUMN_TEXT, 1},
+        {"name", "Name", COLUMN_TEXT},
+        {"path", "Path", COLUMN_TEXT},
+    };
+    static const char *const kinds[MAPPING_LABELS + 1] = {
+        [MAPPING_NATIVE] = "native", [MAPPING_MANAGED] = "managed", [MAPPING_KERNEL] = "kernel"};
+    result_add_columns(table, columns, G_N_ELEMENTS(columns));
+    const struct code_catalog *code = &census->trace->code;
+    g_autofree struct process_totals *totals = totals_sum(census);
+    for (size_t i = 0; i < census->trace->processes.count; i++) {
+        const struct process *process = &census->trace->processes.items[i];
+        struct intern_table listed = {0};
+        for (size_t m = 0; totals[i].threads > 0 && m < process->modules.sightings.count; m++)
+            module_add(table, process,
+                       interned_text(&code->texts, process->modules.sightings.items[m].item),
+                       "managed", &listed);
+        for (size_t m = 0; totals[i].threads > 0 && m < process->mappings.sightings.count; m++) {
+            const struct mapping *mapping =
+                &code->mappings.items[process->mappings.sightings.items[m].item];
+            if (kinds[mapping->kind])
+                module_add(table, process, mapping->path, kinds[mapping->kind], &listed);
+        }
+        intern_table_deinit(&listed);
+    }
+}
+
+static const struct info_table {
+    struct choice choice;
+    void (*fill)(const struct census *census, struct result *table);
+    const char *order;
+} tables[] = {
+    {{"processes", "with their CPU time and command lines"}, processes_fill, "cpu_ms"},
+    {{"threads", "with their CPU time and names"}, threads_fill, "cpu_ms"},
+    {{"modules", "assemblies, and the native files that some stack passes through"},
+     modules_fill,
+     "name"},
+    {{NULL}},
+};
+
+static struct choice table_choice(size_t index)
+{
+    return tables[index].choice;
 }
 
 static void add_facts(const struct trace *trace, struct result *result)
@@ -58,58 +157,52 @@ static void add_facts(const struct trace *trace, struct result *result)
                     integer_value(trace->pointer_size));
 }
 
-// Gives the number of processes that the selection keeps.
-static size_t fill_rows(struct process_row *rows, const struct trace *trace,
-                        const struct stack_source *cpu, struct time_range range,
-                        const bool *selected)
+static double *cpu_sum(const struct stack_source *cpu, const struct trace *trace,
+                       struct time_range range)
 {
-    const struct thread *threads = trace->threads.items;
-    for (size_t i = 0; i < trace->processes.count; i++)
-        rows[i] = (struct process_row){&trace->processes.items[i], cpu->not_recorded ? NAN : 0};
-    for (size_t i = 0; i < trace->threads.count; i++)
-        rows[threads[i].process].thread_count += !selected || selected[i];
+    double *cpu_ms = g_new0(double, trace->threads.count + 1);
     for (size_t i = 0; i < cpu->samples.count; i++) {
-        const struct sample *sample = &cpu->samples.items[i];
         struct clipped_sample part;
-        if ((!selected || selected[sample->thread]) && time_range_clip(range, cpu, sample, &part))
-            rows[threads[sample->thread].process].cpu_ms += part.metric;
+        if (time_range_clip(range, cpu, &cpu->samples.items[i], &part))
+            cpu_ms[cpu->samples.items[i].thread] += part.metric;
     }
-    size_t count = 0;
-    for (size_t i = 0; i < trace->processes.count; i++) {
-        if (!selected || rows[i].thread_count > 0)
-            rows[count++] = rows[i];
-    }
-    qsort(rows, count, sizeof *rows, compare_rows);
-    return count;
+    return cpu_ms;
 }
 
 static bool run(const struct query *query, struct trace *trace, struct result *result,
                 GError **error)
 {
-    g_autoptr(stack_source) cpu = NULL;
-    const bool *selected = NULL;
-    if (!source_kinds[0].build(trace, &(struct source_options){0}, &cpu, error) ||
-        !trace_catalogue(trace, error) || !query_threads(query, trace, result, &selected, error))
+    g_auto(scan) pass = {trace};
+    g_auto(sample_log) samples = {0};
+    struct census census = {trace};
+    sample_log_add_to(&samples, &pass);
+    if (!scan_run(&pass, error) || !query_threads(query, trace, result, &census.selected, error))
         return false;
+    sample_log_finish(&samples);
+    g_autoptr(stack_source) cpu = sample_log_take_cpu(&samples);
+    g_autofree double *cpu_ms = cpu->not_recorded ? NULL : cpu_sum(cpu, trace, query_range(query));
+    census.cpu_ms = cpu_ms;
 
+    const struct info_table *table = &tables[(size_t)query_number(query, "view", 0)];
     result->title = "Trace";
-    result->shape = SHAPE_DETAILS;
+    result->shape = query_text(query, "view") ? SHAPE_LIST : SHAPE_DETAILS;
     result_describe_source(result, cpu);
     add_facts(trace, result);
     result_add_selection(result, query);
-    result_add_columns(result, columns, G_N_ELEMENTS(columns));
-    result->main_column = result_column(result, "command_line");
-    result->read_row = read_row;
-    result->state = arena_new(&result->arena, struct process_row, trace->processes.count);
-    result_set_row_count(result, fill_rows(result->state, trace, cpu, query_range(query), selected),
-                         query_top(query, BRIEF_ROWS));
-    return true;
+    table->fill(&census, result);
+    result->main_column = result->columns.count - 1;
+    return query_arrange_rows(query, result, table->order, BRIEF_ROWS, error);
 }
 
 const struct view info_view = {
     .name = "info",
-    .summary = "What a trace holds: its format, length and processes",
+    .summary = "What a trace holds: its format, length, processes, threads and modules",
     .details = "The selection applies to the rows; the summary is of the whole trace.\n",
-    .parameters = (const struct parameter[]){{NULL}},
+    .parameters =
+        (const struct parameter[]){
+            {"view", PARAMETER_CHOICE, "VIEW", "What to list; processes by default", table_choice},
+            SORT_PARAMETERS,
+            {NULL},
+        },
     .run = run,
 };

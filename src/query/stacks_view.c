@@ -1,6 +1,5 @@
 // The `stacks` view: any stack source, through the stack engine.
-#include "analysis/events/event_stacks.h"
-#include "query/events_selection.h"
+#include "query/source_choice.h"
 #include "query/stack_focus.h"
 #include "query/stack_rows.h"
 
@@ -26,11 +25,6 @@ static const struct {
 static struct choice view_choice(size_t index)
 {
     return view_kinds[index].choice;
-}
-
-static struct choice source_choice(size_t index)
-{
-    return (struct choice){source_kinds[index].name, source_kinds[index].summary};
 }
 
 static struct choice preset_choice(size_t index)
@@ -66,7 +60,7 @@ static const struct parameter parameters[] = {
     {"exclude", PARAMETER_TEXT, "PATTERNS", "Drop stacks that match any of these", NULL, true},
     {"min-percent", PARAMETER_PERCENT, "P", "Hide, but still count, rows under P%"},
     {"sort", PARAMETER_CHOICE, "COLUMN", "The order of rows, or of siblings", order_choice},
-    EVENT_PARAMETERS,
+    SOURCE_PARAMETERS,
     {NULL},
 };
 
@@ -121,17 +115,6 @@ static struct stack_view_options options_of(const struct query *query)
     };
 }
 
-// Choosing events implies the source that is made of them.
-static const struct source_kind *source_of(const struct query *query)
-{
-    bool is_implied = !query_text(query, "source") && query_selects_events(query);
-    for (const struct source_kind *kind = source_kinds; is_implied && kind->name; kind++) {
-        if (kind->build == event_stacks_build)
-            return kind;
-    }
-    return &source_kinds[(size_t)query_number(query, "source", 0)];
-}
-
 static bool check(const struct query *query, GError **error)
 {
     enum stack_view_kind kind = options_of(query).kind;
@@ -141,15 +124,12 @@ static bool check(const struct query *query, GError **error)
     if (!stack_view_has_focus(kind) && focus)
         return fail_usage(error, "--view %s has no focus; to narrow it, use --include", view);
 
-    if (query_selects_events(query) && source_of(query)->build != event_stacks_build)
-        return fail_usage(error, "--event, --where and --text go with --source events");
-
     // Any other focus that is no pattern may yet be a name.
     g_autoptr(pattern) regex = NULL;
     if (focus && focus[0] == '@' && !pattern_new(focus, &regex, error))
         return false;
     g_autoptr(stack_filter) filter = stack_filter_new();
-    return fill_filter(filter, query, error) && query_check_events(query, error);
+    return fill_filter(filter, query, error) && query_check_source(query, error);
 }
 
 static bool compute(struct stack_answer *answer, const struct query *query, struct result *result,
@@ -168,6 +148,25 @@ static bool compute(struct stack_answer *answer, const struct query *query, stru
     const char *focus = query_text(query, "focus");
     return (!focus || stack_focus_find(profile, focus, result, &answer->options.focus, error)) &&
            stack_view_init(&answer->view, profile, &answer->options, error);
+}
+
+static void add_class_shares(struct result *result, const struct stack_profile *profile)
+{
+    const struct stack_source *source = profile->source;
+    g_autofree double *sums = g_new0(double, source->classes.count + 1);
+    for (size_t i = 0; i < source->sample_classes.count; i++) {
+        struct clipped_sample part;
+        if (profile->group_of_sample[i] != NO_ID &&
+            time_range_clip(profile->filter->range, source, &source->samples.items[i], &part))
+            sums[source->sample_classes.items[i]] += part.metric;
+    }
+    for (size_t i = 0; i < source->classes.count; i++) {
+        const struct sample_class *class = &source->classes.items[i];
+        result_add_fact(
+            result, class->name, class->is_recorded ? class->title : NULL, COLUMN_PERCENT,
+            class->is_recorded ? number_value(100 * sums[i + 1] / profile->totals.amount.metric)
+                               : NOT_RECORDED);
+    }
 }
 
 static void add_facts(struct result *result, const struct stack_answer *answer,
@@ -189,6 +188,8 @@ static void add_facts(struct result *result, const struct stack_answer *answer,
                     profile ? number_value(profile->totals.amount.count) : NOT_RECORDED);
     result_add_fact(result, "duration_ms", "Trace length", COLUMN_MS,
                     number_value((double)answer->source->duration_ns / NS_PER_MS));
+    if (profile)
+        add_class_shares(result, profile);
     if (stack_view_has_focus(answer->options.kind))
         result_add_fact(result, "focus", NULL, COLUMN_FRAME,
                         answer->view.row_count > 0
@@ -199,13 +200,12 @@ static void add_facts(struct result *result, const struct stack_answer *answer,
 static bool run(const struct query *query, struct trace *trace, struct result *result,
                 GError **error)
 {
-    const struct source_kind *kind = source_of(query);
-    struct event_selection events = query_event_selection(query, &result->arena);
+    const struct source_kind *kind = query_source(query);
     struct stack_answer *answer = result_hold_stack_answer(result);
     answer->options = options_of(query);
     answer->filter = stack_filter_new();
     if (!fill_filter(answer->filter, query, error) ||
-        !kind->build(trace, &(struct source_options){.events = &events}, &answer->source, error) ||
+        !query_build_source(query, trace, result, &answer->source, error) ||
         !trace_catalogue(trace, error) ||
         !query_threads(query, trace, result, &answer->filter->threads, error))
         return false;
@@ -218,7 +218,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     title[0] = g_ascii_toupper(title[0]);
     result->title = title;
     add_facts(result, answer, kind->name);
-    result_add_event_selection(result, query);
+    result_add_source_selection(result, query);
     result_add_selection(result, query);
     result_show_stack_answer(result);
     return true;

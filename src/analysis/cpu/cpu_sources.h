@@ -1,6 +1,6 @@
-// The stack sources that come from samples of the CPU or of threads.
+// The stack sources that come from samples of the CPU.
 #pragma once
 
 #include "analysis/sources.h"
 
-source_builder cpu_source_build, samples_source_build, thread_time_source_build;
+source_builder cpu_source_build, samples_source_build;

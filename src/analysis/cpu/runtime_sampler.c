@@ -1,11 +1,5 @@
 #include "analysis/cpu/runtime_sampler.h"
 
-#include "base/cursor.h"
-
-enum {
-    SAMPLE_EXTERNAL = 1
-}; // the payload; 2 is managed code
-
 void runtime_sampler_deinit(struct runtime_sampler *sampler)
 {
     for (size_t i = 0; i < sampler->processes.count; i++)
@@ -55,9 +49,8 @@ void runtime_sampler_add(struct runtime_sampler *sampler, struct stack_source *s
         vector_push(&process->threads, event->thread);
     *thread = (struct sampler_thread){true, process->round, source->samples.count};
 
-    struct cursor payload = cursor_over(event->payload);
     vector_push(&sampler->contexts,
-                (struct sample_context){process->round, cursor_u32(&payload) == SAMPLE_EXTERNAL});
+                (struct sample_context){process->round, runtime_sample_is_external(event)});
     vector_push(&source->samples, (struct sample){event->time_ns, 0, stack, event->thread});
 }
 

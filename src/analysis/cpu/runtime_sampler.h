@@ -34,6 +34,12 @@ struct runtime_sampler {
     uint32_t round_count;                   // over all processes
 };
 
+static inline bool runtime_sample_is_external(const struct event *event)
+{
+    struct cursor payload = cursor_over(event->payload);
+    return cursor_u32(&payload) == 1; // 2 is managed code
+}
+
 void runtime_sampler_deinit(struct runtime_sampler *sampler);
 
 // Appends the event's sample. Its metric is set by a later call.

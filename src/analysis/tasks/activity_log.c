@@ -1,0 +1,193 @@
+#include "analysis/tasks/activity_log.h"
+
+#include "analysis/tasks/loose_pairs.h"
+#include "analysis/tasks/task_events.h"
+#include "base/text.h"
+#include "model/activity_path.h"
+
+enum {
+    DETAIL_FIELDS = 2
+};
+
+struct activity_type {
+    uint32_t kind;
+    struct event_layout detail; // the first fields, if they are text
+};
+
+static uint32_t activity_of(struct activity_log *log, thread_id thread, const uint8_t id[16])
+{
+    if (!activity_id_is_path(id))
+        return NO_ID;
+    struct {
+        uint8_t id[16];
+        process_id process;
+    } key = {.process = log->trace->threads.items[thread].process};
+    memcpy(key.id, id, sizeof key.id);
+    uint32_t index = intern_bytes(&log->ids, BYTES_OF(key));
+    if (index == log->activities.count)
+        vector_push(&log->activities,
+                    (struct activity){.thread = thread, .kind = NO_ID, .parent = NO_ID});
+    return index;
+}
+
+uint32_t activity_log_of_event(struct activity_log *log, const struct event *event)
+{
+    return activity_of(log, event->thread, event->activity->id);
+}
+
+void activity_log_assume(struct activity_log *log, const struct event *event, uint32_t activity)
+{
+    if (log->evidence != EVIDENCE_EXACT)
+        thread_marks_add(&log->current, event->thread, event->time_ns, activity);
+}
+
+static uint32_t detail_of(struct activity_log *log, const struct event *event)
+{
+    const struct event_layout *layout = &log->types.items[event->type->index].detail;
+    struct field_value values[DETAIL_FIELDS];
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct arena scratch = {0};
+    size_t count = layout_decode(layout, event_payload(event), values) ? layout->field_count : 0;
+    for (size_t i = 0; i < count; i++) {
+        g_string_append(text, i > 0 ? " " : "");
+        g_string_append(text, layout->fields[i].type == FIELD_UTF16
+                                  ? text_from_utf16(&scratch, values[i].text)
+                                  : text_from_utf8(&scratch, values[i].text));
+    }
+    arena_deinit(&scratch);
+    return intern_text(&log->texts, text->str);
+}
+
+static void on_start(void *state, const struct event *event)
+{
+    struct activity_log *log = state;
+    uint32_t kind = log->types.items[event->type->index].kind, detail = detail_of(log, event);
+    uint32_t parent = activity_of(log, event->thread, event->activity->related_id);
+    uint32_t index = activity_log_of_event(log, event);
+    // An event that opts out of activities carries the id of the one around it.
+    if (index == NO_ID || log->activities.items[index].kind != NO_ID) {
+        vector_push(&log->loose,
+                    (struct loose_event){event->time_ns, event->thread, kind, detail, true});
+        return;
+    }
+    log->activities.items[index] = (struct activity){
+        .start_ns = event->time_ns,
+        .thread = event->thread,
+        .kind = kind,
+        .parent = parent < index ? parent : NO_ID,
+        .detail = detail,
+        .has_start = true,
+    };
+    activity_log_assume(log, event, index);
+}
+
+static void on_stop(void *state, const struct event *event)
+{
+    struct activity_log *log = state;
+    uint32_t kind = log->types.items[event->type->index].kind;
+    uint32_t index = activity_log_of_event(log, event);
+    struct activity *activity = index != NO_ID ? &log->activities.items[index] : NULL;
+    if (!activity || activity->has_stop || (activity->has_start && activity->kind != kind)) {
+        vector_push(&log->loose, (struct loose_event){event->time_ns, event->thread, kind});
+        return;
+    }
+    log->kinds.items[kind].changes_threads |=
+        activity->has_start && activity->thread != event->thread;
+    activity->kind = kind;
+    activity->has_stop = true;
+    activity->stop_ns = MAX(event->time_ns, activity->start_ns);
+    activity_log_assume(log, event, activity->parent);
+}
+
+static void on_failure(void *state, const struct event *event)
+{
+    struct activity_log *log = state;
+    uint32_t index = activity_log_of_event(log, event);
+    if (index != NO_ID)
+        log->activities.items[index].has_failed = true;
+}
+
+static void on_change(void *state, const struct event *event)
+{
+    struct activity_log *log = state;
+    if (event->payload.size < sizeof event->activity->id)
+        return;
+    log->evidence = EVIDENCE_EXACT;
+    thread_marks_add(&log->current, event->thread, event->time_ns,
+                     activity_of(log, event->thread, event->payload.data));
+}
+
+static uint32_t kind_of(struct activity_log *log, const struct event_type *type)
+{
+    const char *slash = strrchr(type->name, '/');
+    g_autofree char *key = g_strdup_printf("%s/%.*s", type->provider,
+                                           slash ? (int)(slash - type->name) : 0, type->name);
+    uint32_t kind = intern_text(&log->kind_keys, key);
+    if (kind == log->kinds.count) {
+        const char *name = interned_text(&log->kind_keys, kind) + strlen(type->provider) + 1;
+        vector_push(&log->kinds,
+                    (struct activity_kind){type->provider, *name ? name : type->provider,
+                                           strcmp(key, HOSTING_PROVIDER "/Request") == 0});
+    }
+    return kind;
+}
+
+static void type_add(struct activity_log *log, const struct event_type *type)
+{
+    struct activity_type known = {kind_of(log, type), {type->layout ? type->layout->fields : NULL}};
+    size_t most = log->kinds.items[known.kind].is_web_request ? DETAIL_FIELDS : 1;
+    for (size_t i = 0; type->layout && i < MIN(most, type->layout->field_count); i++) {
+        const struct event_field *field = &type->layout->fields[i];
+        if (field->repeat != REPEAT_NONE ||
+            (field->type != FIELD_UTF16 && field->type != FIELD_UTF8))
+            break;
+        known.detail.field_count++;
+    }
+    vector_extend_to(&log->types, type->index + 1);
+    log->types.items[type->index] = known;
+}
+
+static event_handler *subscribe(void *state, const struct event_type *type)
+{
+    if (type->identity.provider != PROVIDER_OTHER)
+        return NULL;
+    if (strcmp(type->provider, TASKS_PROVIDER) == 0)
+        return type->id == TASKS_SET_ACTIVITY_ID ? on_change : NULL;
+    if (strcmp(type->provider, HOSTING_PROVIDER) == 0 &&
+        strcmp(type->name, "UnhandledException") == 0)
+        return on_failure;
+    if (type->opcode != OPCODE_START && type->opcode != OPCODE_STOP)
+        return NULL;
+    type_add(state, type);
+    return type->opcode == OPCODE_START ? on_start : on_stop;
+}
+
+void activity_log_add_to(struct activity_log *log, struct scan *scan)
+{
+    log->trace = scan->trace;
+    scan_add(scan, (struct event_subscriber){subscribe, log}, SCAN_BY_TIME);
+}
+
+void activity_log_finish(struct activity_log *log)
+{
+    loose_pairs_make(log);
+    vector_deinit(&log->loose);
+    for (size_t i = 0; i < log->activities.count; i++) {
+        struct activity *activity = &log->activities.items[i];
+        if (!activity->has_stop)
+            activity->stop_ns = MAX(trace_process_of(log->trace, activity->thread)->runtime_end_ns,
+                                    activity->start_ns);
+    }
+}
+
+void activity_log_deinit(struct activity_log *log)
+{
+    vector_deinit(&log->activities);
+    vector_deinit(&log->kinds);
+    vector_deinit(&log->types);
+    vector_deinit(&log->loose);
+    intern_table_deinit(&log->texts);
+    intern_table_deinit(&log->ids);
+    intern_table_deinit(&log->kind_keys);
+    thread_marks_deinit(&log->current);
+}

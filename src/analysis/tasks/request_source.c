@@ -1,0 +1,154 @@
+#include "analysis/tasks/request_source.h"
+
+#include "analysis/tasks/request_spans.h"
+#include "analysis/tasks/task_events.h"
+#include "analysis/threads/span_stacks.h"
+#include "analysis/threads/thread_sources.h"
+#include "model/thread_roots.h"
+
+#include <inttypes.h>
+
+static const char *const REQUESTS_NOT_FOLLOWED =
+    "This trace does not say which threads worked for which request. `perfglass run --thread-time "
+    "-- "
+    "COMMAND` records that, as does dotnet-trace with `--providers " TASK_PROVIDER_SPEC "`.";
+
+struct request_stacks {
+    struct span_stacks spans;
+    const struct requests *requests;
+    stack_id *heads;       // by activity: the frames of it and of those around it; or NO_ID
+    struct id_map labels;  // keys pair a kind with a detail
+    struct id_map under;   // keys pair a head with a stack
+    struct id_map sampled; // by head: the stack of its latest sample
+    VECTOR(frame_id) path;
+};
+
+// An activity's parent comes before it.
+static void heads_make(struct request_stacks *stacks)
+{
+    const struct activity_log *log = &stacks->spans.study->activities;
+    struct stack_table *table = &stacks->spans.source->table;
+    stacks->heads = g_new(stack_id, log->activities.count + 1);
+    for (size_t i = 0; i < log->activities.count; i++) {
+        const struct activity *activity = &log->activities.items[i];
+        uint32_t request = stacks->requests->request_by_activity[i];
+        stacks->heads[i] = NO_ID;
+        if (request == NO_ID)
+            continue;
+        uint32_t *label = id_map_place(&stacks->labels, id_pair(activity->kind, activity->detail));
+        if (*label == NO_ID) {
+            g_autofree char *route = activity_route(log, activity);
+            g_autofree char *text = g_strconcat("Activity ", route, NULL);
+            *label = stack_table_label(table, text);
+        }
+        bool is_request = stacks->requests->all.items[request].activity == activity;
+        stacks->heads[i] =
+            stack_table_join(table, is_request ? NO_ID : stacks->heads[activity->parent], *label);
+    }
+}
+
+static stack_id stack_under(struct request_stacks *stacks, stack_id head, stack_id stack)
+{
+    struct stack_table *table = &stacks->spans.source->table;
+    uint32_t *joined = id_map_place(&stacks->under, id_pair(head, stack));
+    if (*joined == NO_ID) {
+        for (; stack != NO_ID; stack = stack_table_caller(table, stack))
+            vector_push(&stacks->path, table->stacks.items[stack].frame);
+        while (stacks->path.count > 0)
+            head = stack_table_join(table, head, stacks->path.items[--stacks->path.count]);
+        *joined = head;
+    }
+    return *joined;
+}
+
+static stack_id own_stack(struct request_stacks *stacks, const struct request_span *piece)
+{
+    return piece->task != NO_ID ? stacks->spans.tasks.creators[piece->task].stack
+                                : span_stacks_own(&stacks->spans, &piece->span).stack;
+}
+
+// A run without a sample takes the stack of the last sample that was taken in the same route.
+static void pieces_add(struct request_stacks *stacks, const struct request_span *pieces,
+                       size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        stack_id head = stacks->heads[pieces[i].activity];
+        if (span_is_sampled(&pieces[i].span) && pieces[i].span.stack != NO_ID &&
+            id_map_get(&stacks->sampled, head) == NO_ID)
+            *id_map_place(&stacks->sampled, head) = own_stack(stacks, &pieces[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct span *span = &pieces[i].span;
+        stack_id head = stacks->heads[pieces[i].activity], stack = own_stack(stacks, &pieces[i]);
+        if (span_is_sampled(span) && stack != NO_ID)
+            *id_map_place(&stacks->sampled, head) = stack;
+        else if (span_is_sampled(span))
+            stack = id_map_get(&stacks->sampled, head);
+        span_stacks_add(&stacks->spans, span,
+                        (struct logical_stack){stack_under(stacks, head, stack), span->thread});
+    }
+}
+
+static void samples_add(struct stack_source *source, struct time_study *study,
+                        const struct requests *requests, uint64_t only_number)
+{
+    request_span_list pieces = request_spans_make(requests, &study->tasks, &study->spans);
+    size_t kept = 0;
+    for (size_t i = 0; i < pieces.count; i++) {
+        if (only_number == 0 || pieces.items[i].request + 1 == only_number)
+            pieces.items[kept++] = pieces.items[i];
+    }
+    struct request_stacks stacks = {.requests = requests};
+    span_stacks_init(&stacks.spans, study, source, WAKER_THREAD);
+    heads_make(&stacks);
+    pieces_add(&stacks, pieces.items, kept);
+    process_roots_add(source, study->scan.trace);
+
+    span_stacks_deinit(&stacks.spans);
+    g_free(stacks.heads);
+    id_map_deinit(&stacks.labels);
+    id_map_deinit(&stacks.under);
+    id_map_deinit(&stacks.sampled);
+    vector_deinit(&stacks.path);
+    vector_deinit(&pieces);
+}
+
+static const char *missing_reason(const struct time_study *study, const struct requests *requests)
+{
+    bool is_any_followed = false;
+    for (size_t i = 0; i < requests->all.count; i++)
+        is_any_followed |= requests->all.items[i].is_followed;
+    return study->activities.kinds.count == 0 ? NO_REQUEST_EVENTS
+           : study->spans.spans.count == 0    ? NO_THREAD_TIME
+           : !is_any_followed                 ? REQUESTS_NOT_FOLLOWED
+                                              : NULL;
+}
+
+bool request_time_source_build(struct trace *trace, const struct source_options *options,
+                               struct stack_source **out, GError **error)
+{
+    g_autoptr(stack_source) source = stack_source_new(UNIT_MS);
+    g_auto(time_study) study = {0};
+    g_auto(requests) chosen = {0};
+    time_study_begin(&study, trace, true);
+    if (!time_study_run(&study, &source->table, error) ||
+        !requests_init(&chosen, &study.activities, options->activity_kind, error))
+        return false;
+    if (options->request > chosen.all.count)
+        return fail_usage(error,
+                          "there is no request %" PRIu64
+                          "; `perfglass requests --view list` lists the %zu that there are",
+                          options->request, chosen.all.count);
+    time_study_finish_spans(&study);
+    source->clock = "time in requests";
+    source->duration_ns = trace->duration_ns;
+    source->not_recorded = missing_reason(&study, &chosen);
+    if (!source->not_recorded)
+        samples_add(source, &study, &chosen, options->request);
+    if (study.activities.evidence == EVIDENCE_TASKS)
+        source->estimate =
+            "The trace lacks the runtime's changes of activity, so a task is taken to "
+            "work for the request in which it was created.";
+    *out = g_steal_pointer(&source);
+    return true;
+}

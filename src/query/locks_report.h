@@ -1,0 +1,18 @@
+// What the tables of the `locks` view are made from.
+#pragma once
+
+#include "analysis/locks/stuck_threads.h"
+#include "analysis/locks/wait_log.h"
+#include "query/common.h"
+
+struct locks_report {
+    const struct trace *trace;
+    struct selection selection;
+    struct wait_log waits;
+    struct stuck_threads stuck;
+    struct stack_table table;
+};
+
+// Adds `deadlocks`, `waiting` and `stuck` to the summary, and their stacks for a person.
+void locks_add_standstill(const struct query *query, const struct locks_report *report,
+                          bool is_shown, struct result *result);
