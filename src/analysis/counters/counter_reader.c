@@ -31,6 +31,7 @@ enum role {
     ROLE_INSTRUMENT,
     ROLE_COLLECTION_START,
     ROLE_COLLECTION_STOP,
+    ROLE_SESSION_READY,
     ROLE_TROUBLE,
 };
 
@@ -46,6 +47,7 @@ static const struct {
     [6] = {ROLE_HISTOGRAM},
     [7] = {ROLE_INSTRUMENT},
     [9] = {ROLE_TROUBLE, METRICS_HAD_ERROR},
+    [10] = {ROLE_SESSION_READY},
     [12] = {ROLE_TROUBLE, METRICS_HIT_SERIES_LIMIT},
     [13] = {ROLE_TROUBLE, METRICS_HIT_HISTOGRAM_LIMIT},
     [14] = {ROLE_TROUBLE, METRICS_HAD_ERROR},
@@ -60,6 +62,7 @@ struct collection {
     int64_t start_ns;
     uint64_t planned_end_ticks;
     double interval_ms;
+    bool is_served; // a session of metrics has begun within the trace
 };
 
 void counter_reader_deinit(struct counter_reader *reader)
@@ -124,7 +127,7 @@ static void collection_start(struct counter_reader *reader, struct collection *c
     double interval_ms = follows       ? (double)(time_ns - collection->start_ns) / NS_PER_MS
                          : end > start ? (double)(end - start) / ticks_per_ms
                                        : NAN;
-    *collection = (struct collection){true, time_ns, end, interval_ms};
+    *collection = (struct collection){true, time_ns, end, interval_ms, collection->is_served};
 }
 
 static char *instrument_name(struct counter_reader *reader)
@@ -275,8 +278,12 @@ static void on_event(void *state, const struct event *event)
     vector_extend_to(&reader->troubles, process + 1);
     decoder_begin(&reader->decoder, event);
     decoder_fields(&reader->decoder);
+    // Once our session is served, a refusal is of another; .NET 10 even refuses our own a second time.
+    unsigned harmless = reader->collections.items[process].is_served ? METRICS_HAD_RIVAL : 0;
     if (role == ROLE_TROUBLE)
-        reader->troubles.items[process] |= metrics_events[event->type->id].trouble;
+        reader->troubles.items[process] |= metrics_events[event->type->id].trouble & ~harmless;
+    else if (role == ROLE_SESSION_READY)
+        reader->collections.items[process].is_served = true;
     else if (role == ROLE_COLLECTION_STOP)
         reader->collections.items[process].is_open = false;
     else if (reader->decoder.fit == FIT_NONE)
