@@ -12,7 +12,9 @@ static class EventRowsCommand
 {
     static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
 
-    public static object Run(string file)
+    public static object Run(string file) => WriteEach(file, WriteRow);
+
+    public static object WriteEach(string file, Action<StreamWriter, TraceEvent> write)
     {
         long rows = 0;
         using var output = new StreamWriter(Console.OpenStandardOutput(), new System.Text.UTF8Encoding(false), 1 << 16);
@@ -24,7 +26,7 @@ static class EventRowsCommand
         source.Dynamic.All += _ => { };
         source.AllEvents += data =>
         {
-            WriteRow(output, data);
+            write(output, data);
             rows++;
         };
         source.Process();

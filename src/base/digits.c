@@ -45,16 +45,6 @@ char *digits_put_signed(char *out, int64_t number)
     return digits_put(out + (number < 0), number < 0 ? -(uint64_t)number : (uint64_t)number);
 }
 
-char *digits_put_hex(char *out, uint64_t number)
-{
-    *out++ = '0';
-    *out++ = 'x';
-    char *end = out + (67 - __builtin_clzll(number | 1)) / 4;
-    for (char *at = end; at > out; number >>= 4)
-        *--at = "0123456789abcdef"[number & 15];
-    return end;
-}
-
 // `scaled` is the magnitude times 10 to the `decimals`.
 static inline char *put_scaled(char *out, bool is_negative, uint64_t scaled, unsigned decimals)
 {

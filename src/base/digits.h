@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 enum {
     DIGITS_ROOM = 40
@@ -12,7 +13,21 @@ char *digits_put(char *out, uint64_t number);
 char *digits_put_signed(char *out, int64_t number);
 
 // "0x1f"
-char *digits_put_hex(char *out, uint64_t number);
+static inline char *digits_put_hex(char *out, uint64_t number)
+{
+    typedef uint8_t byte_lanes __attribute__((vector_size(8)));
+    typedef uint16_t pair_lanes __attribute__((vector_size(16)));
+    typedef int8_t lanes __attribute__((vector_size(16)));
+    int count = (67 - __builtin_clzll(number | 1)) / 4;
+    pair_lanes bytes = __builtin_convertvector(
+        (byte_lanes)__builtin_bswap64(number << (64 - 4 * count)), pair_lanes);
+    lanes nibbles = (lanes)(bytes >> 4 | bytes << 8) & 15;
+    lanes digits = nibbles + '0' + ((nibbles > 9) & ('a' - '9' - 1));
+    out[0] = '0';
+    out[1] = 'x';
+    memcpy(out + 2, &digits, sizeof digits);
+    return out + 2 + count;
+}
 
 // Rounded to six decimals, without trailing zeros. The number is finite.
 char *digits_put_fixed(char *out, double number);

@@ -5,6 +5,8 @@
 enum {
     ESCAPE_BYTES = 6, // the most that one byte of text turns into
     PUNCTUATION_BYTES = 16,
+    LEAD_BYTES = 48,
+    LEAD_LIMIT = 16,
 };
 
 typedef int8_t byte_lanes __attribute__((vector_size(16)));
@@ -125,6 +127,69 @@ static inline char *put_scalar(char *at, struct value value)
     }
 }
 
+static inline char *put_json_scalar(char *at, struct value value, bool in_cell)
+{
+    if (value.kind == VALUE_HEX)
+        return put_quote(digits_put_hex(put_quote(at, in_cell), value.integer), in_cell);
+    if (value.kind == VALUE_INTEGER)
+        return digits_put(at, value.integer);
+    if (value.kind == VALUE_REAL && !isfinite(value.number))
+        return put_quote(put_scalar(put_quote(at, in_cell), value), in_cell);
+    return put_scalar(at, value);
+}
+
+// All that comes before a member's value.
+struct lead {
+    char text[LEAD_BYTES];
+    size_t size;
+};
+
+static bool leads_spell(byte_buffer *scratch, const struct value_group *record, bool in_cell,
+                        struct lead *leads)
+{
+    for (size_t k = 0, start = scratch->count; k < record->count; k++) {
+        put_plain(scratch, k > 0 ? ", " : "{");
+        put_json_text(scratch, record->names[k], in_cell);
+        put_plain(scratch, ": ");
+        leads[k].size = scratch->count - start;
+        scratch->count = start;
+        if (leads[k].size > LEAD_BYTES)
+            return false;
+        memcpy(leads[k].text, scratch->items + start, leads[k].size);
+    }
+    return true;
+}
+
+// Writes the list's first records that share their names and hold only numbers, and gives how many
+// there are. Such lists run to millions of records, so the names are spelled once.
+static size_t put_json_table(byte_buffer *out, const struct value_group *list, bool in_cell)
+{
+    if (list->count < 2 || list->items[0].kind != VALUE_RECORD)
+        return 0;
+    const struct value_group *first = list->items[0].group;
+    struct lead leads[LEAD_LIMIT];
+    size_t width = first->count, row = 0;
+    if (width == 0 || width > LEAD_LIMIT || !leads_spell(out, first, in_cell, leads))
+        return 0;
+    for (; row < list->count && list->items[row].kind == VALUE_RECORD; row++) {
+        const struct value_group *record = list->items[row].group;
+        if (record->names != first->names || record->count != width)
+            break;
+        char *at = room(out, width * (LEAD_BYTES + DIGITS_ROOM));
+        at = (char *)memcpy(at, (char[]){',', ' '}, 2) + (row > 0 ? 2 : 0);
+        const struct value *items = record->items;
+        for (size_t k = 0; k < width; k++) {
+            if (items[k].kind >= VALUE_TEXT)
+                return row;
+            memcpy(at, leads[k].text, LEAD_BYTES);
+            at = put_json_scalar(at + leads[k].size, items[k], in_cell);
+        }
+        *at = '}';
+        end_at(out, at + 1);
+    }
+    return row;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): values nest no deeper than layouts
 static void put_json_value(byte_buffer *out, struct value value, bool in_cell)
 {
@@ -133,7 +198,8 @@ static void put_json_value(byte_buffer *out, struct value value, bool in_cell)
     } else if (value.kind == VALUE_LIST || value.kind == VALUE_RECORD) {
         const struct value_group *group = value.group;
         vector_push(out, value.kind == VALUE_LIST ? '[' : '{');
-        for (size_t i = 0; i < group->count; i++) {
+        size_t done = value.kind == VALUE_LIST ? put_json_table(out, group, in_cell) : 0;
+        for (size_t i = done; i < group->count; i++) {
             if (i > 0)
                 put_plain(out, ", ");
             if (value.kind == VALUE_RECORD) {
@@ -143,11 +209,8 @@ static void put_json_value(byte_buffer *out, struct value value, bool in_cell)
             put_json_value(out, group->items[i], in_cell);
         }
         vector_push(out, value.kind == VALUE_LIST ? ']' : '}');
-    } else if (value.kind == VALUE_HEX || (value.kind == VALUE_REAL && !isfinite(value.number))) {
-        end_at(out,
-               put_quote(put_scalar(put_quote(room(out, DIGITS_ROOM), in_cell), value), in_cell));
     } else {
-        end_at(out, put_scalar(room(out, DIGITS_ROOM), value));
+        end_at(out, put_json_scalar(room(out, DIGITS_ROOM), value, in_cell));
     }
 }
 

@@ -106,14 +106,36 @@ struct field_value field_read_one(const struct event_field *field, const struct 
     g_assert_not_reached();
 }
 
+size_t field_plain_size(const struct event_field *field, const struct payload *payload)
+{
+    if (field->type == FIELD_POINTER)
+        return payload->pointer_size == 4 ? 4 : 8;
+    return field->type == FIELD_BOOL32 ? 0 : sizes[field->type];
+}
+
+// 0 unless every element has the same size, and any bytes are a valid one.
+static size_t element_size(const struct event_field *field, const struct payload *payload)
+{
+    size_t size = field_plain_size(field, payload);
+    for (size_t i = 0; field->type == FIELD_STRUCT && i < field->members->field_count; i++) {
+        const struct event_field *member = &field->members->fields[i];
+        if (member->repeat != REPEAT_NONE || payload->version < member->since_version ||
+            field_plain_size(member, payload) == 0)
+            return 0;
+        size += field_plain_size(member, payload);
+    }
+    return size;
+}
+
 // Reads `count` elements, or all that are left if it is UINT64_MAX.
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
 static struct field_value elements_read(const struct event_field *field,
                                         const struct payload *payload, struct cursor *in,
                                         uint64_t count)
 {
-    if (sizes[field->type] > 0 && field->type != FIELD_BOOL32 && count != UINT64_MAX)
-        return (struct field_value){count, cursor_slice(in, count * sizes[field->type])};
+    size_t size = element_size(field, payload);
+    if (size > 0 && count != UINT64_MAX)
+        return (struct field_value){count, cursor_slice(in, count * size)};
     struct cursor start = *in;
     uint64_t read = 0;
     for (; read < count && !in->failed && (count != UINT64_MAX || in->left > 0); read++) {

@@ -103,6 +103,9 @@ void layout_read(const struct event_layout *layout, const struct payload *payloa
 struct field_value field_read_one(const struct event_field *field, const struct payload *payload,
                                   struct cursor *in);
 
+// The size of one such value if that is fixed and any bytes are valid; otherwise 0.
+size_t field_plain_size(const struct event_field *field, const struct payload *payload);
+
 // Fills the layout's own struct, or an array of values. False if the payload is too short.
 bool layout_decode(const struct event_layout *layout, struct payload payload, void *fields);
 

@@ -33,6 +33,53 @@ static inline struct value scalar_value(struct decoder *decoder, const struct da
     }
 }
 
+// Whether it is a list of structs that hold only unsigned numbers of a fixed size.
+static bool is_table(const struct decoder *decoder, const struct datum *datum)
+{
+    const struct event_layout *members = datum->field->members;
+    if (!datum->is_list || datum->field->type != FIELD_STRUCT)
+        return false;
+    for (const struct event_field *member = members->fields;
+         member < members->fields + members->field_count; member++) {
+        enum field_class class = field_class_of(member);
+        if ((class != CLASS_UNSIGNED && class != CLASS_HEX) || member->names ||
+            member->repeat != REPEAT_NONE || member->since_version > 0 || *member->name == '\0' ||
+            field_plain_size(member, &decoder->payload) == 0)
+            return false;
+    }
+    return true;
+}
+
+// Tables of addresses are most of a GC's or a heap's trace, so they are read a column at a time.
+static struct value table_value(struct decoder *decoder, const struct datum *datum)
+{
+    const struct event_layout *members = datum->field->members;
+    size_t count = datum->value.number, width = members->field_count;
+    struct value_group *list = group_new(decoder, count, false);
+    struct value_group *records = decoder_alloc(decoder, count * sizeof *records);
+    struct value *cells = decoder_alloc(decoder, count * width * sizeof *cells);
+    const char **names = decoder_alloc(decoder, width * sizeof *names);
+    for (; list->count < count; list->count++) {
+        records[list->count] = (struct value_group){cells + list->count * width, names, width};
+        list->items[list->count] = (struct value){VALUE_RECORD, .group = &records[list->count]};
+    }
+    for (size_t k = 0, offset = 0; count > 0 && k < width; k++) {
+        const struct event_field *member = &members->fields[k];
+        size_t size = field_plain_size(member, &decoder->payload),
+               stride = datum->value.text.size / count;
+        enum value_kind kind = field_class_of(member) == CLASS_HEX ? VALUE_HEX : VALUE_INTEGER;
+        for (size_t row = 0; row < count; row++) {
+            struct cursor in =
+                cursor_over((struct bytes){datum->value.text.data + row * stride + offset, size});
+            cells[row * width + k] = (struct value){
+                kind, .integer = size == 8 ? cursor_u64(&in) : cursor_unsigned(&in, size)};
+        }
+        names[k] = member->name;
+        offset += size;
+    }
+    return (struct value){VALUE_LIST, .group = list};
+}
+
 // The group has room for one more item.
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
 static struct value data_value(struct decoder *decoder, struct data data, bool is_list)
@@ -41,9 +88,10 @@ static struct value data_value(struct decoder *decoder, struct data data, bool i
     group->count = data.count;
     for (size_t i = 0; i < data.count; i++) {
         const struct datum *datum = &data.items[i];
-        group->items[i] = datum_has_parts(datum)
-                              ? data_value(decoder, decoder_parts(decoder, datum), datum->is_list)
-                              : scalar_value(decoder, datum);
+        group->items[i] = !datum_has_parts(datum) ? scalar_value(decoder, datum)
+                          : is_table(decoder, datum)
+                              ? table_value(decoder, datum)
+                              : data_value(decoder, decoder_parts(decoder, datum), datum->is_list);
         if (!is_list)
             group->names[i] = datum->field->name;
     }

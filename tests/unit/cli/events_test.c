@@ -171,6 +171,24 @@ static void test_values_are_exact_and_text_stays_text(void **state G_GNUC_UNUSED
     assert_rows(&file, "events FILE --where Single=0.1 --columns Single", "Single", "0.1");
 }
 
+static void test_tables_of_ranges(void **state G_GNUC_UNUSED)
+{
+    g_auto(event_file) file = event_file_begin();
+    uint32_t type =
+        event_file_declare(&file, "Shop", 1, 0, "Table", "[{1:A u:B}:Rows [{1:A s:B}:Texts");
+    event_file_add(&file, type, "21u1u21s1s", 2, 1, (uint64_t)2, 255, (uint64_t)0, 2, 3, "x", 4,
+                   "y");
+    event_file_add(&file, event_file_declare(&file, RUNTIME, 21, 0, "", ""), "ii2uuuu", 0, 2, 0,
+                   (uint64_t)0xab0, (uint64_t)24, UINT64_MAX, (uint64_t)100000000);
+    assert_rows(
+        &file, "events FILE -e Table", "fields",
+        "{'Rows':[{'A':1,'B':2},{'A':255,'B':0}],'Texts':[{'A':3,'B':'x'},{'A':4,'B':'y'}]}");
+    assert_says(&file, "events FILE --format csv", 0,
+                "[{\"\"RangeBase\"\": \"\"0xab0\"\", \"\"RangeLength\"\": 24}, {\"\"RangeBase\"\": "
+                "\"\"0xffffffffffffffff\"\", \"\"RangeLength\"\": 100000000}]");
+    assert_rows(&file, "events FILE --count-by name --sum RangeLength", "sum", "100000024;null");
+}
+
 struct drawn {
     double ms;
     int thread, number, index;
@@ -272,6 +290,7 @@ int main(void)
         cmocka_unit_test(test_mistakes_are_explained),
         cmocka_unit_test(test_misfits_are_raw_and_counted),
         cmocka_unit_test(test_values_are_exact_and_text_stays_text),
+        cmocka_unit_test(test_tables_of_ranges),
         cmocka_unit_test(test_random_selections),
         cmocka_unit_test(test_random_payloads),
     };
