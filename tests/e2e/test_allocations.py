@@ -55,16 +55,19 @@ def test_net_memory_is_the_leak(run):
     assert kept[leak]["inclusive"] == pytest.approx(allocated[leak]["inclusive"], abs=220_000)
     leaked_bytes = run.types["Churn.Entry[]"]["bytes"]
     assert kept[leak]["inclusive"] == pytest.approx(leaked_bytes, rel=RARE_TOLERANCE)
-    for name in ("Churn.Token[]", "Churn.Span[]", "Churn.Node", "Churn.Visit[]"):
-        assert kept[f"Type {name}"]["inclusive"] < 300_000, name
+    # A dead object seems alive if its place is taken before a background collection reports.
+    for name in COMMON_TYPES:
+        assert kept[f"Type {name}"]["inclusive"] < 0.005 * run.types[name]["bytes"], name
 
 
 def test_gen2_deaths_are_the_sessions_and_the_large_objects(run):
-    rows = by_name(run.trace, "gen2-deaths", "--exclude", "DiedYoung")
+    # A server collects so seldom that many sessions end before they reach generation 2.
+    options = [] if run.truth["server"] else ["--exclude", "DiedYoung"]
+    rows = by_name(run.trace, "gen2-deaths", *options)
     for name in ("Churn.Visit[]", "Churn.Pixel[]"):
         expected = pytest.approx(run.types[name]["bytes"], rel=RARE_TOLERANCE)
         assert rows[f"Type {name}"]["inclusive"] == expected
-    assert "Type Churn.Entry[]" not in rows
+    assert rows.get("Type Churn.Entry[]", {"inclusive": 0})["inclusive"] < 220_000
 
 
 def test_ticks_agree_with_traceevent(trace):

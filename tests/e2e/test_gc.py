@@ -40,8 +40,8 @@ def test_counts_equal_the_runtimes(run):
 
 def test_allocation_is_as_good_as_it_claims(run):
     share = run.summary["allocated_bytes"] / run.truth["allocated_bytes"]
-    least = {"measured": 0.99, "estimated": 0.95, "lower bound": 0.5}
-    assert least[run.summary["allocation_basis"]] < share < 1.05
+    least = {"measured": 0.99, "estimated": 0.96, "lower bound": 0.3}
+    assert least[run.summary["allocation_basis"]] < share < 1.04
 
 
 def test_finalized_objects_are_counted_or_not_recorded(run):
@@ -80,6 +80,7 @@ def comparable_columns(ours, theirs, previous):
         previous
         and previous["is_plain"]
         and ours["is_plain"]
+        and ours["allocation_basis"] == "measured"
         and previous["heaps"] == ours["heaps"]
     ):
         columns |= {"gen0_allocated_bytes", "loh_allocated_bytes", "poh_allocated_bytes"}

@@ -156,9 +156,15 @@ static void replay_describe(struct gathering *self, const char *remark)
     if (!has_followed)
         source->not_recorded = "This trace does not tell which allocations survive. "
                                "`perfglass run --profile gc -- COMMAND` records that.";
+    bool has_walks = false;
+    for (size_t i = 0; i < self->replays.count; i++)
+        has_walks |= self->replays.items[i].has_walks;
     bool is_damaged = trace->damage.lost_events > 0 || trace->damage.damaged_blocks > 0;
     source->remark = arena_printf(
-        &source->arena, "%s%s%s", remark,
+        &source->arena, "%s%s%s%s", remark,
+        has_walks ? " After a background collection a few dead objects can seem alive; with "
+                    "DOTNET_gcConcurrent=0 none do."
+                  : "",
         has_others ? " Processes that did not report their survivors are left out." : "",
         is_damaged ? " Where the record of its survival was lost, an object seems to die." : "");
 }

@@ -18,9 +18,10 @@ void heap_replay_deinit(struct heap_replay *replay)
 void heap_replay_allocate(struct heap_replay *replay, const struct allocation *allocation,
                           size_t birth)
 {
-    uint32_t generation = allocation->heap == HEAP_SMALL ? 0 : OLDEST;
+    uint8_t generation = allocation->heap == HEAP_SMALL ? 0 : OLDEST;
+    uint32_t size_bytes = (uint32_t)CLAMP(allocation->object_bytes, 1, UINT32_MAX);
     vector_push(&replay->generations[generation],
-                (struct followed_object){allocation->address, 0, birth, generation});
+                (struct followed_object){allocation->address, 0, birth, size_bytes, generation});
 }
 
 static int compare_objects(const void *left, const void *right)
@@ -44,6 +45,23 @@ static void collection_begin(struct heap_replay *replay, uint32_t number, uint32
     replay->is_reported = replay->is_walk_of_background = false;
 }
 
+// What a background collection frees can be used again before it reports. Of two objects in the
+// same place, the older is dead.
+static void overwritten_find(struct heap_replay *replay)
+{
+    struct followed_object *objects = replay->condemned.items, *holder = objects;
+    for (size_t i = 1; i < replay->condemned.count; i++) {
+        struct followed_object *next = &objects[i];
+        bool overlaps = next->address - holder->address < holder->size_bytes;
+        if (overlaps && next->birth < holder->birth) {
+            next->is_overwritten = true;
+        } else {
+            holder->is_overwritten = overlaps;
+            holder = next;
+        }
+    }
+}
+
 // Objects are at risk only once the collection is seen to report its survivors.
 static void condemn(struct heap_replay *replay)
 {
@@ -56,6 +74,7 @@ static void condemn(struct heap_replay *replay)
         replay->generations[i].count = 0;
     }
     vector_sort(&replay->condemned, compare_objects);
+    overwritten_find(replay);
 }
 
 // A survivor is not always promoted, so the runtime's own map of the generations decides.
@@ -85,10 +104,11 @@ static void collection_end(struct heap_replay *replay, int64_t time_ns, bool is_
     vector_sort(&replay->young_ranges, compare_ranges);
     for (size_t i = 0; i < replay->condemned.count; i++) {
         struct followed_object object = replay->condemned.items[i];
-        if (object.new_address != 0) {
-            object = (struct followed_object){object.new_address, 0, object.birth,
-                                              survivor_generation(replay, &object)};
-        } else if (is_whole) {
+        if (object.new_address != 0 && !object.is_overwritten) {
+            object.generation = survivor_generation(replay, &object);
+            object.address = object.new_address;
+            object.new_address = 0;
+        } else if (is_whole || object.is_overwritten) {
             vector_push(&replay->deaths, (struct death){object.birth, time_ns, object.generation,
                                                         replay->generation});
             continue;
@@ -203,6 +223,7 @@ static void on_survivors(struct heap_replay *replay, const struct event *event)
     if (!replay->is_collecting && replay->has_background) {
         collection_begin(replay, replay->background_number, OLDEST);
         replay->is_walk_of_background = replay->has_final_pause;
+        replay->has_walks |= replay->has_final_pause;
         replay->has_background = false;
     }
     if (!replay->is_collecting)

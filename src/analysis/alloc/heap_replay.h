@@ -11,7 +11,9 @@ enum {
 struct followed_object {
     uint64_t address, new_address; // the second is 0 until it is seen to survive
     size_t birth;
-    uint32_t generation;
+    uint32_t size_bytes; // at least
+    uint8_t generation;
+    bool is_overwritten;
 };
 
 struct death {
@@ -29,6 +31,7 @@ struct young_range {
 struct heap_replay {
     VECTOR(struct death) deaths;
     bool has_survival;
+    bool has_walks; // of background collections, which report some time after they free
 
     VECTOR(struct followed_object) generations[REPLAY_GENERATIONS];
     VECTOR(struct followed_object) condemned; // by address
@@ -41,6 +44,7 @@ struct heap_replay {
 
 void heap_replay_deinit(struct heap_replay *replay);
 
+// Each `birth` is greater than the last.
 void heap_replay_allocate(struct heap_replay *replay, const struct allocation *allocation,
                           size_t birth);
 

@@ -45,7 +45,7 @@ enum allocation_basis {
     ALLOCATION_UNKNOWN,
     ALLOCATION_MEASURED,  // from the sizes of the heap
     ALLOCATION_ESTIMATED, // at least in part, from ticks or samples
-    ALLOCATION_AT_LEAST,  // a background sweep hid some of it
+    ALLOCATION_AT_LEAST,  // a background collection hid some of it
 };
 
 // Bytes, summed over the heaps. The first two come with HAS_STATS, and the rest with HAS_HISTORY.

@@ -27,16 +27,19 @@ static struct checkpoint checkpoint_after(const struct collection *gc)
     // Not every runtime reports the size after of what it did not collect.
     for (size_t i = 0; i < (gc->generation == GENERATION_2 ? HEAP_KINDS : 1); i++)
         point.object_bytes[i] = (double)gc->sizes[generation_of[i]].objects_after;
+    // A background collection measures generation 0 for its history long before it ends.
+    if (gc->kind == COLLECTION_BACKGROUND)
+        point.object_bytes[HEAP_SMALL] = (double)gc->sizes[GENERATION_0].after;
     return point;
 }
 
 // Adds what was allocated between two moments. Sizes tell that exactly, unless a background
-// collection was freeing objects meanwhile.
+// collection blurs them.
 static void allocation_add(struct collection *gc, const struct gc_process *process,
-                           struct checkpoint from, struct checkpoint to, bool was_swept)
+                           struct checkpoint from, struct checkpoint to, bool is_blurred)
 {
     bool has_sizes = from.has_sizes && to.has_sizes;
-    enum allocation_basis basis = has_sizes && !was_swept          ? ALLOCATION_MEASURED
+    enum allocation_basis basis = has_sizes && !is_blurred         ? ALLOCATION_MEASURED
                                   : process->has_allocation_events ? ALLOCATION_ESTIMATED
                                   : has_sizes                      ? ALLOCATION_AT_LEAST
                                                                    : ALLOCATION_UNKNOWN;
@@ -65,12 +68,15 @@ static void allocation_derive(struct collection *gc, const struct gc_process *pr
                                                                  : NULL;
     bool was_swept = sweeper ? is_background || sweeper->sweep_ns < gc->start_ns
                              : gc->kind == COLLECTION_FOREGROUND;
-    if (was_swept && sweeper && sweeper->preceding == gc->previous) {
-        allocation_add(gc, process, from, checkpoint_before(sweeper), false);
+    // The sizes that a background collection reports are of no one moment, so samples are better.
+    bool is_blurred = was_swept || (previous && previous->kind == COLLECTION_BACKGROUND);
+    if (was_swept && sweeper && sweeper->preceding == gc->previous &&
+        !process->has_allocation_events) {
+        allocation_add(gc, process, from, checkpoint_before(sweeper), is_blurred);
         from = checkpoint_before(sweeper);
     }
     allocation_add(gc, process, from, is_background ? checkpoint_after(gc) : checkpoint_before(gc),
-                   was_swept);
+                   is_blurred);
 }
 
 static void shares_derive(struct collection *gc, const struct gc_process *process)

@@ -213,22 +213,20 @@ static int64_t on_start(struct collection_pairing *pairing, const struct event *
 
     int64_t unowned_ns = pause_begin(pairing, &gc, last_number);
     vector_push(&found->collections, gc);
-    if (gc.kind == COLLECTION_BACKGROUND) {
+    if (gc.kind == COLLECTION_BACKGROUND)
         pairing->background = pairing->last_background = index;
-        pairing->background_starter = event->thread;
-    } else {
+    else
         pairing->blocking = index;
-    }
     return unowned_ns;
 }
 
 // A runtime that cannot get a background thread runs the collection that it announced as a blocking
-// one. Its end then comes from the thread that began it, before any restart.
+// one. Its end then comes from the thread that suspended the runtime, before any restart.
 static void fallback_detect(struct collection_pairing *pairing, const struct event *event)
 {
     struct collection *gc = paired_collection(pairing, pairing->background);
-    if (!gc || event->thread != pairing->background_starter || !pairing->for_collection.is_open ||
-        pairing->for_collection.owner != pairing->background)
+    if (!gc || event->thread != pairing->for_collection.thread ||
+        !pairing->for_collection.is_open || pairing->for_collection.owner != pairing->background)
         return;
     gc->kind = COLLECTION_BLOCKING;
     pairing->blocking = pairing->background;

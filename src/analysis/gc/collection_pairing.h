@@ -29,7 +29,6 @@ struct collection_pairing {
     uint32_t stopped;              // awaits its HeapStats
     uint32_t reporting;            // awaits the histories of its heaps
     uint32_t last_ended;
-    thread_id background_starter;
     bool has_gap; // since `last_ended`
 };
 

@@ -111,6 +111,17 @@ static void a_background_collection_frees_what_its_last_walk_omits(void **state 
     assert_string_equal(samples(&b, "gen2-deaths"), "Type Dropped;LargeObject=1");
 }
 
+static void an_object_whose_place_is_taken_is_dead(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    build_tick(gc_at(&b, 1, MAIN), LARGE_HEAP, 1, "Swept", 0x1100, 0x100);
+    build_tick(&b, LARGE_HEAP, 2, "Next", 0x1200, 0x100);
+    build_tick(&b, LARGE_HEAP, 4, "Heir", 0x1000, 0x200);
+    collect(&b, 10, (struct built_gc){1, 2}, GC_SURVIVED, (const uint64_t[][3]){{0x1000, 0, 0x300}},
+            1);
+    assert_string_equal(samples(&b, "gen2-deaths"), "Type Swept;LargeObject=1");
+}
+
 static void a_background_collection_that_blocks_promotes(void **state G_GNUC_UNUSED)
 {
     g_auto(gc_builder) b = gc_builder_begin(8, NULL);
@@ -154,6 +165,7 @@ int main(void)
         cmocka_unit_test(a_survivor_that_stays_young_can_die_young),
         cmocka_unit_test(a_background_collection_frees_what_its_last_walk_omits),
         cmocka_unit_test(a_background_collection_that_blocks_promotes),
+        cmocka_unit_test(an_object_whose_place_is_taken_is_dead),
         cmocka_unit_test(nothing_dies_in_a_collection_that_the_trace_cuts),
         cmocka_unit_test(what_was_not_recorded_is_not_zero),
     };

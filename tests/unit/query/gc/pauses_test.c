@@ -122,7 +122,7 @@ static void an_announced_background_collection_may_block(void **state G_GNUC_UNU
 {
     g_auto(gc_builder) b = gc_builder_begin(8, NULL);
     suspension_begin(&b, 10, 11, MAIN, FOR_COLLECTION, 0);
-    build_gc_start(&b, &(struct built_gc){1, 2, BACKGROUND});
+    build_gc_start(gc_at(&b, 12, COLLECTOR), &(struct built_gc){1, 2, BACKGROUND});
     gc_end(&b, 29, MAIN, &(struct built_gc){1, 2, BLOCKING, .sizes = {{5}}});
     restart(&b, 30, MAIN);
     g_autoptr(result) found = gc_answer(&b, "");
@@ -158,6 +158,23 @@ static void the_samplers_suspensions_are_no_pauses(void **state G_GNUC_UNUSED)
     assert_number(cell(found, 0, "suspend_ms"), 0.2);
     assert_number(fact(found, "total_pause_ms"), 5);
     assert_number(fact(found, "other_pause_ms"), 0);
+}
+
+static void sizes_beside_a_background_collection_are_no_measure(void **state G_GNUC_UNUSED)
+{
+    for (int has_ticks = 0; has_ticks < 2; has_ticks++) {
+        g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+        struct built_gc gc = {1, 2, BACKGROUND, .sizes = {{50, 30}}};
+        background_begin(&b, &gc);
+        background_end(&b, &gc);
+        if (has_ticks)
+            build_tick(gc_at(&b, 270, MAIN), SMALL_HEAP, 90, "A", 0, 0);
+        build_blocking_gc(gc_at(&b, 300, MAIN), &(struct built_gc){2, .sizes = {{100}}}, 1);
+        g_autoptr(result) found = gc_answer(&b, "");
+        assert_number(cell(found, 1, "allocated_bytes"), has_ticks ? 90 : 70);
+        assert_string_equal(cell(found, 1, "allocation_basis").text,
+                            has_ticks ? "estimated" : "lower bound");
+    }
 }
 
 static void cpu_time_is_that_of_the_collecting_threads(void **state G_GNUC_UNUSED)
@@ -213,6 +230,7 @@ int main(void)
         cmocka_unit_test(an_announced_background_collection_may_block),
         cmocka_unit_test(overlapping_suspensions_count_once),
         cmocka_unit_test(the_samplers_suspensions_are_no_pauses),
+        cmocka_unit_test(sizes_beside_a_background_collection_are_no_measure),
         cmocka_unit_test(cpu_time_is_that_of_the_collecting_threads),
         cmocka_unit_test(waits_are_known_only_with_the_private_provider),
     };
