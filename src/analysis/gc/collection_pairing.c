@@ -221,12 +221,12 @@ static int64_t on_start(struct collection_pairing *pairing, const struct event *
 }
 
 // A runtime that cannot get a background thread runs the collection that it announced as a blocking
-// one. Its end then comes from the thread that suspended the runtime, before any restart.
-static void fallback_detect(struct collection_pairing *pairing, const struct event *event)
+// one. Its history then says so, and the thread that suspended the runtime logs its end.
+static void fall_back_to_blocking(struct collection_pairing *pairing)
 {
     struct collection *gc = paired_collection(pairing, pairing->background);
-    if (!gc || event->thread != pairing->for_collection.thread ||
-        !pairing->for_collection.is_open || pairing->for_collection.owner != pairing->background)
+    if (!gc || !pairing->for_collection.is_open ||
+        pairing->for_collection.owner != pairing->background)
         return;
     gc->kind = COLLECTION_BLOCKING;
     pairing->blocking = pairing->background;
@@ -239,8 +239,9 @@ static int64_t on_stop(struct collection_pairing *pairing, const struct event *e
     if (!event_decode(event, &fields))
         return 0;
     const struct collection *background = paired_collection(pairing, pairing->background);
-    if (background && background->number == fields.Count.number)
-        fallback_detect(pairing, event);
+    if (background && background->number == fields.Count.number &&
+ event->thread == pairing->for_collection.thread)
+        fall_back_to_blocking(pairing);
     const uint32_t running[] = {pairing->blocking, pairing->background};
     for (size_t i = 0; i < G_N_ELEMENTS(running); i++) {
         struct collection *gc = paired_collection(pairing, running[i]);
@@ -288,7 +289,7 @@ static int64_t on_global_history(struct collection_pairing *pairing, const struc
         return 0;
     if (fields.CondemnedGeneration.number == GENERATION_2 &&
         !global_history_is_of_background(&fields))
-        fallback_detect(pairing, event);
+        fall_back_to_blocking(pairing);
     uint32_t index =
         global_history_is_of_background(&fields) ? pairing->last_background : pairing->blocking;
     struct collection *gc = paired_collection(pairing, index);

@@ -123,7 +123,9 @@ static void an_announced_background_collection_may_block(void **state G_GNUC_UNU
     g_auto(gc_builder) b = gc_builder_begin(8, NULL);
     suspension_begin(&b, 10, 11, MAIN, FOR_COLLECTION, 0);
     build_gc_start(gc_at(&b, 12, COLLECTOR), &(struct built_gc){1, 2, BACKGROUND});
-    gc_end(&b, 29, MAIN, &(struct built_gc){1, 2, BLOCKING, .sizes = {{5}}});
+    struct built_gc gc = {1, 2, BLOCKING, .sizes = {{5}}};
+    build_gc_history(gc_at(&b, 28, COLLECTOR), &gc);
+    build_gc_stop(gc_at(&b, 29, MAIN), &gc);
     restart(&b, 30, MAIN);
     g_autoptr(result) found = gc_answer(&b, "");
     assert_string_equal(cell(found, 0, "kind").text, "blocking");
