@@ -21,5 +21,5 @@ void report_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // Prints the error as a message, and gives its exit status. GOption's errors are wrong usage.
 int report_error(const GError *error);
 
-// Prints the `count` names of a trace that use the most CPU, as `stacks` does in text.
-bool print_top_names(const char *path, unsigned count, FILE *out, GError **error);
+// Prints a view of a trace as text, with its first `count` rows.
+bool print_top_rows(const char *view, const char *path, unsigned count, FILE *out, GError **error);

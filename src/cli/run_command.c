@@ -147,7 +147,7 @@ static int status_of(const struct record_outcome *outcome)
 static bool print_summary(const struct record_options *options, const char *path, GError **error)
 {
     bool is_about_gc = g_str_has_prefix(options->profile->name, "gc");
-    if (!print_top_names(path, SUMMARY_ROWS, stderr, error))
+    if (!print_top_rows(is_about_gc ? "gc" : "stacks", path, SUMMARY_ROWS, stderr, error))
         return false;
     bool is_plain = path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")] == '\0';
     g_autofree char *word = is_plain ? g_strdup(path) : g_shell_quote(path);

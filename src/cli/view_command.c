@@ -81,9 +81,10 @@ int view_command(const struct view *view, int argc, char **argv)
     return EXIT_DONE;
 }
 
-bool print_top_names(const char *path, unsigned count, FILE *out, GError **error)
+bool print_top_rows(const char *view, const char *path, unsigned count, FILE *out, GError **error)
 {
-    g_autoptr(query) asked = query_new(view_find("stacks"));
+    g_autoptr(query) asked = query_new(view_find(view));
+    asked->is_brief = true;
     g_autofree char *top = g_strdup_printf("%u", count);
     return query_set(asked, "top", top, error) &&
            print_answer(asked, path, FORMAT_TEXT, out, error);

@@ -83,6 +83,9 @@ void gc_advice_add(const struct gc_report *report, struct result *result)
         for_large += gc->generation == GENERATION_2 &&
                      (gc->reason == REASON_ALLOC_LARGE || gc->reason == REASON_OUT_OF_SPACE_LARGE);
     }
+    if (report->collections.count > 0 && isnan(report->collections.items[0]->cpu_ms))
+        result_add_note(result, "GC CPU needs the kernel's samples, which `perfglass run` takes in "
+                                "every profile but gc-collect.");
     if (2 * for_large > full)
         result_add_note(
             result, arena_printf(&result->arena,

@@ -122,7 +122,7 @@ def test_processes_stay_apart(trace):
     script = f"{DOTNET['net8']} {CHURN} 50 & {DOTNET['net10']} {CHURN} 100; wait"
     done = record(trace, "sh", "-c", script, options=SAMPLERS["off"])
     truths = [json.loads(line) for line in done.stdout.splitlines()]
-    assert len(truths) == 2
+    assert len(truths) == 2 and "By generation" in done.stderr
     for truth in truths:
         found = answer("gc", trace, "--process", truth["pid"])
         assert found["summary"]["count"] == truth["collection_counts"][0]

@@ -240,7 +240,7 @@ static int64_t on_stop(struct collection_pairing *pairing, const struct event *e
         return 0;
     const struct collection *background = paired_collection(pairing, pairing->background);
     if (background && background->number == fields.Count.number &&
- event->thread == pairing->for_collection.thread)
+        event->thread == pairing->for_collection.thread)
         fall_back_to_blocking(pairing);
     const uint32_t running[] = {pairing->blocking, pairing->background};
     for (size_t i = 0; i < G_N_ELEMENTS(running); i++) {
