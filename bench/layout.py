@@ -9,3 +9,4 @@ WORK = BUILD / "bench"
 PERFGLASS = str(BUILD / "perfglass")
 DOTNET_TRACE = str(BUILD / "tools" / "dotnet-trace")
 MIX = [str(BUILD / "tools" / "dotnet10"), str(BUILD / "examples" / "Mix" / "Mix.dll")]
+SHOP = [MIX[0], str(BUILD / "examples" / "Shop" / "Shop.dll")]

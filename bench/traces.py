@@ -1,49 +1,69 @@
-"""Records the traces that the reading benchmark opens, once, with dotnet-trace."""
+"""Records the traces that the reading benchmarks open, once, with dotnet-trace."""
 
 import signal
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
-from layout import DOTNET_TRACE, MIX, WORK
+from layout import DOTNET_TRACE, MIX, SHOP, WORK
 from measure import BenchError
 
-THREADS = 32
 TIME_LIMIT_SECONDS = 1800
 # Long enough for the workers to be running. The rundown grows with each method compiled, and
 # a little later it would exceed the smallest trace's size by itself.
 START_UP_SECONDS = 1
-# dotnet-trace's default providers, with the runtime's raised to the verbose level, and with its
-# keywords for contention, waits and survival.
-PROVIDERS = "Microsoft-DotNETCore-SampleProfiler,Microsoft-Windows-DotNETRuntime:0x4100043C01D:5"
 # The rundown that names the methods comes after the stop.
 RUNDOWN_BYTES = 900_000
 
 
-def trace_of_size(megabytes: int) -> Path:
+@dataclass(frozen=True)
+class Family:
+    name: str
+    command: tuple[str, ...]
+    providers: str
+
+
+def _runtime(keywords: int) -> str:
+    """The sampler, and dotnet-trace's default keywords with more, at the verbose level."""
+    keywords |= 0x100003801D | 0x4000 | 0x40000000000  # with contention and wait handles
+    return f"Microsoft-DotNETCore-SampleProfiler,Microsoft-Windows-DotNETRuntime:{keywords:#x}:5"
+
+
+_MIX = (*MIX, str(TIME_LIMIT_SECONDS), "--threads", "32")
+SAMPLED = Family("sampled", _MIX, _runtime(0))
+SURVIVAL = Family("survival", _MIX, _runtime(0x400000))
+REQUESTS = Family(
+    "requests",
+    (*SHOP, "flood"),
+    f"{_runtime(0)},Microsoft.AspNetCore.Hosting,System.Threading.Tasks.TplEventSource:0x400C3:5",
+)
+
+
+def trace_of_size(megabytes: int, family: Family = SAMPLED) -> Path:
     """Returns a trace of about this size, recording it if it is not there yet."""
-    path = WORK / f"{megabytes}mb.nettrace"
+    path = WORK / f"{family.name}-{megabytes}mb.nettrace"
     if not path.exists():
         print(f"Recording {path.name}", file=sys.stderr)
         partial = path.with_suffix(".partial")
         partial.write_bytes(b"")
-        _record(partial, megabytes * 1_000_000 - RUNDOWN_BYTES)
+        _record(family, partial, megabytes * 1_000_000 - RUNDOWN_BYTES)
         partial.rename(path)
     return path
 
 
-def _record(path: Path, stop_at_bytes: int) -> None:
-    with subprocess.Popen([*MIX, str(TIME_LIMIT_SECONDS), "--threads", str(THREADS)]) as target:
+def _record(family: Family, path: Path, stop_at_bytes: int) -> None:
+    with subprocess.Popen(family.command, stdout=subprocess.DEVNULL) as target:
         try:
             time.sleep(START_UP_SECONDS)
-            _collect(target.pid, path, stop_at_bytes)
+            command = [DOTNET_TRACE, "collect", "-p", str(target.pid), "-o", str(path)]
+            _collect([*command, "--providers", family.providers], path, stop_at_bytes)
         finally:
-            target.terminate()
+            target.kill()
 
 
-def _collect(pid: int, path: Path, stop_at_bytes: int) -> None:
-    command = [DOTNET_TRACE, "collect", "-p", str(pid), "-o", str(path), "--providers", PROVIDERS]
+def _collect(command: list[str], path: Path, stop_at_bytes: int) -> None:
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as tool:
         while tool.poll() is None and path.stat().st_size < stop_at_bytes:
             time.sleep(0.01)

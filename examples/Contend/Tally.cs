@@ -5,37 +5,41 @@ namespace Contend;
 
 static class Tally
 {
-    const int RunMs = 2000, Steps = 20_000;
+    const int RunMs = 2000, Steps = 2000, Batch = 1000;
 
     static readonly object Gate = new();
     static ulong total = 1;
 
     public static Clerk[] Run() => Clerk.RunAll(new("counter-1", Count), new("counter-2", Count));
 
+    // Reading the CPU clock costs more than taking the lock. So each batch is done twice, and what
+    // the shared lock costs beyond one that nobody else wants is the price of contention.
     static void Count(Clerk clerk)
     {
+        object own = new();
         for (long start = Stopwatch.GetTimestamp(); Clerk.MsSince(start) < RunMs;)
-            Add(clerk);
+            clerk.LockCpuMs += CpuMsOf(Add, Gate, 10 * Batch) - 10 * CpuMsOf(Add, own, Batch);
+    }
+
+    static double CpuMsOf(Action<object> work, object gate, int times)
+    {
+        long start = Libc.ThreadCpuNs();
+        for (int i = 0; i < times; i++)
+            work(gate);
+        return (Libc.ThreadCpuNs() - start) / 1e6;
     }
 
     [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]
-    static void Add(Clerk clerk)
+    static void Add(object gate)
     {
-        long cpuNs = Libc.ThreadCpuNs();
-        lock (Gate)
-        {
-            clerk.LockCpuMs += (Libc.ThreadCpuNs() - cpuNs) / 1e6;
+        lock (gate)
             total = Mix(total);
-            cpuNs = Libc.ThreadCpuNs();
-        }
-        clerk.LockCpuMs += (Libc.ThreadCpuNs() - cpuNs) / 1e6;
-        Mix((ulong)cpuNs, Steps / 4);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]
-    static ulong Mix(ulong value, int steps = Steps)
+    static ulong Mix(ulong value)
     {
-        for (int i = 0; i < steps; i++)
+        for (int i = 0; i < Steps; i++)
             value = value * 6364136223846793005 + 1;
         return value;
     }

@@ -5,7 +5,7 @@ namespace Deadlock;
 sealed class Fork
 {
     readonly Func<int, bool>? tryEnter;
-    readonly Action? exit;
+    readonly Action? enter, exit;
 
     public Fork(bool usesLock)
     {
@@ -15,11 +15,21 @@ sealed class Fork
         Type type = Type.GetType("System.Threading.Lock", throwOnError: true)!;
         object gate = Activator.CreateInstance(type)!;
         tryEnter = type.GetMethod("TryEnter", [typeof(int)])!.CreateDelegate<Func<int, bool>>(gate);
+        enter = type.GetMethod("Enter")!.CreateDelegate<Action>(gate);
         exit = type.GetMethod("Exit")!.CreateDelegate<Action>(gate);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    public bool Take(int patienceMs) => tryEnter?.Invoke(patienceMs) ?? Monitor.TryEnter(this, patienceMs);
+    public bool Take(int patienceMs)
+    {
+        if (patienceMs != Timeout.Infinite)
+            return tryEnter?.Invoke(patienceMs) ?? Monitor.TryEnter(this, patienceMs);
+        if (enter is null)
+            Monitor.Enter(this);
+        else
+            enter();
+        return true;
+    }
 
     public void PutDown()
     {

@@ -15,6 +15,11 @@ static class Customers
             await Task.WhenAll(Enumerable.Range(0, Environment.ProcessorCount + 3).Select(_ => client.GetAsync("/checkout/100")));
             return;
         }
+        if (scene == "flood")
+        {
+            await Task.WhenAll(Enumerable.Range(0, 64).Select(ms => KeepAsking(client, $"/stock/{ms % 8}")));
+            return;
+        }
         _ = client.GetAsync("/support");
         var replies = new List<Task>();
         for (int i = 0; i < 20; i++)
@@ -24,5 +29,18 @@ static class Customers
             await Task.Delay(80);
         }
         await Task.WhenAll(replies);
+    }
+
+    static async Task KeepAsking(HttpClient client, string path)
+    {
+        try
+        {
+            while (true)
+                await client.GetAsync(path);
+        }
+        catch (HttpRequestException)
+        {
+            // The service has gone.
+        }
     }
 }

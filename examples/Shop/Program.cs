@@ -2,6 +2,7 @@
 // prints what it measured of each request.
 //   browse  Overlapping requests that await, sleep and compute for known times. One never ends.
 //   rush    Requests that block on a task, and so starve the thread pool.
+//   flood   Short requests, as fast as they are answered, until the service is stopped.
 
 using System.Diagnostics;
 using System.Text.Json;
@@ -12,9 +13,9 @@ if (args is ["load", var chosen, var address])
     await Customers.Send(chosen, new Uri(address));
     return 0;
 }
-if (args is not ([] or ["browse"] or ["rush"]))
+if (args is not ([] or ["browse"] or ["rush"] or ["flood"]))
 {
-    Console.Error.WriteLine("usage: dotnet Shop.dll [browse|rush]");
+    Console.Error.WriteLine("usage: dotnet Shop.dll [browse|rush|flood]");
     return 2;
 }
 
@@ -28,7 +29,10 @@ Routes.Map(app);
 await app.StartAsync();
 
 string[] command = [typeof(Till).Assembly.Location, "load", args.FirstOrDefault("browse"), app.Urls.Single()];
-using Process customers = Process.Start(Environment.ProcessPath!, command);
+var start = new ProcessStartInfo(Environment.ProcessPath!, command);
+// A child that inherits this from dotnet-trace waits for ever at its start.
+start.Environment.Remove("DOTNET_DiagnosticPorts");
+using Process customers = Process.Start(start)!;
 await customers.WaitForExitAsync();
 
 Console.WriteLine(JsonSerializer.Serialize(new { Pid = Environment.ProcessId, Requests = till.Receipts },

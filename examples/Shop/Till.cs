@@ -18,6 +18,8 @@ sealed record Receipt(string Path)
 
 sealed class Till
 {
+    const int MostReceipts = 10_000;
+
     public ConcurrentQueue<Receipt> Receipts { get; } = new();
 
     public async Task Measure(HttpContext context, RequestDelegate next)
@@ -32,7 +34,8 @@ sealed class Till
         finally
         {
             receipt.Ms = Receipt.MsSince(start);
-            Receipts.Enqueue(receipt);
+            if (Receipts.Count < MostReceipts)
+                Receipts.Enqueue(receipt);
         }
     }
 }

@@ -74,6 +74,18 @@ stack_id stack_table_join(struct stack_table *table, stack_id caller, frame_id f
     return *stack;
 }
 
+stack_id stack_table_graft(struct stack_table *table, stack_id caller, stack_id stack,
+                           stack_id above)
+{
+    VECTOR(frame_id) frames = {0};
+    for (; stack != above; stack = stack_table_caller(table, stack))
+        vector_push(&frames, table->stacks.items[stack].frame);
+    while (frames.count > 0)
+        caller = stack_table_join(table, caller, frames.items[--frames.count]);
+    vector_deinit(&frames);
+    return caller;
+}
+
 frame_id stack_table_label(struct stack_table *table, const char *text)
 {
     return stack_table_frame_of_name(table, stack_table_plain_name(table, text, FRAME_LABEL));

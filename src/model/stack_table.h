@@ -70,6 +70,10 @@ static inline stack_id stack_table_push(struct stack_table *table, stack_id call
 // Like stack_table_push, but the same caller and frame always give the same stack.
 stack_id stack_table_join(struct stack_table *table, stack_id caller, frame_id frame);
 
+// Joins to `caller` the frames of `stack` that are below `above`: one of its callers, or NO_ID.
+stack_id stack_table_graft(struct stack_table *table, stack_id caller, stack_id stack,
+                           stack_id above);
+
 // The frame of a FRAME_LABEL.
 frame_id stack_table_label(struct stack_table *table, const char *text);
 

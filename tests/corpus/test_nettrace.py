@@ -90,3 +90,27 @@ def test_a_cut_file_gives_what_it_holds(path, tmp_path):
             assert size < 1000, done.stderr
             assert done.returncode == 1 and done.stderr.count("\n") == 1
     assert counts == sorted(counts)
+
+
+@each([path for path in FILES if "jit" in expected(path)])
+def test_jit(path):
+    truth, summary = expected(path)["jit"], answer("jit", path)["summary"]
+    assert summary["count"] == truth["count"]
+    assert summary["total_ms"] == pytest.approx(truth["total_ms"], rel=1e-4)
+
+
+@each(FILES)
+def test_waits_and_requests_agree_with_the_counts_of_their_events(path):
+    counts = Counter()
+    for row in expected(path)["event_counts"]:
+        counts[row["name"]] += row["count"]
+    locks = answer("locks", path)["summary"]
+    assert (locks["contentions"] or 0) == max(counts["Contention/Start"], counts["Contention/Stop"])
+    assert not locks["deadlocks"]
+    throws = answer("stacks", path, "--source", "exceptions")["summary"]["total"]
+    assert (throws or 0) == counts["Exception/Start"]
+    if counts["Order/Stop"]:
+        orders = answer("requests", path, "--activity", "order")["summary"]
+        assert orders["count"] == counts["Order/Stop"]
+        stacks = answer("stacks", path, "--activity", "order")["summary"]
+        assert stacks["total"] == pytest.approx(orders["routes"][0]["total_ms"])

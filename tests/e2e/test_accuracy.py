@@ -4,18 +4,17 @@ import json
 import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
 from support import product
 from support.product import MIX, SPLIT, SPLIT_C, answer, peer, record, succeed
 from support.profiles import inclusive, named_managed_percent, stacks
+from support.users import AS_NOBODY, copy_for_nobody
 
 # At 8,000 samples, a share's sampling error is 0.55 points, and the limit is over three times that.
 SPLIT_OPTIONS = ("--interval", "0.5")
 SPLIT_SECONDS = 5
-AS_NOBODY = ("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
 
 
 def shares(trace, truth):
@@ -45,18 +44,6 @@ def test_shares(split, trace):
     unseen = kernel_percent(trace, truth)
     assert system[0] + unseen == pytest.approx(system[1], abs=2)
     assert allocation[0] == pytest.approx(allocation[1], abs=2)
-
-
-def copy_for_nobody(split, folder):
-    """The same command, out of a checkout that other users may be unable to enter."""
-    examples = shutil.copytree(SPLIT_C.parent, folder / "examples")
-    program = examples / split[-1].relative_to(SPLIT_C.parent)
-    if len(split) == 1:
-        return [program]
-    host = Path(succeed(split[0], "--list-runtimes").stdout.split("[")[-1].split("/shared/")[0])
-    if product.BUILD in host.parents:
-        host = shutil.copytree(host, folder / "runtime")
-    return [host / "dotnet", program]
 
 
 def test_shares_without_root(split, open_folder):

@@ -14,6 +14,9 @@ DOTNET_TRACE = BUILD / "tools" / "dotnet-trace"
 SPLIT_C = BUILD / "examples" / "split"
 SPLIT = BUILD / "examples" / "Split" / "Split.dll"
 MIX = BUILD / "examples" / "Mix" / "Mix.dll"
+CONTEND = BUILD / "examples" / "Contend" / "Contend.dll"
+DEADLOCK = BUILD / "examples" / "Deadlock" / "Deadlock.dll"
+SHOP = BUILD / "examples" / "Shop" / "Shop.dll"
 TIMEOUT_SECONDS = 180
 
 

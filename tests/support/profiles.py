@@ -12,6 +12,11 @@ def inclusive(rows, function):
     return found[0]["inclusive"]
 
 
+def exclusive(rows, name):
+    """The metric that ends in the frame with exactly this name."""
+    return sum(row["exclusive"] for row in rows if row["name"] == name)
+
+
 def stacks(trace, *options):
     """Each distinct stack, from its process to its leaf, with its metric."""
     path = []

@@ -16,6 +16,7 @@ enum name_trait {
     TRAIT_RUNTIME = 1 << 2,
     TRAIT_COMPILER = 1 << 3,
     TRAIT_LOCK = 1 << 4,
+    TRAIT_SIGNAL = 1 << 5,
 };
 
 // A stack's tail is the native and kernel frames below its innermost managed one.
@@ -40,6 +41,7 @@ void runtime_labels_deinit(struct runtime_labels *labels)
     thread_marks_deinit(&labels->compiling);
     thread_marks_deinit(&labels->contending);
     id_map_deinit(&labels->lock_sites);
+    id_map_deinit(&labels->lock_methods);
     id_map_deinit(&labels->labelled);
     vector_deinit(&labels->traits);
     vector_deinit(&labels->shapes);
@@ -58,7 +60,8 @@ static unsigned traits_of(struct runtime_labels *labels, stack_id stack)
                           g_str_has_prefix(name->short_name, "libclrgc");
         *traits = TRAIT_KNOWN | (name->kind == FRAME_MANAGED ? TRAIT_MANAGED : 0) |
                   (is_runtime ? TRAIT_RUNTIME : 0) | (is_compiler ? TRAIT_COMPILER : 0) |
-                  (frame_is_lock_slow_path(name) ? TRAIT_LOCK : 0);
+                  (frame_is_lock_slow_path(name) ? TRAIT_LOCK : 0) |
+                  (strstr(name->short_name, "pthread_cond_signal") ? TRAIT_SIGNAL : 0);
     }
     return *traits;
 }
@@ -80,9 +83,14 @@ static struct stack_shape shape_of(struct runtime_labels *labels, stack_id stack
         shape->tail |= traits_of(labels, stack);
 
     // A thread spins before it reports a wait, and reports none if that gets it the lock. Before
-    // .NET 10 no frame shows this, but the same call will at some time have had to wait.
-    shape->is_in_lock = stack != NO_ID && shape->tail & TRAIT_RUNTIME &&
-                        id_map_get(&labels->lock_sites, address_of(labels->table, stack)) != NO_ID;
+    // .NET 10 no frame shows this, but the same call will at some time have had to wait. The same
+    // method later lets go, and wakes a waiter.
+    if (stack != NO_ID && shape->tail & TRAIT_RUNTIME)
+        shape->is_in_lock =
+            id_map_get(&labels->lock_sites, address_of(labels->table, stack)) != NO_ID ||
+            (shape->tail & TRAIT_SIGNAL &&
+             id_map_get(&labels->lock_methods, stack_table_leaf_name(labels->table, stack)) !=
+                 NO_ID);
     for (; stack != NO_ID && !shape->is_in_lock; stack = stack_table_caller(labels->table, stack))
         shape->is_in_lock = traits_of(labels, stack) & TRAIT_LOCK;
     return *shape;
@@ -115,8 +123,11 @@ void runtime_labels_finish(struct runtime_labels *labels, struct stack_table *ta
         const struct wait *wait = &labels->waits.locks.items[i];
         interval_mark(&labels->contending, wait->thread, wait->start_ns,
                       wait->start_ns + wait->duration_ns);
+        if (!wait->has_start)
+            continue;
+        *id_map_place(&labels->lock_methods, stack_table_leaf_name(table, wait->stack)) = true;
         // Recorders give a caller's return address, or that less one.
-        for (unsigned less = 0; wait->has_start && less <= 1; less++)
+        for (unsigned less = 0; less <= 1; less++)
             *id_map_place(&labels->lock_sites, address_of(table, wait->stack) - less) = true;
     }
 }

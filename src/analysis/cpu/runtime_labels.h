@@ -26,6 +26,7 @@ typedef struct runtime_labels {
     bool is_recorded[WORK_KINDS];
     struct thread_marks compiling, contending;
     struct id_map lock_sites;          // return addresses of calls that have waited for a lock
+    struct id_map lock_methods;        // the names of the methods that make those calls
     VECTOR(uint8_t) traits;            // by name
     VECTOR(struct stack_shape) shapes; // by stack
     struct id_map labelled;            // keys pair a stack with its work

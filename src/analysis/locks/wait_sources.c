@@ -41,6 +41,7 @@ static bool build(struct trace *trace, bool is_of_locks, uint64_t lock, struct s
             error, "no thread waited for lock 0x%" PRIx64 "; `perfglass locks` lists them", lock);
     thread_roots_add(source, trace, NULL);
     source->metric_is_span = true;
+    source->count_title = "Waits";
     source->duration_ns = trace->duration_ns;
     source->clock = is_of_locks ? "time waiting for locks" : "time waiting on handles";
     source->remark = wait_list_remark(waits, &source->arena);

@@ -21,12 +21,13 @@ static uint32_t activity_of(struct activity_log *log, thread_id thread, const ui
     struct {
         uint8_t id[16];
         process_id process;
-    } key = {.process = log->trace->threads.items[thread].process};
+    } key = {.process = log->scan->trace->threads.items[thread].process};
     memcpy(key.id, id, sizeof key.id);
     uint32_t index = intern_bytes(&log->ids, BYTES_OF(key));
     if (index == log->activities.count)
-        vector_push(&log->activities,
-                    (struct activity){.thread = thread, .kind = NO_ID, .parent = NO_ID});
+        vector_push(
+            &log->activities,
+            (struct activity){.thread = thread, .kind = NO_ID, .parent = NO_ID, .stack = NO_ID});
     return index;
 }
 
@@ -62,12 +63,13 @@ static void on_start(void *state, const struct event *event)
 {
     struct activity_log *log = state;
     uint32_t kind = log->types.items[event->type->index].kind, detail = detail_of(log, event);
+    uint32_t stack = scan_stack(log->scan, event);
     uint32_t parent = activity_of(log, event->thread, event->activity->related_id);
     uint32_t index = activity_log_of_event(log, event);
     // An event that opts out of activities carries the id of the one around it.
     if (index == NO_ID || log->activities.items[index].kind != NO_ID) {
         vector_push(&log->loose,
-                    (struct loose_event){event->time_ns, event->thread, kind, detail, true});
+                    (struct loose_event){event->time_ns, event->thread, kind, detail, stack, true});
         return;
     }
     log->activities.items[index] = (struct activity){
@@ -76,6 +78,7 @@ static void on_start(void *state, const struct event *event)
         .kind = kind,
         .parent = parent < index ? parent : NO_ID,
         .detail = detail,
+        .stack = stack,
         .has_start = true,
     };
     activity_log_assume(log, event, index);
@@ -88,7 +91,8 @@ static void on_stop(void *state, const struct event *event)
     uint32_t index = activity_log_of_event(log, event);
     struct activity *activity = index != NO_ID ? &log->activities.items[index] : NULL;
     if (!activity || activity->has_stop || (activity->has_start && activity->kind != kind)) {
-        vector_push(&log->loose, (struct loose_event){event->time_ns, event->thread, kind});
+        vector_push(&log->loose,
+                    (struct loose_event){event->time_ns, event->thread, kind, .stack = NO_ID});
         return;
     }
     log->kinds.items[kind].changes_threads |=
@@ -164,8 +168,8 @@ static event_handler *subscribe(void *state, const struct event_type *type)
 
 void activity_log_add_to(struct activity_log *log, struct scan *scan)
 {
-    log->trace = scan->trace;
-    scan_add(scan, (struct event_subscriber){subscribe, log}, SCAN_BY_TIME);
+    log->scan = scan;
+    scan_add(scan, (struct event_subscriber){subscribe, log}, SCAN_BY_TIME_WITH_STACKS);
 }
 
 void activity_log_finish(struct activity_log *log)
@@ -175,8 +179,9 @@ void activity_log_finish(struct activity_log *log)
     for (size_t i = 0; i < log->activities.count; i++) {
         struct activity *activity = &log->activities.items[i];
         if (!activity->has_stop)
-            activity->stop_ns = MAX(trace_process_of(log->trace, activity->thread)->runtime_end_ns,
-                                    activity->start_ns);
+            activity->stop_ns =
+                MAX(trace_process_of(log->scan->trace, activity->thread)->runtime_end_ns,
+                    activity->start_ns);
     }
 }
 

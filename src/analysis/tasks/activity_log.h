@@ -11,6 +11,7 @@ struct activity {
     uint32_t kind;             // NO_ID for an id that has neither a start nor a stop
     uint32_t parent;           // lower than its own index; or NO_ID
     uint32_t detail;           // in the log's texts: "GET /orders/7"
+    uint32_t stack;            // of the start, in the scan; or NO_ID
     bool has_start, has_stop, has_failed;
 };
 
@@ -32,13 +33,13 @@ enum activity_evidence {
 struct loose_event {
     int64_t time_ns;
     thread_id thread;
-    uint32_t kind, detail;
+    uint32_t kind, detail, stack;
     bool is_start;
 };
 
 // Zeroed, it is ready.
 struct activity_log {
-    const struct trace *trace;
+    struct scan *scan;
     VECTOR(struct activity) activities;
     VECTOR(struct activity_kind) kinds;
     struct intern_table texts;

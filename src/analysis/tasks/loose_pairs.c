@@ -10,7 +10,7 @@ static uint64_t key_of(const struct activity_log *log, const struct loose_event 
 {
     return id_pair(event->kind, scope == BY_THREAD
                                     ? event->thread
-                                    : log->trace->threads.items[event->thread].process);
+                                    : log->scan->trace->threads.items[event->thread].process);
 }
 
 // Gives a flag for each kind. The trace may begin after a start, and end before a stop; but if one
@@ -49,6 +49,7 @@ static void event_pair(struct activity_log *log, const struct loose_event *event
                                           .kind = event->kind,
                                           .parent = NO_ID,
                                           .detail = event->detail,
+                                          .stack = event->stack,
                                           .has_start = event->is_start,
                                       });
     }

@@ -19,8 +19,8 @@ struct request_stacks {
     stack_id *heads;       // by activity: the frames of it and of those around it; or NO_ID
     struct id_map labels;  // keys pair a kind with a detail
     struct id_map under;   // keys pair a head with a stack
+    struct id_map trimmed; // keys pair the stack of a start with another
     struct id_map sampled; // by head: the stack of its latest sample
-    VECTOR(frame_id) path;
 };
 
 // An activity's parent comes before it.
@@ -47,24 +47,49 @@ static void heads_make(struct request_stacks *stacks)
     }
 }
 
-static stack_id stack_under(struct request_stacks *stacks, stack_id head, stack_id stack)
+static bool is_programs(const struct frame_name *name)
+{
+    return name->kind == FRAME_MANAGED && !name->is_unnamed && !frame_is_core_library(name);
+}
+
+// How a request came to start varies, and is no part of it. So a stack begins at the innermost
+// method that it shares with the stack of the request's start. Gives its frames from there.
+static stack_id stack_trimmed(struct request_stacks *stacks, stack_id start, stack_id stack)
 {
     struct stack_table *table = &stacks->spans.source->table;
-    uint32_t *joined = id_map_place(&stacks->under, id_pair(head, stack));
-    if (*joined == NO_ID) {
-        for (; stack != NO_ID; stack = stack_table_caller(table, stack))
-            vector_push(&stacks->path, table->stacks.items[stack].frame);
-        while (stacks->path.count > 0)
-            head = stack_table_join(table, head, stacks->path.items[--stacks->path.count]);
-        *joined = head;
+    uint32_t *trimmed = id_map_place(&stacks->trimmed, id_pair(start, stack));
+    if (*trimmed != NO_ID)
+        return *trimmed;
+    stack_id top = NO_ID;
+    for (; start != NO_ID && top == NO_ID; start = stack_table_caller(table, start)) {
+        for (stack_id at = is_programs(stack_table_leaf(table, start)) ? stack : NO_ID; at != NO_ID;
+             at = stack_table_caller(table, at))
+            top =
+                stack_table_leaf_name(table, at) == stack_table_leaf_name(table, start) ? at : top;
     }
+    return *trimmed = top != NO_ID
+                          ? stack_table_graft(table, NO_ID, stack, stack_table_caller(table, top))
+                          : stack;
+}
+
+static stack_id stack_under(struct request_stacks *stacks, stack_id head, stack_id stack)
+{
+    uint32_t *joined = id_map_place(&stacks->under, id_pair(head, stack));
+    if (*joined == NO_ID)
+        *joined = stack_table_graft(&stacks->spans.source->table, head, stack, NO_ID);
     return *joined;
 }
 
 static stack_id own_stack(struct request_stacks *stacks, const struct request_span *piece)
 {
-    return piece->task != NO_ID ? stacks->spans.tasks.creators[piece->task].stack
-                                : span_stacks_own(&stacks->spans, &piece->span).stack;
+    const struct activity *request = stacks->requests->all.items[piece->request].activity;
+    stack_id stack = piece->task != NO_ID ? stacks->spans.tasks.creators[piece->task].stack
+                                          : span_stacks_own(&stacks->spans, &piece->span).stack;
+    if (stack == NO_ID || request->stack == NO_ID)
+        return stack;
+    return stack_trimmed(
+        stacks, stack_namer_name(stacks->spans.runtime_namer, request->stack, request->start_ns),
+        stack);
 }
 
 // A run without a sample takes the stack of the last sample that was taken in the same route.
@@ -109,7 +134,7 @@ static void samples_add(struct stack_source *source, struct time_study *study,
     id_map_deinit(&stacks.labels);
     id_map_deinit(&stacks.under);
     id_map_deinit(&stacks.sampled);
-    vector_deinit(&stacks.path);
+    id_map_deinit(&stacks.trimmed);
     vector_deinit(&pieces);
 }
 

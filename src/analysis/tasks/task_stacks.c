@@ -3,7 +3,7 @@
 enum task_role {
     ROLE_OTHER = 1, // native code, or a label
     ROLE_PROGRAM,
-    ROLE_CORE,     // the core library, which every task passes through
+    ROLE_CORE,
     ROLE_DISPATCH, // calls a task's code
     ROLE_REPORT,   // sets up an await, or writes its event
 };
@@ -22,43 +22,39 @@ static enum task_role role_of(struct task_stacks *stacks, stack_id stack)
     uint8_t *role = &stacks->roles.items[id];
     const struct frame_name *name = &stacks->table->names.items[id];
     if (*role == 0)
-        *role = frame_name_is_in(name, dispatchers)                             ? ROLE_DISPATCH
-                : frame_name_is_in(name, reporters)                             ? ROLE_REPORT
-                : name->kind != FRAME_MANAGED || name->is_unnamed               ? ROLE_OTHER
-                : g_str_has_prefix(name->short_name, "System.Private.CoreLib!") ? ROLE_CORE
-                                                                                : ROLE_PROGRAM;
+        *role = frame_name_is_in(name, dispatchers)               ? ROLE_DISPATCH
+                : frame_name_is_in(name, reporters)               ? ROLE_REPORT
+                : name->kind != FRAME_MANAGED || name->is_unnamed ? ROLE_OTHER
+                : frame_is_core_library(name)                     ? ROLE_CORE
+                                                                  : ROLE_PROGRAM;
     return *role;
 }
 
-// Fills the path with the frames below the innermost dispatch, innermost first. Gives how many of
-// them lead up to the outermost that is the program's; or NO_ID if nothing dispatched the stack.
-static uint32_t own_frames_find(struct task_stacks *stacks, stack_id stack)
+struct task_frames {
+    stack_id dispatch; // the innermost, or NO_ID
+    stack_id entry;    // the outermost frame below it that is the program's, or NO_ID
+};
+
+static struct task_frames task_frames_find(struct task_stacks *stacks, stack_id stack)
 {
-    uint32_t up_to_entry = 0;
-    stacks->path.count = 0;
-    for (; stack != NO_ID; stack = stack_table_caller(stacks->table, stack)) {
-        enum task_role role = role_of(stacks, stack);
-        if (role == ROLE_DISPATCH)
-            return up_to_entry;
-        vector_push(&stacks->path, stack);
-        up_to_entry = role == ROLE_PROGRAM ? (uint32_t)stacks->path.count : up_to_entry;
-    }
-    return NO_ID;
+    stack_id entry = NO_ID;
+    for (; stack != NO_ID && role_of(stacks, stack) != ROLE_DISPATCH;
+         stack = stack_table_caller(stacks->table, stack))
+        entry = role_of(stacks, stack) == ROLE_PROGRAM ? stack : entry;
+    return (struct task_frames){stack, entry};
 }
 
-static stack_id stack_graft(struct task_stacks *stacks, stack_id creator, size_t up_to_entry)
+static stack_id task_graft(struct stack_table *table, stack_id creator, stack_id own,
+                           struct task_frames frames)
 {
-    struct stack_table *table = stacks->table;
-    stack_id same = up_to_entry > 0 ? creator : NO_ID;
-    while (same != NO_ID && stack_table_leaf_name(table, same) !=
-                                stack_table_leaf_name(table, stacks->path.items[up_to_entry - 1]))
-        same = stack_table_caller(table, same);
-    stack_id stack =
-        same != NO_ID ? stack_table_caller(table, same)
-                      : stack_table_join(table, creator, stack_table_label(table, "STARTING TASK"));
-    for (size_t i = same != NO_ID ? up_to_entry : stacks->path.count; i-- > 0;)
-        stack = stack_table_join(table, stack, table->stacks.items[stacks->path.items[i]].frame);
-    return stack;
+    for (stack_id at = creator; frames.entry != NO_ID && at != NO_ID;
+         at = stack_table_caller(table, at)) {
+        if (stack_table_leaf_name(table, at) == stack_table_leaf_name(table, frames.entry))
+            return stack_table_graft(table, stack_table_caller(table, at), own,
+                                     stack_table_caller(table, frames.entry));
+    }
+    stack_id start = stack_table_join(table, creator, stack_table_label(table, "STARTING TASK"));
+    return stack_table_graft(table, start, own, frames.dispatch);
 }
 
 // As a creator, a task that ran only the core library is left out, or timers and continuations
@@ -72,10 +68,11 @@ static struct logical_stack stitch(struct task_stacks *stacks, uint32_t task,
     uint32_t *known =
         id_map_place(&stacks->stitched[is_creator], id_pair(creator.stack, own.stack));
     if (*known == NO_ID) {
-        uint32_t up_to_entry = own_frames_find(stacks, own.stack);
-        *known = up_to_entry == NO_ID             ? own.stack
-                 : up_to_entry == 0 && is_creator ? creator.stack
-                                                  : stack_graft(stacks, creator.stack, up_to_entry);
+        struct task_frames frames = task_frames_find(stacks, own.stack);
+        *known = frames.dispatch == NO_ID ? own.stack
+                 : frames.entry == NO_ID && is_creator
+                     ? creator.stack
+                     : task_graft(stacks->table, creator.stack, own.stack, frames);
     }
     return *known == own.stack && creator.stack != own.stack
                ? own
@@ -103,7 +100,6 @@ void task_stacks_deinit(struct task_stacks *stacks)
     id_map_deinit(&stacks->stitched[false]);
     id_map_deinit(&stacks->stitched[true]);
     vector_deinit(&stacks->roles);
-    vector_deinit(&stacks->path);
 }
 
 struct logical_stack task_stacks_stitch(struct task_stacks *stacks, struct logical_stack own,

@@ -17,8 +17,13 @@ struct task_stacks {
     struct logical_stack *creators; // by task
     struct id_map stitched[2];      // keys pair a creator's stack with a task's own
     VECTOR(uint8_t) roles;          // by name
-    VECTOR(stack_id) path;
 };
+
+// Every task passes through it.
+static inline bool frame_is_core_library(const struct frame_name *name)
+{
+    return g_str_has_prefix(name->short_name, "System.Private.CoreLib!");
+}
 
 void task_stacks_init(struct task_stacks *stacks, const struct task_log *log,
                       struct stack_namer *namer, struct stack_table *table);

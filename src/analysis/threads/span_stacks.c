@@ -26,6 +26,7 @@ void span_stacks_init(struct span_stacks *stacks, struct time_study *study,
     for (size_t i = 0; i < SPAN_KINDS; i++)
         stacks->leaves[i] = leaves[i] ? stack_table_label(table, leaves[i]) : NO_ID;
     source->metric_is_span = true;
+    source->count_title = "Spans";
     if (study->spans.has_switches && !study->spans.has_wait_stacks)
         source->remark =
             "This was recorded without root. Only waits of managed threads that last over "
