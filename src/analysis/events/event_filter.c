@@ -140,7 +140,9 @@ static bool name_verify(struct event_filter *filter, struct name_pattern *name, 
         g_ptr_array_add(names, (void *)type->name);
         g_ptr_array_add(names, (void *)type->provider);
     }
-    if (is_declared || name_pattern_is_known(name, &filter->failure)) {
+    bool is_known = is_declared || name_pattern_is_known(name, &filter->failure);
+    name->leaves_out_nothing = name->is_negated && !is_known;
+    if (is_known || name->is_negated) {
         if (!name->is_negated)
             filter->absence =
                 arena_printf(&filter->arena,
@@ -218,6 +220,12 @@ static void key_warn(const struct event_key *key, GPtrArray *notes)
 
 void event_filter_warn(const struct event_filter *filter, GPtrArray *notes)
 {
+    for (size_t i = 0; i < filter->names.count; i++) {
+        if (filter->names.items[i].leaves_out_nothing)
+            g_ptr_array_add(notes,
+                            g_strdup_printf("No event is called '%s', so none is left out for it.",
+                                            filter->names.items[i].text));
+    }
     for (size_t i = 0; i < filter->conditions.count; i++)
         key_warn(&filter->conditions.items[i].key, notes);
     for (size_t i = 0; i < filter->keys.count; i++)

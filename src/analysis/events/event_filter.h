@@ -62,5 +62,5 @@ static inline bool event_filter_takes(struct event_filter *filter, const struct 
 // nothing has, listing near ones, and for a pattern that took too long.
 bool event_filter_verify(struct event_filter *filter, GError **error);
 
-// A sentence for each property that hides a field of the same name, in `notes`, which frees them.
+// A sentence for each name that may not mean what was meant, in `notes`, which frees them.
 void event_filter_warn(const struct event_filter *filter, GPtrArray *notes);

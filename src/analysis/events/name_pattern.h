@@ -10,6 +10,7 @@ struct name_pattern {
     bool is_negated; // by a leading '!'
     bool is_regex;   // which matches anywhere
     struct pattern *pattern;
+    bool leaves_out_nothing; // it is negated, and may be misspelt
 };
 
 // Deinit it even after an error, which is ERROR_USAGE.

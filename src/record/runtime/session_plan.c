@@ -125,6 +125,16 @@ static bool is_taken_before(const struct session_plan *plan, size_t session,
     return false;
 }
 
+// Without the reserved bits, an EventSource drops those of its events without keywords that it
+// writes through WriteEvent(int, object[]).
+static struct ipc_provider provider_of(const struct provider_spec *spec)
+{
+    struct ipc_provider provider = spec->provider;
+    if (spec->wants_events && !g_str_has_prefix(provider.name, RUNTIME))
+        provider.keywords |= EVENT_SOURCE_RESERVED_KEYWORDS;
+    return provider;
+}
+
 static void own_add(struct session_plan *plan, struct ipc_provider provider)
 {
     provider_add(&plan->providers, provider);
@@ -193,7 +203,7 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     for (const struct ipc_provider *provider = profile->providers; provider->name; provider++)
         own_add(plan, *provider);
     for (size_t i = 0; i < specs->specs.count; i++)
-        provider_add(list, specs->specs.items[i].provider);
+        provider_add(list, provider_of(&specs->specs.items[i]));
     if (wishes->uses_runtime_sampler)
         own_add(plan,
                 (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL});

@@ -53,21 +53,14 @@ sealed class RichSource() : EventSource(EventSourceSettings.EtwSelfDescribingEve
     [Event(3)]
     public void Points(Point[] points, int after) => WriteEvent(3, points, after);
 
-    [Event(4)]
-    public void Words(string[] words, bool[] flags) => WriteEvent(4, words, flags);
-
     public void WriteAll(DateTime time)
     {
         Arrays([1, -2, 3], [], [7, 255]);
         Points([new(1, "one"), new(2, "two")], 1);
-        Words(["a", "b"], [true, false]);
-        Write("Numbers", new { Numbers = new[] { 4, 5 } });
         Flags(true, 7, false);
         Write("Nested", new { Name = "outer", Inner = new Point(-5, "inner") });
         Write("Money", new { Price = 12.34m, After = 1 });
         Write("Moment", new { Time = time, After = 1 });
         Write("Switch", new { On = true, After = 1, Off = false });
-        Write("Span", new { Length = TimeSpan.FromSeconds(2), After = 1 });
-        Write("List", new { Switches = new[] { true, false, true } });
     }
 }

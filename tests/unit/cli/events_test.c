@@ -114,6 +114,7 @@ static void test_mistakes_are_explained(void **state G_GNUC_UNUSED)
 {
     g_auto(event_file) file = shop_build();
     assert_says(&file, "events FILE -e Refnd", 1, "are Refund");
+    assert_says(&file, "events FILE -e '!Refnd'", 0, "none is left out");
     assert_says(&file, "events FILE --where Prise=1 --format csv", 1, "are Price");
     assert_says(&file, "events FILE --count-by Cty", 1, "are City");
     assert_says(&file, "events FILE --where Price=cheap", 1, "is a number");
