@@ -212,7 +212,8 @@ static int64_t on_start(struct collection_pairing *pairing, const struct event *
     gc.background = pairing->background;
 
     int64_t unowned_ns = pause_begin(pairing, &gc, last_number);
-    vector_push(&found->collections, gc);
+    vector_extend_to(&found->collections, index + 1);
+    found->collections.items[index] = gc;
     if (gc.kind == COLLECTION_BACKGROUND)
         pairing->background = pairing->last_background = index;
     else
