@@ -123,7 +123,7 @@ void main_column_init(struct main_column *column, const struct result *result, s
     column->cells = arena_new(&column->arena, struct main_cell, result->row_count);
     enum column_type type = result->columns.items[result->main_column].type;
     g_autofree struct value *values = g_new(struct value, result->columns.count);
-    g_autofree const char **names = g_new(const char *, result->row_count);
+    g_autofree const char **names = g_new0(const char *, result->row_count);
     for (size_t row = 0; row < result->row_count; row++) {
         result_read_row(result, row, values);
         column->cells[row] = (struct main_cell){"", "", ""};

@@ -57,8 +57,8 @@ struct event_field {
     uint32_t since_version;
     const struct value_names *names;    // or NULL
     const struct event_layout *members; // of a struct
-    enum field_repeat repeat;
     const char *count_field;
+    enum field_repeat repeat;
     uint32_t fixed_count;
 };
 

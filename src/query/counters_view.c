@@ -191,10 +191,9 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
 const struct view counters_view = {
     .name = "counters",
     .summary = "Show EventCounters and System.Diagnostics.Metrics over time",
-    .details =
-        "A pattern is searched for in Source/name{tags}. A rate is given for each second, and\n"
-        "its Sum is all that was added up to its last point. To record counters besides the\n"
-        "runtime's, use `perfglass run --counters NAME`.\n",
+    .details = "A pattern is searched for in Source/name{tags}. A rate is given for each second,\n"
+               "and its Sum is all that was added up to its last point. To record counters\n"
+               "besides the runtime's, use `perfglass run --counters NAME`.\n",
     .parameters =
         (const struct parameter[]){
             {"counter", PARAMETER_TEXT, "PATTERN", "Only these counters; may be repeated", NULL,

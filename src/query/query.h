@@ -19,6 +19,7 @@ struct choice {
     const char *summary; // NULL if the name says it all
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables give the fields in this order
 struct parameter {
     const char *name;
     enum parameter_type type;

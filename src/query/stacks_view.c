@@ -192,7 +192,7 @@ static void add_facts(struct result *result, const struct stack_answer *answer,
         add_class_shares(result, profile);
     if (stack_view_has_focus(answer->options.kind))
         result_add_fact(result, "focus", NULL, COLUMN_FRAME,
-                        answer->view.row_count > 0
+                        profile && answer->view.row_count > 0
                             ? text_value(profile->rules.labels.items[answer->options.focus].text)
                             : UNDEFINED);
 }

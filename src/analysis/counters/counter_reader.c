@@ -278,7 +278,8 @@ static void on_event(void *state, const struct event *event)
     vector_extend_to(&reader->troubles, process + 1);
     decoder_begin(&reader->decoder, event);
     decoder_fields(&reader->decoder);
-    // Once our session is served, a refusal is of another; .NET 10 even refuses our own a second time.
+    // Once a session is served, a refusal is of another, or of its own command that .NET 10
+    // repeats.
     unsigned harmless = reader->collections.items[process].is_served ? METRICS_HAD_RIVAL : 0;
     if (role == ROLE_TROUBLE)
         reader->troubles.items[process] |= metrics_events[event->type->id].trouble & ~harmless;
