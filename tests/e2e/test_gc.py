@@ -67,6 +67,9 @@ def comparable_columns(ours, theirs, previous):
     # It drops the history of a server's background collection, and repeats stale promotion.
     if ours["kind"] == "background":
         return columns | {"final_pause_ms"}
+    # It adds a background collection's history to that of one whose restart is still under way.
+    if theirs["heap_histories"] > ours["heaps"]:
+        return columns
     columns |= {"heap_before_bytes", "peak_bytes", "promoted_bytes", "heaps", "method"}
     columns |= {"requested_generation", "budget_generation"}
     columns |= {f"{name}_fragmentation_percent" for name in GENERATIONS}
@@ -99,7 +102,7 @@ def test_every_figure_agrees_with_traceevent(run):
         is_plain = (
             ours["kind"] == theirs["kind"] == "blocking" and ours["start_ms"] > background_end_ms
         )
-        ours = {**ours, "is_plain": is_plain}
+        ours = {**ours, "is_plain": is_plain and theirs["heap_histories"] == ours["heaps"]}
         for column in comparable_columns(ours, theirs, previous):
             found, expected = ours[column], theirs[column]
             if "survival" in column:  # it truncates, and gives 0 for an empty generation

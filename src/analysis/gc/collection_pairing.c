@@ -298,6 +298,7 @@ static int64_t on_global_history(struct collection_pairing *pairing, const struc
         gc->generation == fields.CondemnedGeneration.number) {
         collection_add_global_history(gc, &fields);
         pairing->reporting = index;
+        pairing->reporter = event->thread;
     }
     return 0;
 }
@@ -305,7 +306,7 @@ static int64_t on_global_history(struct collection_pairing *pairing, const struc
 static int64_t on_heap_history(struct collection_pairing *pairing, const struct event *event)
 {
     struct collection *gc = paired_collection(pairing, pairing->reporting);
-    if (gc)
+    if (gc && event->thread == pairing->reporter)
         collection_add_heap_history(gc, event);
     return 0;
 }

@@ -28,6 +28,7 @@ struct collection_pairing {
     uint32_t last_background;      // in a server, its history comes after its end
     uint32_t stopped;              // awaits its HeapStats
     uint32_t reporting;            // awaits the histories of its heaps
+    thread_id reporter;
     uint32_t last_ended;
     bool has_gap; // since `last_ended`
 };

@@ -30,7 +30,7 @@ struct nettrace_progress {
     bool has_ended; // at the mark that a writer leaves when it finishes
     int64_t last_ticks;
     int64_t settled_ticks; // the writer has promised that no older event follows
-    uint64_t lost_events; // by the gaps in sequence numbers
+    uint64_t lost_events;  // by the gaps in sequence numbers
     uint64_t damaged_events;
     uint64_t damaged_blocks;
     uint64_t first_damage_offset;
