@@ -21,9 +21,22 @@ static unsafe class Libc
         return (usage[0] * 1e3 + usage[1] / 1e3, usage[2] * 1e3 + usage[3] / 1e3);
     }
 
+/// <summary>Keeps this thread to one of the CPUs that it may use, counted from 0, if there are enough.</summary>
+    public static void KeepToCpu(int index)
+    {
+        ulong cpus = 0;
+        sched_getaffinity(0, sizeof(ulong), &cpus);
+        for (; index > 0; index--)
+            cpus &= cpus - 1;
+        cpus &= ~(cpus - 1);
+        sched_setaffinity(0, sizeof(ulong), &cpus);
+    }
+
     [DllImport("libc")] public static extern int gettid();
     [DllImport("libc")] public static extern nint read(int fd, void* buffer, nint size);
     [DllImport("libc")] public static extern void* memcpy(void* destination, void* source, nint size);
     [DllImport("libc")] static extern int clock_gettime(int clock, long* time);
+    [DllImport("libc")] static extern int sched_getaffinity(int tid, nint size, ulong* cpus);
+    [DllImport("libc")] static extern int sched_setaffinity(int tid, nint size, ulong* cpus);
     [DllImport("libc")] static extern int getrusage(int who, long* usage);
 }

@@ -45,9 +45,9 @@ static const struct parameter parameters[] = {
     {"counters", PARAMETER_TEXT, "NAMES", "Also these EventSources' or meters' counters", NULL,
      true},
     {"duration", PARAMETER_NUMBER, "SECONDS", "Stop recording then; the command runs on"},
-    {"interval", PARAMETER_NUMBER, "MS", "CPU time between the kernel's samples; 1 by default"},
+    {"interval", PARAMETER_NUMBER, "MS", "CPU time between samples; 1 by default"},
     {"sampler", PARAMETER_CHOICE, "SAMPLER", "Whose samples to take", sampler_choice},
-    {"segment-mb", PARAMETER_NUMBER, "N", "Repeat the names in use every N MB; 64 by default"},
+    {"segment-mb", PARAMETER_NUMBER, "N", "Repeat the names every N MB; 64 by default"},
     {NULL},
 };
 

@@ -19,6 +19,7 @@ enum mapping_kind {
 #define MAPPING_NAME_KERNEL "[kernel.kallsyms]"
 #define MAPPING_NAME_LABELS "[perfglass]"
 #define LABEL_BROKEN "BROKEN"
+#define SYMBOL_SPIN_LOCK "(spin lock)"
 
 struct mapping {
     const char *path;

@@ -126,9 +126,7 @@ static const struct info_table {
 } tables[] = {
     {{"processes", "with their CPU time and command lines"}, processes_fill, "cpu_ms"},
     {{"threads", "with their CPU time and names"}, threads_fill, "cpu_ms"},
-    {{"modules", "assemblies, and the native files that some stack passes through"},
-     modules_fill,
-     "name"},
+    {{"modules", "assemblies, and native files that stacks met"}, modules_fill, "name"},
     {{NULL}},
 };
 
@@ -196,7 +194,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
 
 const struct view info_view = {
     .name = "info",
-    .summary = "What a trace holds: its format, length, processes, threads and modules",
+    .summary = "What a trace holds: processes, threads and modules",
     .details = "The selection applies to the rows; the summary is of the whole trace.\n",
     .parameters =
         (const struct parameter[]){

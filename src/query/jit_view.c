@@ -215,9 +215,8 @@ static bool check(const struct query *query, GError **error)
 const struct view jit_view = {
     .name = "jit",
     .summary = "What the JIT compiled, why, and how long it took",
-    .details =
-        "A compilation is in the time range if it starts there. Its time is wall-clock time;\n"
-        "`perfglass stacks` shows the JIT's share of the CPU.\n",
+    .details = "A compilation is in the time range if it starts there. Its time is wall-clock\n"
+               "time; `perfglass stacks` shows the JIT's share of the CPU.\n",
     .parameters =
         (const struct parameter[]){
             {"view", PARAMETER_CHOICE, "VIEW", "One table, in place of the overview", table_choice},

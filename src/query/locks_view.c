@@ -259,9 +259,9 @@ static bool check(const struct query *query, GError **error)
 const struct view locks_view = {
     .name = "locks",
     .summary = "Who waited for which lock, and deadlocks",
-    .details =
-        "A wait is counted where it starts, and its time is cut to the time range. For stacks:\n"
-        "  perfglass stacks FILE --source contention [--lock ID]\n",
+    .details = "A wait is counted where it starts, and its time is cut to the time range.\n"
+               "For the stacks:\n"
+               "  perfglass stacks FILE --source contention [--lock ID]\n",
     .parameters =
         (const struct parameter[]){
             {"view", PARAMETER_CHOICE, "VIEW", "One table, in place of the overview", table_choice},

@@ -19,8 +19,7 @@ enum requests_table {
 static struct choice table_choice(size_t index)
 {
     static const struct choice choices[] = {
-        [TABLE_INTERVALS] = {"intervals",
-                             "each second, or --interval: rate, latency, CPU, GC, locks, pool"},
+        [TABLE_INTERVALS] = {"intervals", "each second: rate, latency, CPU, GC, locks, pool"},
         [TABLE_ROUTES] = {"routes", "totals by route"},
         [TABLE_LIST] = {"list", "each request, slowest first"},
         {NULL},

@@ -4,6 +4,7 @@
 #include "symbols/demangle.h"
 #include "symbols/native_debug_file.h"
 #include "symbols/native_plt.h"
+#include "symbols/native_spin.h"
 #include "symbols/native_symbol_table.h"
 #include "symbols/native_unwind.h"
 
@@ -34,6 +35,8 @@ struct native_image {
     struct native_plt plt;
     VECTOR(struct named_symbol) symbols; // by index
     struct id_map index_by_start;
+
+    GElf_Shdr text; // zeroed until it is needed
 
     bool frames_are_loaded;
     Dwarf_CFI *frames; // or NULL
@@ -156,7 +159,7 @@ static struct named_symbol function_name(const struct native_image *image,
     };
     // Code whose symbols were stripped before linking still has unwind entries.
     if (function->kind == FUNCTION_LABEL) {
-        uint64_t next = native_unwind_next_function(image->file, function->start);
+        uint64_t next = native_unwind_functions(image->file, function->start).next;
         symbol.end = native_file_is_unchanged(image->file) ? MIN(symbol.end, next) : symbol.start;
     }
     return symbol;
@@ -213,6 +216,13 @@ char *native_image_symbol_name(struct native_image *image, uint32_t index)
     const struct named_symbol *symbol = &image->symbols.items[index];
     g_autofree char *name = demangle(symbol->mangled);
     return g_strconcat(name, symbol->suffix, NULL);
+}
+
+bool native_image_is_spin_lock(struct native_image *image, uint64_t address)
+{
+    if (image->text.sh_type == SHT_NULL)
+        image->text = native_file_section(image->file, ".text");
+    return native_is_spin_lock(image->file, &image->text, address);
 }
 
 static void frames_load(struct native_image *image)

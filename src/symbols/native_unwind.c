@@ -184,7 +184,7 @@ struct unwind_rule native_unwind_rule(Dwarf_CFI *frames, uint64_t address)
 
 // libdw does not tell where functions start, but the index in .eh_frame_hdr does (Linux Standard
 // Base, "Exception Frames"). Every linker gives it the same encodings.
-uint64_t native_unwind_next_function(const struct native_file *file, uint64_t address)
+struct function_starts native_unwind_functions(const struct native_file *file, uint64_t address)
 {
     static const uint8_t format[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
                                      DW_EH_PE_datarel | DW_EH_PE_sdata4};
@@ -193,10 +193,10 @@ uint64_t native_unwind_next_function(const struct native_file *file, uint64_t ad
         uint32_t frames, count;
     } header;
     GElf_Shdr index = native_file_section(file, ".eh_frame_hdr");
-    uint64_t next = UINT64_MAX;
+    struct function_starts starts = {0, UINT64_MAX};
     if (!native_file_read(file, &index, 0, &header, sizeof header) ||
         memcmp(header.format, format, sizeof format) != 0)
-        return next;
+        return starts;
 
     for (uint64_t low = 0, high = header.count; low < high;) {
         struct {
@@ -207,11 +207,12 @@ uint64_t native_unwind_next_function(const struct native_file *file, uint64_t ad
             break;
         uint64_t start = index.sh_addr + (uint64_t)row.start;
         if (start > address) {
-            next = start;
+            starts.next = start;
             high = middle;
         } else {
+            starts.last = start;
             low = middle + 1;
         }
     }
-    return next;
+    return starts;
 }

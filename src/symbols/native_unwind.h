@@ -8,5 +8,10 @@
 
 struct unwind_rule native_unwind_rule(Dwarf_CFI *frames, uint64_t address);
 
-// The start of the first function after the address that has an unwind entry, else UINT64_MAX.
-uint64_t native_unwind_next_function(const struct native_file *file, uint64_t address);
+// The starts of the functions with unwind entries that lie around an address.
+struct function_starts {
+    uint64_t last; // at or before it, else 0
+    uint64_t next; // after it, else UINT64_MAX
+};
+
+struct function_starts native_unwind_functions(const struct native_file *file, uint64_t address);

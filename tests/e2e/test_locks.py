@@ -65,7 +65,7 @@ def test_spinning_is_labelled_and_is_no_deadlock(dotnet, trace):
     found = answer("stacks", trace, "--include", "counter-")
     share = 100 * sum(each["lock_cpu_ms"] for each in truth) / sum(each["cpu_ms"] for each in truth)
     print(f"spinning: {found['summary']['lock_spin_percent']:.1f}% of a true {share:.1f}%")
-    assert found["summary"]["lock_spin_percent"] == pytest.approx(share, abs=8)
+    assert found["summary"]["lock_spin_percent"] == pytest.approx(share, abs=3, rel=0.25)
     labelled = sum(row["inclusive_percent"] for row in found["rows"] if row["name"] == "LOCK_SPIN")
     assert labelled == pytest.approx(found["summary"]["lock_spin_percent"])
     assert answer("locks", trace)["summary"]["deadlocks"] == []

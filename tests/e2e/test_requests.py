@@ -63,7 +63,7 @@ def test_totals(shop):
     }
     assert sum(row["count"] for row in found["rows"]) == summary["count"]
     # The load generator is in the trace too.
-    (service,) = answer("info", trace, "--process", truth["pid"])["rows"]
+    service = answer("info", trace, "--process", truth["pid"])["rows"][0]
     assert sum(row["cpu_ms"] for row in found["rows"]) == pytest.approx(service["cpu_ms"], abs=5)
     assert answer("requests", trace, "--route", "invoice")["summary"]["count"] == 11
 

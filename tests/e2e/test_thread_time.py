@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -51,12 +52,29 @@ def test_without_root(open_folder):
     assert_accounts_agree(trace, json.loads(done.stdout)["threads"][0], "Bank.Deposit")
 
 
+def test_a_sleeper_waits_for_a_cpu_that_another_program_holds(program, trace):
+    one_cpu = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    with subprocess.Popen([*one_cpu, "sh", "-c", "while :; do :; done"]) as rival:
+        try:
+            napper = [*one_cpu, "chrt", "--batch", 0, program("napper.c")]
+            waited_ms = float(record(trace, *napper, options=["--thread-time"]).stdout)
+        finally:
+            rival.kill()
+    rows = answer("stacks", trace, *THREAD_TIME)["rows"]
+    # Without root, the wait counts as part of the sleep.
+    waits = [READY] if os.geteuid() == 0 else [READY, "BLOCKED_TIME"]
+    expected_ms = waited_ms + (0 if os.geteuid() == 0 else 200 * 2)
+    assert waited_ms > 50
+    assert sum(exclusive(rows, name) for name in waits) == pytest.approx(expected_ms, rel=0.1)
+
+
 def test_more_threads_than_cpus_wait_for_one_and_for_the_collector(trace):
     count = 3 * os.cpu_count()
     command = [DOTNET["net10"], MIX, 1, "--warmup", 0, "--threads", count]
-    truth = json.loads(record(trace, *command, options=["--thread-time", "--profile", "gc"]).stdout)
+    record(trace, *command, options=["--thread-time"])
     rows = answer("stacks", trace, *THREAD_TIME)["rows"]
-    assert exclusive(rows, "CPU_TIME") == pytest.approx(truth["total_cpu_ms"], rel=0.1)
+    sampled_ms = answer("stacks", trace)["summary"]["total"]
+    assert exclusive(rows, "CPU_TIME") == pytest.approx(sampled_ms, rel=0.05)
     assert exclusive(rows, READY) > exclusive(rows, "CPU_TIME") / 2
     paused_ms = answer("gc", trace)["summary"]["total_pause_ms"]
     threads = answer("info", trace)["summary"]["threads"]

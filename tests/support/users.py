@@ -15,9 +15,7 @@ def copy_for_nobody(command, folder):
     program = examples / command[-1].relative_to(SPLIT_C.parent)
     if len(command) == 1:
         return [program]
-    host = Path(
-        succeed(command[0], "--list-runtimes").stdout.command("[")[-1].command("/shared/")[0]
-    )
+    host = Path(succeed(command[0], "--list-runtimes").stdout.split("[")[-1].split("/shared/")[0])
     if product.BUILD in host.parents:
         host = shutil.copytree(host, folder / "runtime")
     return [host / "dotnet", program]

@@ -17,6 +17,7 @@ enum name_trait {
     TRAIT_COMPILER = 1 << 3,
     TRAIT_LOCK = 1 << 4,
     TRAIT_SIGNAL = 1 << 5,
+    TRAIT_SPIN = 1 << 6,
 };
 
 // A stack's tail is the native and kernel frames below its innermost managed one.
@@ -61,7 +62,8 @@ static unsigned traits_of(struct runtime_labels *labels, stack_id stack)
         *traits = TRAIT_KNOWN | (name->kind == FRAME_MANAGED ? TRAIT_MANAGED : 0) |
                   (is_runtime ? TRAIT_RUNTIME : 0) | (is_compiler ? TRAIT_COMPILER : 0) |
                   (frame_is_lock_slow_path(name) ? TRAIT_LOCK : 0) |
-                  (strstr(name->short_name, "pthread_cond_signal") ? TRAIT_SIGNAL : 0);
+                  (strstr(name->short_name, "pthread_cond_signal") ? TRAIT_SIGNAL : 0) |
+                  (g_str_has_suffix(name->short_name, "!" SYMBOL_SPIN_LOCK) ? TRAIT_SPIN : 0);
     }
     return *traits;
 }
@@ -78,15 +80,21 @@ static struct stack_shape shape_of(struct runtime_labels *labels, stack_id stack
     if (shape->tail != 0)
         return *shape;
     shape->tail = TRAIT_KNOWN;
+    size_t runtime_depth = 0;
     for (; stack != NO_ID && !(traits_of(labels, stack) & TRAIT_MANAGED);
-         stack = stack_table_caller(labels->table, stack))
+         stack = stack_table_caller(labels->table, stack)) {
         shape->tail |= traits_of(labels, stack);
+        runtime_depth += (traits_of(labels, stack) & TRAIT_RUNTIME) != 0;
+    }
+    // The runtime's own spin locks are further from managed code than a Monitor's.
+    shape->is_in_lock =
+        shape->tail & TRAIT_LOCK || (shape->tail & TRAIT_SPIN && runtime_depth <= 2);
 
     // A thread spins before it reports a wait, and reports none if that gets it the lock. Before
     // .NET 10 no frame shows this, but the same call will at some time have had to wait. The same
     // method later lets go, and wakes a waiter.
     if (stack != NO_ID && shape->tail & TRAIT_RUNTIME)
-        shape->is_in_lock =
+        shape->is_in_lock |=
             id_map_get(&labels->lock_sites, address_of(labels->table, stack)) != NO_ID ||
             (shape->tail & TRAIT_SIGNAL &&
              id_map_get(&labels->lock_methods, stack_table_leaf_name(labels->table, stack)) !=
@@ -174,7 +182,9 @@ static stack_id stack_labelled(struct runtime_labels *labels, stack_id stack,
     stack = stack_table_join(table, stack, stack_table_label(table, works[work].label));
     while (below-- > 0) {
         stack_id at = labels->path.items[below];
-        if (!(traits_of(labels, at) & TRAIT_RUNTIME && stack_table_leaf(table, at)->is_unnamed))
+        bool is_unnamed =
+            traits_of(labels, at) & TRAIT_SPIN || stack_table_leaf(table, at)->is_unnamed;
+        if (!(traits_of(labels, at) & TRAIT_RUNTIME && is_unnamed))
             stack = stack_table_join(table, stack, table->stacks.items[at].frame);
     }
     return stack;

@@ -11,6 +11,9 @@ bool frame_is_lock_slow_path(const struct frame_name *name)
         "System.Threading.Lock.TryEnterSlow",
         "System.Threading.Lock.SignalWaiter",
         "System.Threading.SpinLock.ContinueTryEnter",
+        // The runtime's own, where it has symbols.
+        "ObjHeader::EnterObjMonitorHelperSpin",
+        "AwareLock::Enter",
         NULL,
     };
     return frame_name_is_in(name, methods);

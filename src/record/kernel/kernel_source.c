@@ -170,8 +170,9 @@ static void on_side_record(struct kernel_source *source, const struct perf_recor
                      "Threads switched too often to keep every stack, so some waits lack their "
                      "stack or their waker. Their times are right.");
     } else if (record->type == PERF_RECORD_SAMPLE && place.process) {
-        (kind == RING_WAKES ? scheduler_wake_sample : scheduler_switch_sample)(&source->scheduler,
-                                                                               place, record);
+        (kind == RING_WAKES    ? scheduler_wake_sample
+         : kind == RING_TIMERS ? scheduler_timer_sample
+                               : scheduler_switch_sample)(&source->scheduler, place, record);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "record/kernel/perf_ring.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -53,6 +54,10 @@ static struct perf_event_attr attributes_of(const struct perf_ring_settings *set
         attributes.sample_period = 1;
         attributes.sample_type |= PERF_SAMPLE_RAW;
     }
+    if (settings->kind == RING_TIMERS) {
+        attributes.sample_stack_user = 0;
+        attributes.exclude_callchain_kernel = attributes.exclude_callchain_user = true;
+    }
     return attributes;
 }
 
@@ -64,6 +69,9 @@ enum ring_status perf_ring_open(struct perf_ring *ring, uint32_t cpu,
                           PERF_FLAG_FD_CLOEXEC);
     if (fd < 0)
         return RING_NO_EVENT;
+    // This only saves work: the kernel's own timers, our sampling's among them, are pinned.
+    if (settings->kind == RING_TIMERS)
+        ioctl(fd, PERF_EVENT_IOC_SET_FILTER, "mode < 2");
     void *memory =
         mmap(NULL, getpagesize() + settings->ring_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (memory == MAP_FAILED) {

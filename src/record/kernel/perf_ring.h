@@ -9,6 +9,8 @@ enum ring_kind {
     RING_EXITS,    // the CPU time of each thread that exits
     RING_SWITCHES, // a sample whenever a thread leaves the CPU
     RING_WAKES,    // a sample whenever one wakes another
+    RING_TIMERS,   // one without a stack whenever a thread sets a timer
+    RING_KINDS
 };
 
 struct perf_ring {

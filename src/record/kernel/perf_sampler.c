@@ -22,7 +22,7 @@ struct queued_record {
 struct batch {
     VECTOR(struct queued_record) records;
     byte_buffer data;
-    uint64_t lost_counts[RING_WAKES + 1];
+    uint64_t lost_counts[RING_KINDS];
     int64_t until_ns;
 };
 

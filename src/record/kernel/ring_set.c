@@ -46,7 +46,9 @@ static enum ring_status rings_fit(struct ring_set *set, struct perf_ring_setting
 {
     settings.kind = kind;
     settings.tracepoint = tracepoint;
-    settings.ring_bytes = kind == RING_EXITS ? SMALLEST_RING_BYTES : LARGEST_RING_BYTES;
+    settings.ring_bytes = kind == RING_EXITS    ? SMALLEST_RING_BYTES
+                          : kind == RING_TIMERS ? 8 * SMALLEST_RING_BYTES
+                                                : LARGEST_RING_BYTES;
     while (settings.ring_bytes * sysconf(_SC_NPROCESSORS_CONF) > ALL_RINGS_BYTES &&
            settings.ring_bytes > (size_t)SMALLEST_RING_BYTES * 8)
         settings.ring_bytes /= 2;
@@ -73,6 +75,9 @@ static void scheduler_rings_open(struct ring_set *set, struct perf_ring_settings
     // Only that tracepoint tells which of our threads a wake-up is meant for.
     if (abilities->switching.id != 0)
         abilities->waking = tracepoint_open(set, settings, RING_WAKES, "sched/sched_waking", "pid");
+    // A wake-up by a timer is reported only if it interrupts one of our threads.
+    abilities->timing =
+        tracepoint_open(set, settings, RING_TIMERS, "timer/hrtimer_start", "expires");
     abilities->has_switch_stacks =
         abilities->switching.id != 0 || rings_fit(set, settings, RING_SWITCHES, 0) == RING_OPEN;
 }

@@ -9,7 +9,7 @@ struct sampling_abilities {
     bool sees_kernel;  // if not, context switches are reported instead
     bool has_switches; // as asked
     bool has_switch_stacks;
-    struct tracepoint switching, waking; // those in use
+    struct tracepoint switching, waking, timing; // those in use
 };
 
 struct ring_set {

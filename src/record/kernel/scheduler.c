@@ -15,8 +15,8 @@ void scheduler_switch_sample(struct scheduler *scheduler, struct place place,
                              const struct perf_record *sample)
 {
     if (scheduler->abilities.waking.id != 0) {
-        uint32_t kernel_tid = tracepoint_read(scheduler->abilities.switching, sample->text).field;
-        *id_map_place(&scheduler->tid_by_kernel_tid, kernel_tid) = place.tid;
+        struct tracepoint_hit hit = tracepoint_read(scheduler->abilities.switching, sample->text);
+        *id_map_place(&scheduler->tid_by_kernel_tid, cursor_u32(&hit.field)) = place.tid;
     }
     unwinder_add(scheduler->unwinder, (struct timeline_entry){place, .kind = ENTRY_SWITCH_STACK},
                  sample);
@@ -28,11 +28,24 @@ void scheduler_wake_sample(struct scheduler *scheduler, struct place place,
     struct tracepoint_hit hit = tracepoint_read(scheduler->abilities.waking, sample->text);
     struct timeline_entry entry = {
         place, .kind = hit.is_in_interrupt ? ENTRY_WAKE_BY_INTERRUPT : ENTRY_WAKE,
-        .woken_tid = id_map_get(&scheduler->tid_by_kernel_tid, hit.field)};
+        .woken_tid = id_map_get(&scheduler->tid_by_kernel_tid, cursor_u32(&hit.field))};
     if (entry.woken_tid == NO_ID)
         return;
     if (hit.is_in_interrupt)
         timeline_add(scheduler->unwinder->timeline, &entry);
     else
         unwinder_add(scheduler->unwinder, entry, sample);
+}
+
+void scheduler_timer_sample(struct scheduler *scheduler, struct place place,
+                            const struct perf_record *sample)
+{
+    struct tracepoint_hit hit = tracepoint_read(scheduler->abilities.timing, sample->text);
+    int64_t latest_ns = (int64_t)cursor_u64(&hit.field),
+            earliest_ns = (int64_t)cursor_u64(&hit.field);
+    // Only the timeout of a wait has slack. One on another clock lies far off, and is never met.
+    if (!hit.is_in_interrupt && earliest_ns < latest_ns && place.time_ns < latest_ns)
+        timeline_add(
+            scheduler->unwinder->timeline,
+            &(struct timeline_entry){place, .kind = ENTRY_TIMEOUT, .deadline_ns = latest_ns});
 }

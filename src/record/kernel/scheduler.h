@@ -16,8 +16,10 @@ void scheduler_deinit(struct scheduler *scheduler);
 
 void scheduler_note(struct scheduler *scheduler, struct place place, enum entry_kind kind);
 
-// A sample from RING_SWITCHES, or from RING_WAKES.
+// A sample from RING_SWITCHES, RING_WAKES or RING_TIMERS.
 void scheduler_switch_sample(struct scheduler *scheduler, struct place place,
                              const struct perf_record *sample);
 void scheduler_wake_sample(struct scheduler *scheduler, struct place place,
                            const struct perf_record *sample);
+void scheduler_timer_sample(struct scheduler *scheduler, struct place place,
+                            const struct perf_record *sample);

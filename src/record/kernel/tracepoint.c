@@ -1,7 +1,6 @@
 #include "record/kernel/tracepoint.h"
 
-#include "base/cursor.h"
-
+#include <glib.h>
 #include <sys/mount.h>
 #include <unistd.h>
 
@@ -57,5 +56,5 @@ struct tracepoint_hit tracepoint_read(struct tracepoint tracepoint, struct bytes
     bool is_in_interrupt = cursor_u8(&common) & INTERRUPT_FLAGS;
     cursor_u8(&common);
     cursor_skip(&own, tracepoint.field_offset);
-    return (struct tracepoint_hit){is_in_interrupt, cursor_u32(&common), cursor_u32(&own)};
+    return (struct tracepoint_hit){is_in_interrupt, cursor_u32(&common), own};
 }

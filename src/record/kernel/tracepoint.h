@@ -1,14 +1,14 @@
 // The kernel's tracepoints, as tracefs describes them.
 #pragma once
 
-#include "base/bytes.h"
+#include "base/cursor.h"
 
 struct tracepoint {
     uint32_t id; // 0 if it is not available
     uint32_t field_offset;
 };
 
-// `name` is such as "sched/sched_waking", and `field` one of 32 bits. Where tracefs is not mounted,
+// `name` is such as "sched/sched_waking". Where tracefs is not mounted,
 // this reads a mount of its own that no one else sees.
 struct tracepoint tracepoint_find(const char *name, const char *field);
 
@@ -16,7 +16,7 @@ struct tracepoint tracepoint_find(const char *name, const char *field);
 struct tracepoint_hit {
     bool is_in_interrupt; // so the thread only happened to be running
     uint32_t running_tid;
-    uint32_t field;
+    struct cursor field; // and those after it
 };
 
 struct tracepoint_hit tracepoint_read(struct tracepoint tracepoint, struct bytes raw);

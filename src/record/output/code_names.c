@@ -138,13 +138,30 @@ static uint64_t identity_write(struct code_names *names, struct place place,
     return file->written_metadata_id;
 }
 
+// A thread that spins for a Monitor writes no event, and from .NET 10 has no frame that shows it.
+static void spin_lock_name(struct code_names *names, struct place place,
+                           const struct live_mapping *mapping, uint64_t file_address,
+                           uint64_t shift)
+{
+    const uint32_t above_indexes = 1U << 31;
+    if (g_str_has_suffix(mapping->file->path, "/libcoreclr.so") &&
+        is_new_symbol(names, mapping->written_id, (uint32_t)file_address | above_indexes) &&
+        native_image_is_spin_lock(mapping->file->elf, file_address))
+        symbol_write(names, place, mapping->written_id,
+                     (struct native_symbol){file_address + shift, file_address + shift + 1},
+                     SYMBOL_SPIN_LOCK);
+}
+
 // `shift` takes the file's addresses to the process's.
 static void native_name(struct code_names *names, struct place place,
                         const struct live_mapping *mapping, uint64_t file_address, uint64_t shift)
 {
     struct native_symbol symbol;
-    if (!native_image_symbol(mapping->file->elf, file_address, &symbol) ||
-        !is_new_symbol(names, mapping->written_id, symbol.index))
+    if (!native_image_symbol(mapping->file->elf, file_address, &symbol)) {
+        spin_lock_name(names, place, mapping, file_address, shift);
+        return;
+    }
+    if (!is_new_symbol(names, mapping->written_id, symbol.index))
         return;
     g_autofree char *name = native_image_symbol_name(mapping->file->elf, symbol.index);
     symbol_write(names, place, mapping->written_id,

@@ -9,6 +9,7 @@ enum entry_kind {
     ENTRY_THREAD_END,
     // The scheduler's doings, which waits.h makes into events.
     ENTRY_SWITCH_STACK, // of a thread that is about to leave the CPU
+    ENTRY_TIMEOUT,      // of the wait that it is about to begin
     ENTRY_BLOCK,
     ENTRY_PREEMPT, // also a new thread, which waits for its first turn
     ENTRY_RUN,
@@ -20,7 +21,10 @@ struct timeline_entry {
     struct place place;
     struct recorded_type *type; // of an event
     enum entry_kind kind;
-    uint32_t woken_tid;
+    union {
+        uint32_t woken_tid;
+        int64_t deadline_ns;
+    };
     struct nettrace_activity activity;
     struct bytes stack, payload;
 };

@@ -1,9 +1,15 @@
 #include "record/output/waits.h"
 
+// A thread blocks at once after it has set the timeout of a wait.
+enum {
+    TIMEOUT_LEAD_NS = 200000
+};
+
 struct scheduled_thread {
     struct place place; // of its last switch, with a reference to the process
     bool is_off_cpu;
     int64_t ready_ns; // when it could have run again; INT64_MAX while it is blocked
+    int64_t timer_set_ns, deadline_ns; // of its last timeout
     byte_buffer stack;
     uint32_t written_segment; // that has its open wait
 };
@@ -50,9 +56,12 @@ static void event_write(struct waits *waits, struct place place, struct recorded
 static void wait_write(struct waits *waits, const struct scheduled_thread *thread,
                        struct place place, struct recorded_type *type)
 {
+    int64_t left_ns = thread->place.time_ns, ready_ns = MIN(thread->ready_ns, place.time_ns);
+    if (thread->timer_set_ns > left_ns - TIMEOUT_LEAD_NS)
+        ready_ns = CLAMP(thread->deadline_ns, left_ns, ready_ns);
     struct universal_switch_fields fields = {
-        .Value.number = place.time_ns - thread->place.time_ns,
-        .ReadyNs.number = place.time_ns - MIN(thread->ready_ns, place.time_ns),
+        .Value.number = place.time_ns - left_ns,
+        .ReadyNs.number = place.time_ns - ready_ns,
     };
     event_write(waits, place, type, buffer_bytes(&thread->stack), &fields);
 }
@@ -77,6 +86,7 @@ static void switch_take(struct waits *waits, struct scheduled_thread *thread,
         if (thread->is_off_cpu)
             wait_write(waits, thread, entry->place, waits->ended);
         thread->stack.count = 0;
+        thread->timer_set_ns = 0;
     }
     live_process_ref(entry->place.process);
     live_process_unref(thread->place.process);
@@ -105,7 +115,10 @@ void waits_take(struct waits *waits, const struct timeline_entry *entry)
         live_process_ref(place.process);
         g_hash_table_insert(waits->threads, &thread->place.tid, thread);
     }
-    if (entry->kind != ENTRY_SWITCH_STACK) {
+    if (entry->kind == ENTRY_TIMEOUT) {
+        thread->timer_set_ns = place.time_ns;
+        thread->deadline_ns = entry->deadline_ns;
+    } else if (entry->kind != ENTRY_SWITCH_STACK) {
         switch_take(waits, thread, entry);
     } else if (place.time_ns >= thread->place.time_ns) { // else it was unwound too late
         thread->stack.count = 0;

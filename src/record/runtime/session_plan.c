@@ -68,12 +68,11 @@ static const struct ipc_provider collection_providers[] = {
 };
 
 const struct profile profiles[] = {
-    {"default", "CPU, GC, allocations, locks, exceptions, JIT, counters, requests",
-     default_providers, .has_stacks = true, .has_throws = true, .has_requests = true},
+    {"default", "CPU, GC, allocations, locks, throws, JIT, requests", default_providers,
+     .has_stacks = true, .has_throws = true, .has_requests = true},
     {"cpu", "CPU samples, and only the events that name their frames",
      (const struct ipc_provider[]){{0}}, .has_stacks = true},
-    {"gc", "CPU, GC, allocations, and which objects survive; slows each GC", gc_providers,
-     .has_stacks = true},
+    {"gc", "CPU, GC, allocations and survivors; slows each GC", gc_providers, .has_stacks = true},
     {"gc-collect", "only the figures of each GC; cheap enough for hours", collection_providers},
     {0},
 };
@@ -177,9 +176,10 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     // A start and a stop are paired by activity ids, which slow every await in the process.
     static const struct ipc_provider activities = {TASKS, TASKS_KEYWORD_ACTIVITY_IDS,
                                                    INFORMATIONAL};
+    // Only the creation of a task needs its stack, and walking one is most of an event's cost.
+    static const struct ipc_provider creations = {TASKS, TASKS_KEYWORD_TRANSFER, INFORMATIONAL};
     static const struct ipc_provider tasks = {
-        TASKS, TASKS_KEYWORD_TRANSFER | TASKS_KEYWORD_TASKS | TASKS_KEYWORD_STOPS, VERBOSE};
-    static const struct ipc_provider changes = {TASKS, TASKS_KEYWORD_ACTIVITY_CHANGES, VERBOSE};
+        TASKS, TASKS_KEYWORD_TASKS | TASKS_KEYWORD_STOPS | TASKS_KEYWORD_ACTIVITY_CHANGES, VERBOSE};
 
     const struct profile *profile = wishes->profile;
     const struct provider_specs *specs = wishes->providers;
@@ -190,7 +190,8 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
         plan->filters_stacks |= provider_spec_drops_stacks(&specs->specs.items[i]);
     }
     bool has_stacks = profile->has_stacks || wants_events;
-    bool always_has_activities = wishes->follows_tasks || wants_events;
+    bool follows_tasks = wishes->has_thread_time && profile->has_requests;
+    bool always_has_activities = follows_tasks || wants_events;
     if (has_stacks) {
         vector_push(&plan->own, names);
         session_add(plan, &names, 1, false);
@@ -207,9 +208,8 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     if (wishes->uses_runtime_sampler)
         own_add(plan,
                 (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL});
-    if (wishes->follows_tasks) {
-        own_add(plan, tasks);
-        own_add(plan, changes);
+    if (follows_tasks) {
+        own_add(plan, creations);
         own_add(plan, (struct ipc_provider){FRAMEWORK, FRAMEWORK_KEYWORD_THREAD_POOL, VERBOSE});
     }
     if (always_has_activities)
@@ -220,6 +220,10 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     if (profile->has_throws) {
         vector_push(&plan->own, throws);
         session_add(plan, &throws, 1, true);
+    }
+    if (follows_tasks) {
+        vector_push(&plan->own, tasks);
+        session_add(plan, &tasks, 1, false);
     }
     plan->is_last_for_requests = profile->has_requests && !always_has_activities;
     if (plan->is_last_for_requests)

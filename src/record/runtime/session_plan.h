@@ -16,7 +16,7 @@ struct session_wishes {
     const struct profile *profile;
     const struct provider_specs *providers; // the user's own
     bool uses_runtime_sampler;
-    bool follows_tasks;
+    bool has_thread_time;
 };
 
 struct session_plan {
