@@ -209,3 +209,13 @@ void stream_end(struct stream *stream)
     else
         put_repeated(&stream->out, 1, 1);
 }
+
+void put_activity(byte_buffer *out, uint8_t activity)
+{
+    uint32_t path = 0x1c | activity << 8;
+    const uint32_t words[] = {path, 0, 0, (path + 0x599d99ad) ^ STREAM_PID};
+    if (activity >= FIRST_PATH)
+        buffer_put(out, BYTES_OF(words));
+    else
+        put_repeated(out, activity, sizeof words);
+}

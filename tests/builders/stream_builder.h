@@ -33,7 +33,7 @@ struct stream_event {
     uint32_t type, sequence, cpu;
     uint64_t thread, capture_thread; // an index in version 6, before that the tid
     int64_t ticks;
-    uint8_t activity, related_activity; // every byte of the GUID
+    uint8_t activity, related_activity; // every byte of the GUID; but see put_activity
     const uint64_t *frames;             // innermost first
     size_t depth;
     struct bytes payload;
@@ -87,4 +87,11 @@ void stream_end(struct stream *stream);
 
 void put_ascii_as_utf16z(byte_buffer *out, const char *text);
 void put_counted_text(byte_buffer *out, const char *text);
+
+// From FIRST_PATH on, the id is an EventSource's path "//1/N/" in place of 16 equal bytes.
+enum {
+    FIRST_PATH = 128
+};
+void put_activity(byte_buffer *out, uint8_t activity);
+
 void put_repeated(byte_buffer *out, uint8_t byte, size_t count);

@@ -31,12 +31,12 @@ static uint32_t labels_id(struct stream *stream, byte_buffer *out, const struct 
     if (stream->format.version < 6 || (event->activity == 0 && event->related_activity == 0))
         return 0;
     vector_push(out, 1);
-    put_repeated(out, event->activity, 16);
+    put_activity(out, event->activity);
     if (event->activity == 1) // every other kind, for the reader to step over
         buffer_put(out, bytes_of_text("\3trace-trace-tra-\4span-id-\5\1k\2vv\6\1k\x81\1"
                                       "\7o\10keywords\11l\12v"));
     vector_push(out, 0x82);
-    put_repeated(out, event->related_activity, 16);
+    put_activity(out, event->related_activity);
     return ++stream->label_count;
 }
 

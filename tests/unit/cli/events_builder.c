@@ -72,6 +72,14 @@ void event_file_add(struct event_file *file, uint32_t type, const char *letters,
     for (; *letters; letters++) {
         if (*letters == 's') {
             buffer_put_utf16z(&payload, va_arg(values, const char *));
+        } else if (*letters == 'c') {
+            struct bytes text = bytes_of_text(va_arg(values, const char *));
+            buffer_put_unsigned(&payload, text.size, 2);
+            buffer_put(&payload, text);
+        } else if (*letters == 'v') {
+            buffer_put_varuint(&payload, va_arg(values, uint64_t));
+        } else if (*letters == 'p') {
+            put_activity(&payload, va_arg(values, unsigned));
         } else if (strchr("fd", *letters)) {
             double twice = va_arg(values, double);
             float single = (float)twice;
@@ -91,6 +99,10 @@ void event_file_add(struct event_file *file, uint32_t type, const char *letters,
         .thread = file->thread,
         .capture_thread = 1,
         .ticks = STREAM_START_TICKS + llround(file->ms * STREAM_TICKS_PER_MS),
+        .activity = file->activity,
+        .related_activity = file->related_activity,
+        .frames = file->frames,
+        .depth = file->depth,
         .payload = buffer_bytes(&payload),
     };
     stream_add_events(&file->stream, &event, 1);

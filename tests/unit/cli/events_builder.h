@@ -11,7 +11,10 @@ typedef struct event_file {
     uint64_t thread; // of the events that follow: 1 and 2 are tids 11 and 12 of process 100, and 3
                      // is tid 21 of process 200
     double ms;       // likewise
-    char *path;      // once it has been ended
+    const uint64_t *frames; // likewise, innermost first
+    size_t depth;
+    uint8_t activity, related_activity; // likewise
+    char *path;                         // once it has been ended
 } event_file;
 
 struct event_file event_file_begin(void);
@@ -25,6 +28,7 @@ uint32_t event_file_declare(struct event_file *file, const char *provider, uint3
 
 // Each letter takes an argument: 1 a byte, 2 a 16-bit count, b a 32-bit boolean and i an int; l an
 // int64_t, u a uint64_t and t a time in ticks; f a float and d a double; s UTF-8 text, as UTF-16.
+// v is a uint64_t of variable length, c counted UTF-8 text, and p an activity.
 void event_file_add(struct event_file *file, uint32_t type, const char *letters, ...);
 
 // Ends the file on the first call.

@@ -82,8 +82,8 @@ static void test_data_is_safe_for_a_terminal(void **state)
 static void test_csv(void **state)
 {
     g_auto(finished) info = cli_run(*state, "info FILE --format csv --process 200");
-    assert_string_equal(info.out, "pid,name,cpu_ms,threads,command_line\n"
-                                  "200,backup,100,1,'=backup-to-the-archive Parse\n");
+    assert_string_equal(info.out, "pid,name,cpu_ms,threads,start_ms,end_ms,command_line\n"
+                                  "200,backup,100,1,0,199,'=backup-to-the-archive Parse\n");
     g_auto(finished) stacks = cli_run(*state, "stacks FILE --format csv");
     assert_holds(stacks.out, "\\u202e,\"\"名前\"\"\",5,10,10,");
 
