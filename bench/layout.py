@@ -10,3 +10,4 @@ PERFGLASS = str(BUILD / "perfglass")
 DOTNET_TRACE = str(BUILD / "tools" / "dotnet-trace")
 MIX = [str(BUILD / "tools" / "dotnet10"), str(BUILD / "examples" / "Mix" / "Mix.dll")]
 SHOP = [MIX[0], str(BUILD / "examples" / "Shop" / "Shop.dll")]
+PEER = [MIX[0], str(BUILD / "peer" / "Peer.dll")]

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import statistics
 import subprocess
 import tempfile
 import time
@@ -19,9 +20,12 @@ class BenchError(Exception):
 @dataclass(frozen=True)
 class Timed:
     stdout: str
-    seconds: float
+seconds: float
     peak_bytes: int
 
+    @property
+    def text(self) -> str:
+        return f"{self.seconds * 1000:,.0f} ms, {self.peak_bytes / 1e6:,.0f} MB"
 
 @dataclass(frozen=True)
 class Watched:
@@ -30,20 +34,28 @@ class Watched:
     peak_bytes: int
 
 
-def output(command: list[str]) -> str:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    _check(command, done.returncode, done.stderr or done.stdout)
-    return done.stdout
+def output(command: list[str], keeps_output: bool = True) -> str:
+    stdout = subprocess.PIPE if keeps_output else subprocess.DEVNULL
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE, text=True
+    )
+    _check(command, done.returncode, done.stderr or done.stdout or "")
+    return done.stdout or ""
 
 
-def timed(command: list[str]) -> Timed:
+def timed(command: list[str], keeps_output: bool = True) -> Timed:
     """Measures the wall time and peak RSS of a program that starts no others."""
     # A child of this process would start with Python's size as its peak; one of GNU time does not.
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
-        stdout = output(["time", "--format=%M", f"--output={report.name}", *command])
+        stdout = output(["time", "--format=%M", f"--output={report.name}", *command], keeps_output)
         seconds = time.perf_counter() - start
         return Timed(stdout, seconds, int(report.read()) * 1024)
+
+
+def typical(runs: list[Timed]) -> Timed:
+    seconds = statistics.median(each.seconds for each in runs)
+    return Timed(runs[0].stdout, seconds, max(each.peak_bytes for each in runs))
 
 
 def watched(command: list[str]) -> Watched:

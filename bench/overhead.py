@@ -29,6 +29,7 @@ class Recorder:
 RECORDERS = [
     Recorder("`perfglass run --profile cpu`", (PERFGLASS, "run", "--profile", "cpu"), 0.02),
     Recorder("`perfglass run`", (PERFGLASS, "run"), 0.05),
+    Recorder("`perfglass run --profile gc-collect`", (PERFGLASS, "run", "--profile", "gc-collect")),
     Recorder("`dotnet-trace collect`", (DOTNET_TRACE, "collect", "--show-child-io")),
 ]
 

@@ -2,13 +2,12 @@
 
 import json
 import re
-import statistics
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from layout import DOTNET_TRACE, PERFGLASS
-from measure import BenchError, Timed, timed
+from measure import BenchError, Timed, timed, typical
 from report import Target, megabytes, print_table
 from traces import trace_of_size
 
@@ -65,7 +64,7 @@ def _compare(case: Case) -> Result:
             peer.append(_time_peer(trace))
             _check_agreement(peer[-1].stdout, thread_time[-1].stdout)
     size_bytes = trace.stat().st_size
-    return Result(case, size_bytes, _typical(peer), _typical(stacks), _typical(thread_time))
+    return Result(case, size_bytes, typical(peer), typical(stacks), typical(thread_time))
 
 
 def _time_peer(trace: Path) -> Timed:
@@ -84,18 +83,10 @@ def _check_agreement(peer_text: str, our_json: str) -> None:
         raise BenchError(f"the top methods differ: dotnet-trace has {theirs}, perfglass has {ours}")
 
 
-def _typical(runs: list[Timed]) -> Timed:
-    seconds = statistics.median(each.seconds for each in runs)
-    return Timed(runs[0].stdout, seconds, max(each.peak_bytes for each in runs))
-
-
 def _row(result: Result) -> list[str]:
-    def cost(each: Timed) -> str:
-        return f"{each.seconds * 1000:,.0f} ms, {megabytes(each.peak_bytes)}"
-
     ours = [result.stacks, result.thread_time]
-    cells = [f"{cost(each)} ({result.speedup(each):.0f}x as fast)" for each in ours]
-    return [megabytes(result.size_bytes), cost(result.peer), *cells]
+    cells = [f"{each.text} ({result.speedup(each):.0f}x as fast)" for each in ours]
+    return [megabytes(result.size_bytes), result.peer.text, *cells]
 
 
 def _targets(result: Result) -> list[Target]:

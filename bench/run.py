@@ -1,4 +1,4 @@
-"""Compares build/perfglass with dotnet-trace, and prints the figures as Markdown.
+"""Compares build/perfglass with dotnet-trace and TraceEvent, and prints the figures as Markdown.
 
 A missed target is reported. Only a tool that fails or answers wrongly fails the run.
 """
@@ -7,23 +7,24 @@ import argparse
 import subprocess
 import sys
 
+import explaining
 import overhead
 import reading
 from layout import ROOT, WORK
 from measure import BenchError
 from report import hardware, print_targets
 
-PARTS = ["reading", "overhead"]
+PARTS = ["reading", "runtime", "overhead"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"{' or '.join(PARTS)} (default: both)")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
     parser.add_argument("--pairs", type=int, default=35, help="for overhead (default: %(default)s)")
     options = parser.parse_args()
     parts = options.parts or PARTS
     if not set(parts) <= set(PARTS):
-        parser.error(f"the parts are {' and '.join(PARTS)}")
+        parser.error(f"the parts are {', '.join(PARTS)}")
     if options.pairs < 1:
         parser.error("--pairs must be at least 1")
 
@@ -35,6 +36,9 @@ def main() -> None:
     targets = []
     if "reading" in parts:
         targets += reading.run()
+    if "runtime" in parts:
+        subprocess.run([ROOT / "bench" / "build-peer"], check=True)
+        targets += explaining.run()
     if "overhead" in parts:
         targets += overhead.run(options.pairs)
     print_targets(targets)

@@ -24,6 +24,10 @@ bool output_file_create(const char *path, struct output_file **created, GError *
     if (!*path || g_str_has_suffix(path, "/"))
         return fail_usage(error, "'%s' is not the name of a file to record into", path);
 
+    // A link stays, and its target is replaced.
+    g_autofree char *target =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+    path = target ?: path;
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *temporary_path = g_build_filename(folder, ".perfglass-XXXXXX", NULL);
     int fd = g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
