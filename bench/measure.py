@@ -20,12 +20,13 @@ class BenchError(Exception):
 @dataclass(frozen=True)
 class Timed:
     stdout: str
-seconds: float
+    seconds: float
     peak_bytes: int
 
     @property
     def text(self) -> str:
         return f"{self.seconds * 1000:,.0f} ms, {self.peak_bytes / 1e6:,.0f} MB"
+
 
 @dataclass(frozen=True)
 class Watched:
