@@ -131,7 +131,9 @@ static struct value *sizes_read(const struct collection *gc, struct value *value
         *values++ =
             if_it_has(gc, HAS_HISTORY, number_value(collection_fragmentation_percent(gc, i)));
     }
-    *values++ = integer_value(gc->finalizable_bytes);
+    // A server that has just added a heap can report an uninitialised size.
+    bool is_possible = gc->finalizable_bytes <= collection_after_bytes(gc);
+    *values++ = is_possible ? integer_value(gc->finalizable_bytes) : NOT_RECORDED;
     *values++ = integer_value(gc->finalizable_objects);
     *values++ = integer_value(gc->pinned_objects);
     *values++ = if_it_has(gc, HAS_HISTORY, integer_value(gc->pinned_survived_bytes));

@@ -55,7 +55,10 @@ def test_finalized_objects_are_counted_or_not_recorded(run):
 def comparable_columns(ours, theirs, previous):
     """The figures that TraceEvent gets right for this collection."""
     columns = {"generation", "reason", "start_ms", "duration_ms", "heap_after_bytes"}
-    columns |= {"finalizable_bytes", "finalizable_objects", "pinned_objects", "handles"}
+    columns |= {"finalizable_objects", "pinned_objects", "handles"}
+    # It passes on the uninitialised size that a server can report.
+    if 0 <= theirs["finalizable_bytes"] <= theirs["heap_after_bytes"]:
+        columns |= {"finalizable_bytes"}
     columns |= {f"{name}_bytes" for name in GENERATIONS}
     # It misses the pause of a collection that was announced as background, and then blocked.
     if (ours["kind"], theirs["kind"]) == ("blocking", "background"):
