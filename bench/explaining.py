@@ -20,7 +20,7 @@ class Case:
     peer: str
     least_speedup: int
     family: Family = SAMPLED
-    # Our summary's member and the peer's, which must agree; none where the answers differ by design.
+    # Our summary's member and the peer's, which must agree, unless they differ by design.
     same: tuple[str, str] | None = None
     is_streamed: bool = False  # by the peer, so that memory is compared too
 

@@ -32,3 +32,19 @@ void id_map_reserve(struct id_map *map, size_t count)
     g_free(map->slots);
     *map = grown;
 }
+
+void id_map_remove(struct id_map *map, uint64_t key)
+{
+    if (id_map_get(map, key) == NO_ID)
+        return;
+    // Later keys of the run move up, unless that would put them before where their search starts.
+    size_t mask = map->capacity - 1, hole = id_map_probe(map, key) - map->slots;
+    for (size_t at = (hole + 1) & mask; map->slots[at].id != NO_ID; at = (at + 1) & mask) {
+        if (((at - id_map_hash(map->slots[at].key)) & mask) >= ((at - hole) & mask)) {
+            map->slots[hole] = map->slots[at];
+            hole = at;
+        }
+    }
+    map->slots[hole].id = NO_ID;
+    map->count--;
+}

@@ -20,6 +20,9 @@ struct id_map {
 void id_map_deinit(struct id_map *map);
 void id_map_clear(struct id_map *map);
 
+// The key need not be there.
+void id_map_remove(struct id_map *map, uint64_t key);
+
 // Makes room for `count` keys in all, which saves growing step by step.
 void id_map_reserve(struct id_map *map, size_t count);
 
@@ -29,10 +32,15 @@ static inline uint64_t id_pair(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
-static inline struct id_map_slot *id_map_probe(const struct id_map *map, uint64_t key)
+static inline size_t id_map_hash(uint64_t key)
 {
     uint64_t hash = (key ^ key >> 32) * 0x9e3779b97f4a7c15;
-    for (size_t at = hash ^ hash >> 32;; at++) {
+    return hash ^ hash >> 32;
+}
+
+static inline struct id_map_slot *id_map_probe(const struct id_map *map, uint64_t key)
+{
+    for (size_t at = id_map_hash(key);; at++) {
         struct id_map_slot *slot = &map->slots[at & (map->capacity - 1)];
         if (slot->id == NO_ID || slot->key == key)
             return slot;

@@ -50,6 +50,12 @@ static void report_free(void *state)
     vector_deinit(&report->chosen);
 }
 
+static void on_piece(void *state, const struct request_span *piece)
+{
+    struct request_times *times = state;
+    times[piece->request].ns[piece->span.kind] += piece->span.end_ns - piece->span.start_ns;
+}
+
 static void times_sum(struct requests_report *report, struct arena *arena)
 {
     struct time_study *study = &report->study;
@@ -57,12 +63,7 @@ static void times_sum(struct requests_report *report, struct arena *arena)
         return;
     time_study_finish_spans(study);
     report->times = arena_new(arena, struct request_times, report->requests.all.count + 1);
-    request_span_list pieces = request_spans_make(&report->requests, &study->tasks, &study->spans);
-    for (size_t i = 0; i < pieces.count; i++) {
-        const struct span *span = &pieces.items[i].span;
-        report->times[pieces.items[i].request].ns[span->kind] += span->end_ns - span->start_ns;
-    }
-    vector_deinit(&pieces);
+    request_spans_each(&report->requests, &study->tasks, &study->spans, on_piece, report->times);
 }
 
 static bool requests_choose(struct requests_report *report, const char *route, GError **error)

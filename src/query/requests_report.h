@@ -56,8 +56,9 @@ enum request_filter {
     REQUESTS_UNFINISHED,
 };
 
+// Leaves out those that took less than `least_ns`.
 void requests_list_fill(const struct requests_report *report, enum request_filter filter,
-                        struct result *table);
+                        int64_t least_ns, struct result *table);
 void requests_routes_fill(const struct requests_report *report, struct result *table);
 
 // Also adds the facts about the thread pool to `result`.

@@ -45,7 +45,7 @@ static void times_describe(const double sums[TIME_COLUMNS], struct value values[
 }
 
 void requests_list_fill(const struct requests_report *report, enum request_filter filter,
-                        struct result *table)
+                        int64_t least_ns, struct result *table)
 {
     const struct column columns[] = {
         {"number", "No.", COLUMN_ID},
@@ -64,7 +64,7 @@ void requests_list_fill(const struct requests_report *report, enum request_filte
         uint32_t index = report->chosen.items[i];
         const struct request *request = &report->requests.all.items[index];
         const struct activity *activity = request->activity;
-        if (!activity->has_start ||
+        if (!activity->has_start || request_duration_ns(request) < least_ns ||
             (filter != REQUESTS_ALL && activity->has_stop != (filter == REQUESTS_FINISHED)))
             continue;
         g_autofree char *title = activity_title(&report->study.activities, activity);

@@ -80,6 +80,21 @@ static void kinds_note(const struct requests_report *report, struct result *resu
             result, arena_printf(&result->arena, "--activity can also choose %s.", names->str + 2));
 }
 
+// What the last of the SLOWEST took.
+static int64_t slowest_bound_ns(const struct requests_report *report)
+{
+    int64_t longest[SLOWEST] = {0}; // ascending
+    for (size_t i = 0; i < report->chosen.count; i++) {
+        const struct request *request = &report->requests.all.items[report->chosen.items[i]];
+        int64_t ns = request->activity->has_start && request->activity->has_stop
+                         ? request_duration_ns(request)
+                         : 0;
+        for (size_t at = 0; at < SLOWEST && longest[at] < ns; at++)
+            longest[at] = at + 1 < SLOWEST ? MIN(longest[at + 1], ns) : ns;
+    }
+    return longest[0];
+}
+
 static void parts_add(const struct query *query, const struct requests_report *report,
                       struct result *result)
 {
@@ -88,12 +103,12 @@ static void parts_add(const struct query *query, const struct requests_report *r
     query_arrange_part(query, part, "total_ms", BRIEF_PART_ROWS);
 
     part = result_add_part(result, "slowest", "Slowest");
-    requests_list_fill(report, REQUESTS_FINISHED, part);
+    requests_list_fill(report, REQUESTS_FINISHED, slowest_bound_ns(report), part);
     result_sort(part, result_column(part, "ms"), false);
     part->row_count = MIN(part->row_count, query->is_brief ? BRIEF_PART_ROWS : SLOWEST);
 
     part = result_add_part(result, "unfinished_requests", "Unfinished");
-    requests_list_fill(report, REQUESTS_UNFINISHED, part);
+    requests_list_fill(report, REQUESTS_UNFINISHED, 0, part);
     query_arrange_part(query, part, "ms", BRIEF_PART_ROWS);
 }
 
@@ -127,7 +142,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     } else if (kind == TABLE_ROUTES) {
         requests_routes_fill(report, result);
     } else if (kind == TABLE_LIST) {
-        requests_list_fill(report, REQUESTS_ALL, result);
+        requests_list_fill(report, REQUESTS_ALL, 0, result);
     }
     static const char *const orders[] = {
         [TABLE_INTERVALS] = "from_ms", [TABLE_ROUTES] = "total_ms", [TABLE_LIST] = "ms"};

@@ -9,25 +9,25 @@ static void on_decision(void *state, const struct event *event)
     struct clr_inlining_failed_fields fields;
     if (!event_decode(event, &fields))
         return;
-    struct arena scratch = {0};
     const char *method = managed_method_name(
         fields.MethodBeingCompiledNamespace.text, fields.MethodBeingCompiledName.text,
-        fields.MethodBeingCompiledNameSignature.text, &scratch);
+        fields.MethodBeingCompiledNameSignature.text, &log->scratch);
     const char *inliner = managed_method_name(fields.InlinerNamespace.text, fields.InlinerName.text,
-                                              fields.InlinerNameSignature.text, &scratch);
+                                              fields.InlinerNameSignature.text, &log->scratch);
     const char *inlinee = managed_method_name(fields.InlineeNamespace.text, fields.InlineeName.text,
-                                              fields.InlineeNameSignature.text, &scratch);
+                                              fields.InlineeNameSignature.text, &log->scratch);
     const struct event_layout *layout = event->type->layout;
     const char *reason = layout == &clr_inlining_succeeded_layout ? NULL
                          : layout == &clr_inlining_failed_layout
-                             ? text_from_utf16(&scratch, fields.FailReason.text)
-                             : text_from_utf8(&scratch, fields.FailReason.text);
+                             ? text_from_utf16(&log->scratch, fields.FailReason.text)
+                             : text_from_utf8(&log->scratch, fields.FailReason.text);
     struct intern_table *texts = &log->texts;
     vector_push(&log->decisions,
                 (struct inlining){event->time_ns, event->thread, intern_text(texts, method),
                                   intern_text(texts, inliner), intern_text(texts, inlinee),
                                   reason ? intern_text(texts, reason) : NO_ID});
-    arena_deinit(&scratch);
+    if (log->decisions.count % 64 == 0)
+        arena_deinit(&log->scratch);
 }
 
 static event_handler *subscribe(void *state G_GNUC_UNUSED, const struct event_type *type)
@@ -48,4 +48,5 @@ void inlining_log_deinit(struct inlining_log *log)
 {
     vector_deinit(&log->decisions);
     intern_table_deinit(&log->texts);
+    arena_deinit(&log->scratch);
 }

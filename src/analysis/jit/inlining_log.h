@@ -15,6 +15,7 @@ struct inlining {
 struct inlining_log {
     VECTOR(struct inlining) decisions;
     struct intern_table texts;
+    struct arena scratch;
 };
 
 void inlining_log_add_to(struct inlining_log *log, struct scan *scan);

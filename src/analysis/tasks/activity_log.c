@@ -6,7 +6,19 @@
 #include "model/activity_path.h"
 
 enum {
-    DETAIL_FIELDS = 2
+    DETAIL_FIELDS = 2,
+    RECENT_ACTIVITIES = 4096,
+};
+
+struct activity_key {
+    uint32_t id[4];
+    process_id process;
+};
+
+// Few activities are under way at once, and the table of all is too large for the CPU's cache.
+struct recent_activity {
+    struct activity_key key;
+    uint32_t index;
 };
 
 struct activity_type {
@@ -18,17 +30,17 @@ static uint32_t activity_of(struct activity_log *log, thread_id thread, const ui
 {
     if (!activity_id_is_path(id))
         return NO_ID;
-    struct {
-        uint8_t id[16];
-        process_id process;
-    } key = {.process = log->scan->trace->threads.items[thread].process};
+    struct activity_key key = {.process = log->scan->trace->threads.items[thread].process};
     memcpy(key.id, id, sizeof key.id);
-    uint32_t index = intern_bytes(&log->ids, BYTES_OF(key));
-    if (index == log->activities.count)
+    struct recent_activity *recent = &log->recent[id_map_hash(key.id[3]) % RECENT_ACTIVITIES];
+    if (memcmp(&recent->key, &key, sizeof key) == 0)
+        return recent->index;
+    *recent = (struct recent_activity){key, intern_bytes(&log->ids, BYTES_OF(key))};
+    if (recent->index == log->activities.count)
         vector_push(
             &log->activities,
             (struct activity){.thread = thread, .kind = NO_ID, .parent = NO_ID, .stack = NO_ID});
-    return index;
+    return recent->index;
 }
 
 uint32_t activity_log_of_event(struct activity_log *log, const struct event *event)
@@ -42,21 +54,28 @@ void activity_log_assume(struct activity_log *log, const struct event *event, ui
         thread_marks_add(&log->current, event->thread, event->time_ns, activity);
 }
 
+// Most details recur, so they are looked up before they are decoded.
 static uint32_t detail_of(struct activity_log *log, const struct event *event)
 {
     const struct event_layout *layout = &log->types.items[event->type->index].detail;
     struct field_value values[DETAIL_FIELDS];
-    g_autoptr(GString) text = g_string_new(NULL);
-    struct arena scratch = {0};
-    size_t count = layout_decode(layout, event_payload(event), values) ? layout->field_count : 0;
-    for (size_t i = 0; i < count; i++) {
-        g_string_append(text, i > 0 ? " " : "");
-        g_string_append(text, layout->fields[i].type == FIELD_UTF16
-                                  ? text_from_utf16(&scratch, values[i].text)
-                                  : text_from_utf8(&scratch, values[i].text));
-    }
-    arena_deinit(&scratch);
-    return intern_text(&log->texts, text->str);
+    struct cursor in = cursor_over(event->payload);
+    struct payload payload = event_payload(event);
+    layout_read(layout, &payload, &in, values);
+    size_t count = in.failed ? 0 : layout->field_count;
+    uint32_t encoded = intern_bytes(
+        &log->encoded_details,
+        (struct bytes){payload.bytes.data, count > 0 ? payload.bytes.size - in.left : 0});
+    if (encoded < log->details.count)
+        return log->details.items[encoded];
+
+    const char *parts[DETAIL_FIELDS + 1] = {NULL};
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (layout->fields[i].type == FIELD_UTF16 ? text_from_utf16 : text_from_utf8)(
+            &log->texts.arena, values[i].text);
+    g_autofree char *text = g_strjoinv(" ", (char **)parts);
+    vector_push(&log->details, intern_text(&log->texts, text));
+    return log->details.items[encoded];
 }
 
 static void on_start(void *state, const struct event *event)
@@ -169,6 +188,7 @@ static event_handler *subscribe(void *state, const struct event_type *type)
 void activity_log_add_to(struct activity_log *log, struct scan *scan)
 {
     log->scan = scan;
+    log->recent = g_new0(struct recent_activity, RECENT_ACTIVITIES);
     scan_add(scan, (struct event_subscriber){subscribe, log}, SCAN_BY_TIME_WITH_STACKS);
 }
 
@@ -176,6 +196,7 @@ void activity_log_finish(struct activity_log *log)
 {
     loose_pairs_make(log);
     vector_deinit(&log->loose);
+    intern_table_deinit(&log->ids);
     for (size_t i = 0; i < log->activities.count; i++) {
         struct activity *activity = &log->activities.items[i];
         if (!activity->has_stop)
@@ -193,6 +214,9 @@ void activity_log_deinit(struct activity_log *log)
     vector_deinit(&log->loose);
     intern_table_deinit(&log->texts);
     intern_table_deinit(&log->ids);
+    intern_table_deinit(&log->encoded_details);
+    vector_deinit(&log->details);
+    g_free(log->recent);
     intern_table_deinit(&log->kind_keys);
     thread_marks_deinit(&log->current);
 }

@@ -46,7 +46,9 @@ struct activity_log {
     struct thread_marks current;
     enum activity_evidence evidence;
 
-    struct intern_table ids, kind_keys;
+    struct intern_table ids, kind_keys, encoded_details;
+    VECTOR(uint32_t) details; // by encoded detail
+    struct recent_activity *recent;
     VECTOR(struct activity_type) types;
     VECTOR(struct loose_event) loose; // starts and stops without a usable id, in time order
 };

@@ -20,7 +20,9 @@ struct request_stacks {
     struct id_map labels;  // keys pair a kind with a detail
     struct id_map under;   // keys pair a head with a stack
     struct id_map trimmed; // keys pair the stack of a start with another
-    struct id_map sampled; // by head: the stack of its latest sample
+    struct id_map first_sampled, last_sampled; // stacks, by head
+    VECTOR(struct request_span) early;
+    uint64_t only_number;
 };
 
 // An activity's parent comes before it.
@@ -92,50 +94,57 @@ static stack_id own_stack(struct request_stacks *stacks, const struct request_sp
         stack);
 }
 
-// A run without a sample takes the stack of the last sample that was taken in the same route.
-static void pieces_add(struct request_stacks *stacks, const struct request_span *pieces,
-                       size_t count)
+static void piece_add(struct request_stacks *stacks, const struct request_span *piece,
+                      stack_id stack)
 {
-    for (size_t i = 0; i < count; i++) {
-        stack_id head = stacks->heads[pieces[i].activity];
-        if (span_is_sampled(&pieces[i].span) && pieces[i].span.stack != NO_ID &&
-            id_map_get(&stacks->sampled, head) == NO_ID)
-            *id_map_place(&stacks->sampled, head) = own_stack(stacks, &pieces[i]);
+    stack = stack_under(stacks, stacks->heads[piece->activity], stack);
+    span_stacks_add(&stacks->spans, &piece->span,
+                    (struct logical_stack){stack, piece->span.thread});
+}
+
+// A run without a sample takes the stack of the last sample that was taken in the same route. Those
+// before the route's first sample wait for it.
+static void on_piece(void *state, const struct request_span *piece)
+{
+    struct request_stacks *stacks = state;
+    if (stacks->only_number != 0 && piece->request + 1 != stacks->only_number)
+        return;
+    stack_id head = stacks->heads[piece->activity], stack = own_stack(stacks, piece);
+    if (span_is_sampled(&piece->span) && stack != NO_ID) {
+        *id_map_place(&stacks->last_sampled, head) = stack;
+        uint32_t *first = id_map_place(&stacks->first_sampled, head);
+        *first = *first != NO_ID ? *first : stack;
+    } else if (span_is_sampled(&piece->span)) {
+        stack = id_map_get(&stacks->last_sampled, head);
+        if (stack == NO_ID) {
+            vector_push(&stacks->early, *piece);
+            return;
+        }
     }
-    for (size_t i = 0; i < count; i++) {
-        const struct span *span = &pieces[i].span;
-        stack_id head = stacks->heads[pieces[i].activity], stack = own_stack(stacks, &pieces[i]);
-        if (span_is_sampled(span) && stack != NO_ID)
-            *id_map_place(&stacks->sampled, head) = stack;
-        else if (span_is_sampled(span))
-            stack = id_map_get(&stacks->sampled, head);
-        span_stacks_add(&stacks->spans, span,
-                        (struct logical_stack){stack_under(stacks, head, stack), span->thread});
-    }
+    piece_add(stacks, piece, stack);
 }
 
 static void samples_add(struct stack_source *source, struct time_study *study,
                         const struct requests *requests, uint64_t only_number)
 {
-    request_span_list pieces = request_spans_make(requests, &study->tasks, &study->spans);
-    size_t kept = 0;
-    for (size_t i = 0; i < pieces.count; i++) {
-        if (only_number == 0 || pieces.items[i].request + 1 == only_number)
-            pieces.items[kept++] = pieces.items[i];
-    }
-    struct request_stacks stacks = {.requests = requests};
+    struct request_stacks stacks = {.requests = requests, .only_number = only_number};
     span_stacks_init(&stacks.spans, study, source, WAKER_THREAD);
     heads_make(&stacks);
-    pieces_add(&stacks, pieces.items, kept);
+    request_spans_each(requests, &study->tasks, &study->spans, on_piece, &stacks);
+    for (size_t i = 0; i < stacks.early.count; i++) {
+        const struct request_span *piece = &stacks.early.items[i];
+        piece_add(&stacks, piece, id_map_get(&stacks.first_sampled, stacks.heads[piece->activity]));
+    }
     process_roots_add(source, study->scan.trace);
 
     span_stacks_deinit(&stacks.spans);
     g_free(stacks.heads);
     id_map_deinit(&stacks.labels);
     id_map_deinit(&stacks.under);
-    id_map_deinit(&stacks.sampled);
     id_map_deinit(&stacks.trimmed);
-    vector_deinit(&pieces);
+    id_map_deinit(&stacks.first_sampled);
+    id_map_deinit(&stacks.last_sampled);
+    vector_deinit(&stacks.early);
 }
 
 static const char *missing_reason(const struct time_study *study, const struct requests *requests)

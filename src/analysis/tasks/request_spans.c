@@ -1,100 +1,167 @@
 #include "analysis/tasks/request_spans.h"
 
+// There are millions, so a piece is only a part of a span, or an await.
+struct piece {
+    int64_t start_ns, end_ns;
+    uint32_t source; // the index of the span or of the task
+    uint32_t activity;
+};
+
+// The pieces of a request are a run of the array. A first pass counts them, and a second fills it.
+struct piece_table {
+    struct piece *pieces;
+    size_t *ends; // by request
+};
+
 struct cutter {
     const struct requests *requests;
     const struct task_log *tasks;
-    request_span_list spans;
+    const struct span_log *spans;
+    struct piece_table work, awaits;
+
+    request_span_handler *handler;
+    void *state;
+    struct request_span idle;  // of the request at hand: from where it is not yet accounted for
+    VECTOR(struct piece) open; // its awaits so far, some of which have ended
 };
 
-// A task may outlive the request that started it, and then no longer counts.
-static void piece_add(struct cutter *cutter, struct span span, uint32_t activity, uint32_t task)
+static void piece_add(const struct cutter *cutter, struct piece_table *table, struct piece piece)
 {
-    uint32_t index = activity != NO_ID ? cutter->requests->request_by_activity[activity] : NO_ID;
-    const struct request *request = index != NO_ID ? &cutter->requests->all.items[index] : NULL;
-    if (!request || !request->is_followed)
+    uint32_t request =
+        piece.activity != NO_ID ? cutter->requests->request_by_activity[piece.activity] : NO_ID;
+    if (request == NO_ID)
         return;
-    span.start_ns = MAX(span.start_ns, request->activity->start_ns);
-    span.end_ns = MIN(span.end_ns, request->activity->stop_ns);
-    if (span.start_ns < span.end_ns)
-        vector_push(&cutter->spans, (struct request_span){span, index, activity, task});
+    if (table->pieces)
+        table->pieces[table->ends[request]] = piece;
+    table->ends[request]++;
 }
 
-static void span_cut(struct cutter *cutter, struct span span)
+static void pieces_add(struct cutter *cutter)
 {
-    for (int64_t end_ns = span.end_ns; span.start_ns < end_ns; span.start_ns = span.end_ns) {
-        struct mark mark =
-            thread_marks_at(&cutter->tasks->activities->current, span.thread, span.start_ns);
-        span.end_ns = MIN(mark.time_ns, end_ns);
-        piece_add(cutter, span, mark.value, NO_ID);
-        if (span_is_sampled(&span))
-            span.stack = NO_ID; // it was taken in other work
+    const struct task_log *tasks = cutter->tasks;
+    for (uint32_t i = 0; i < cutter->spans->spans.count; i++) {
+        const struct span *span = &cutter->spans->spans.items[i];
+        for (struct piece piece = {span->start_ns, .source = i}; piece.start_ns < span->end_ns;
+             piece.start_ns = piece.end_ns) {
+            struct mark mark =
+                thread_marks_at(&tasks->activities->current, span->thread, piece.start_ns);
+            piece.end_ns = MIN(mark.time_ns, span->end_ns);
+            piece.activity = mark.value;
+            piece_add(cutter, &cutter->work, piece);
+        }
     }
-}
-
-static int compare_spans(const void *left, const void *right)
-{
-    const struct request_span *a = left, *b = right;
-    return compare_values(a->request, b->request) ?: compare_values(a->span.start_ns, b->span.start_ns)
-           ?: compare_values(a->span.thread, b->span.thread);
-}
-
-struct gap_filler {
-    request_span_list filled;
-    struct request_span idle; // a gap without a known await
-    request_span_list open;   // the request's awaits so far, some of which have ended
-};
-
-// A gap goes to the latest await that is under way, and then to the one before.
-static void gap_fill(struct gap_filler *filler, int64_t end_ns)
-{
-    while (filler->idle.span.start_ns < end_ns) {
-        request_span_list *open = &filler->open;
-        int64_t start_ns = filler->idle.span.start_ns;
-        while (open->count > 0 && open->items[open->count - 1].span.end_ns <= start_ns)
-            open->count--;
-        struct request_span gap = open->count > 0 ? open->items[open->count - 1] : filler->idle;
-        gap.span.start_ns = start_ns;
-        filler->idle.span.start_ns = gap.span.end_ns = MIN(gap.span.end_ns, end_ns);
-        vector_push(&filler->filled, gap);
-    }
-}
-
-request_span_list request_spans_make(const struct requests *requests, const struct task_log *tasks,
-                                     const struct span_log *spans)
-{
-    struct cutter cutter = {requests, tasks};
-    for (size_t i = 0; i < spans->spans.count; i++)
-        span_cut(&cutter, spans->spans.items[i]);
     for (uint32_t i = 0; i < tasks->tasks.count; i++) {
         const struct task *task = &tasks->tasks.items[i];
+        struct span span = task_await_span(task, tasks->scan->trace);
         if (task->is_innermost_await)
-            piece_add(&cutter, task_await_span(task, tasks->scan->trace), task->activity, i);
+            piece_add(cutter, &cutter->awaits,
+                      (struct piece){span.start_ns, span.end_ns, i, task->activity});
     }
-    vector_sort(&cutter.spans, compare_spans);
+}
 
-    struct gap_filler filler = {0};
-    size_t at = 0;
-    for (uint32_t index = 0; index < requests->all.count; index++) {
-        const struct request *request = &requests->all.items[index];
-        const struct activity *activity = request->activity;
-        filler.open.count = 0;
-        filler.idle = (struct request_span){
-            {activity->start_ns, activity->stop_ns, activity->thread, NO_ID, NO_ID, SPAN_AWAIT},
-            index,
-            (uint32_t)(activity - tasks->activities->activities.items),
-            NO_ID};
-        for (; at < cutter.spans.count && cutter.spans.items[at].request == index; at++) {
-            const struct request_span *next = &cutter.spans.items[at];
-            gap_fill(&filler, next->span.start_ns);
-            request_span_list *list = next->span.kind == SPAN_AWAIT ? &filler.open : &filler.filled;
-            vector_push(list, *next);
-            if (next->span.kind != SPAN_AWAIT)
-                filler.idle.span.start_ns = MAX(filler.idle.span.start_ns, next->span.end_ns);
-        }
-        if (request->is_followed)
-            gap_fill(&filler, activity->stop_ns);
+// Turns the counts into starts.
+static void table_allot(struct piece_table *table, size_t request_count)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < request_count; i++) {
+        size_t count = table->ends[i];
+        table->ends[i] = total;
+        total += count;
     }
-    vector_deinit(&cutter.spans);
-    vector_deinit(&filler.open);
-    return filler.filled;
+    table->pieces = g_new0(struct piece, total + 1);
+}
+
+// A gap goes to the latest await that is under way, and then to the one before.
+static void gap_fill(struct cutter *cutter, int64_t end_ns)
+{
+    struct span *idle = &cutter->idle.span;
+    for (end_ns = MIN(end_ns, idle->end_ns); idle->start_ns < end_ns;) {
+        while (cutter->open.count > 0 &&
+               cutter->open.items[cutter->open.count - 1].end_ns <= idle->start_ns)
+            cutter->open.count--;
+        struct request_span gap = cutter->idle;
+        gap.span.end_ns = end_ns;
+        if (cutter->open.count > 0) {
+            const struct piece *await = &cutter->open.items[cutter->open.count - 1];
+            gap.span.end_ns = MIN(await->end_ns, end_ns);
+            gap.span.thread = cutter->tasks->tasks.items[await->source].thread;
+            gap.activity = await->activity;
+            gap.task = await->source;
+        }
+        idle->start_ns = gap.span.end_ns;
+        cutter->handler(cutter->state, &gap);
+    }
+}
+
+// A task may outlive the request that started it, and then no longer counts.
+static void work_hand_on(struct cutter *cutter, const struct piece *piece,
+                         const struct activity *request)
+{
+    struct request_span work = {cutter->spans->spans.items[piece->source], cutter->idle.request,
+                                piece->activity, NO_ID};
+    if (span_is_sampled(&work.span) && piece->start_ns > work.span.start_ns)
+        work.span.stack = NO_ID; // it was taken in other work
+    work.span.start_ns = MAX(piece->start_ns, request->start_ns);
+    work.span.end_ns = MIN(piece->end_ns, request->stop_ns);
+    if (work.span.start_ns < work.span.end_ns) {
+        cutter->idle.span.start_ns = MAX(cutter->idle.span.start_ns, work.span.end_ns);
+        cutter->handler(cutter->state, &work);
+    }
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+    const struct piece *a = left, *b = right;
+    return compare_values(a->start_ns, b->start_ns) ?: compare_values(a->source, b->source);
+}
+
+static void request_hand_on(struct cutter *cutter, uint32_t index)
+{
+    const struct activity *request = cutter->requests->all.items[index].activity;
+    struct piece *work = cutter->work.pieces + (index > 0 ? cutter->work.ends[index - 1] : 0);
+    struct piece *await = cutter->awaits.pieces + (index > 0 ? cutter->awaits.ends[index - 1] : 0);
+    const struct piece *work_end = cutter->work.pieces + cutter->work.ends[index];
+    const struct piece *await_end = cutter->awaits.pieces + cutter->awaits.ends[index];
+    qsort(work, work_end - work, sizeof *work, compare_pieces);
+    cutter->open.count = 0;
+    cutter->idle = (struct request_span){
+        {request->start_ns, request->stop_ns, request->thread, NO_ID, NO_ID, SPAN_AWAIT},
+        index,
+        (uint32_t)(request - cutter->tasks->activities->activities.items),
+        NO_ID};
+    while (work < work_end || await < await_end) {
+        bool is_await = work == work_end || (await < await_end && await->start_ns < work->start_ns);
+        gap_fill(cutter, (is_await ? await : work)->start_ns);
+        if (is_await)
+            vector_push(&cutter->open, *await++);
+        else
+            work_hand_on(cutter, work++, request);
+    }
+    gap_fill(cutter, request->stop_ns);
+}
+
+void request_spans_each(const struct requests *requests, const struct task_log *tasks,
+                        const struct span_log *spans, request_span_handler *handler, void *state)
+{
+    size_t count = requests->all.count;
+    struct cutter cutter = {requests,
+                            tasks,
+                            spans,
+                            {.ends = g_new0(size_t, count + 1)},
+                            {.ends = g_new0(size_t, count + 1)},
+                            handler,
+                            state};
+    pieces_add(&cutter);
+    table_allot(&cutter.work, count);
+    table_allot(&cutter.awaits, count);
+    pieces_add(&cutter);
+    for (uint32_t i = 0; i < count; i++) {
+        if (requests->all.items[i].is_followed)
+            request_hand_on(&cutter, i);
+    }
+    g_free(cutter.work.pieces);
+    g_free(cutter.work.ends);
+    g_free(cutter.awaits.pieces);
+    g_free(cutter.awaits.ends);
+    vector_deinit(&cutter.open);
 }

@@ -4,7 +4,6 @@
 
 #include "analysis/tasks/requests.h"
 #include "analysis/tasks/task_log.h"
-#include "analysis/threads/span_log.h"
 
 struct request_span {
     struct span span;
@@ -12,8 +11,8 @@ struct request_span {
     uint32_t task;              // of a SPAN_AWAIT: the await that was under way, or NO_ID
 };
 
-typedef VECTOR(struct request_span) request_span_list;
+typedef void request_span_handler(void *state, const struct request_span *piece);
 
-// By request, and then by start. Only followed requests have any. The caller frees the vector.
-request_span_list request_spans_make(const struct requests *requests, const struct task_log *tasks,
-                                     const struct span_log *spans);
+// Hands them on by request, and then by start. Only followed requests have any.
+void request_spans_each(const struct requests *requests, const struct task_log *tasks,
+                        const struct span_log *spans, request_span_handler *handler, void *state);

@@ -109,7 +109,12 @@ bool requests_init(struct requests *requests, const struct activity_log *log, co
     for (size_t i = 0; !is_by_kind && i < log->kinds.count; i++)
         requests->is_chosen[i] |= log->kinds.items[i].unpaired_count > 0;
 
-    vector_sort(&requests->all, compare_requests);
+    // Nearly always, an activity's id is first seen at its start.
+    bool is_sorted = true;
+    for (size_t i = 1; i < requests->all.count && is_sorted; i++)
+        is_sorted = compare_requests(&requests->all.items[i - 1], &requests->all.items[i]) < 0;
+    if (!is_sorted)
+        vector_sort(&requests->all, compare_requests);
     for (size_t i = 0; i < requests->all.count; i++)
         requests->request_by_activity[requests->all.items[i].activity - all] = (uint32_t)i;
     for (size_t i = 0; i < count; i++) {

@@ -60,10 +60,12 @@ static struct task *task_create(struct task_log *log, const struct event *event,
 static uint32_t task_take(struct task_log *log, uint64_t key)
 {
     uint32_t last = id_map_get(&log->task_by_key, key);
-    uint32_t first = last != NO_ID ? log->tasks.items[last].next_waiter : NO_ID;
-    if (first != NO_ID)
-        log->tasks.items[last].next_waiter =
-            first == last ? NO_ID : log->tasks.items[first].next_waiter;
+    if (last == NO_ID)
+        return NO_ID;
+    uint32_t first = log->tasks.items[last].next_waiter;
+    log->tasks.items[last].next_waiter = log->tasks.items[first].next_waiter;
+    if (first == last)
+        id_map_remove(&log->task_by_key, key);
     return first;
 }
 
@@ -123,7 +125,7 @@ static void on_wait_begin(void *state, const struct event *event)
     }
     uint32_t last = id_map_get(&log->task_by_key, key);
     struct task *task = task_create(log, event, key);
-    if (last != NO_ID && log->tasks.items[last].next_waiter != NO_ID) {
+    if (last != NO_ID) {
         uint32_t index = task->next_waiter;
         task->next_waiter = log->tasks.items[last].next_waiter;
         log->tasks.items[last].next_waiter = index;
@@ -137,6 +139,7 @@ static void on_wait_end(void *state, const struct event *event)
 {
     struct task_thread *thread = thread_of(state, event);
     uint64_t key = key_of(state, event, SPACE_AWAIT, 2);
+    id_map_remove(&((struct task_log *)state)->async_methods, key);
     if (thread->blocked_on == key)
         thread->blocked_on = 0;
     else

@@ -11,7 +11,7 @@ struct task {
     uint32_t stack;                 // on this stack of the scan's,
     uint32_t creator;               // in this task, which is an earlier one or NO_ID,
     uint32_t activity;              // and for this activity
-    uint32_t next_waiter;           // of the same task, or NO_ID
+    uint32_t next_waiter;           // of the same task
     bool is_innermost_await;        // it does not just wait for another async method
 };
 
@@ -22,7 +22,7 @@ struct task_log {
     VECTOR(struct task) tasks; // by time
     struct thread_marks current;
 
-    struct id_map task_by_key; // the last one created
+    struct id_map task_by_key; // the last one created of those that have yet to run
     struct id_map async_methods;
     VECTOR(struct task_thread) threads;
 };

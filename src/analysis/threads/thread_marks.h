@@ -9,11 +9,14 @@ struct mark {
     uint32_t value; // NO_ID for nothing, as before the first mark
 };
 
-typedef VECTOR(struct mark) mark_list;
+struct mark_list {
+    VECTOR(struct mark) marks;
+    size_t next; // after the mark that was last looked up
+};
 
 // Zeroed, it is empty.
 struct thread_marks {
-    VECTOR(mark_list) threads;
+    VECTOR(struct mark_list) threads;
 };
 
 void thread_marks_deinit(struct thread_marks *marks);
@@ -24,5 +27,5 @@ void thread_marks_add(struct thread_marks *marks, thread_id thread, int64_t time
 
 uint32_t thread_marks_last(const struct thread_marks *marks, thread_id thread);
 
-// Gives the value at a time, and until when it holds.
+// Gives the value at a time, and until when it holds. It is quickest just after the last look-up.
 struct mark thread_marks_at(const struct thread_marks *marks, thread_id thread, int64_t time_ns);

@@ -53,9 +53,31 @@ static void equal_values_share_an_id_and_a_copy_that_never_moves(void **state G_
     intern_table_deinit(&table);
 }
 
+static void test_removal_agrees_with_an_array(void **state G_GNUC_UNUSED)
+{
+    enum {
+        KEYS = 190
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    struct id_map map = {0};
+    bool is_there[KEYS] = {false};
+    for (int step = 0; step < 5000; step++) {
+        uint32_t key = g_rand_int_range(random, 0, KEYS);
+        is_there[key] = g_rand_int_range(random, 0, 4) > 0;
+        if (is_there[key])
+            *id_map_place(&map, key) = key;
+        else
+            id_map_remove(&map, key);
+        for (key = 0; key < KEYS; key++)
+            assert_int_equal(id_map_get(&map, key), is_there[key] ? key : NO_ID);
+    }
+    id_map_deinit(&map);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_removal_agrees_with_an_array),
         cmocka_unit_test(an_id_map_agrees_with_an_array),
         cmocka_unit_test(equal_values_share_an_id_and_a_copy_that_never_moves),
     };
