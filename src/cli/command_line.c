@@ -1,5 +1,7 @@
 #include "cli/command_line.h"
 
+#include "base/near_names.h"
+
 #include <stdio.h>
 
 // GOption would convert a string from the locale's encoding; a "file name" it leaves as it is.
@@ -96,6 +98,21 @@ static bool take_arguments(struct command_line *line, const struct option *optio
     return true;
 }
 
+static bool fail_to_parse(const GError *cause, const option_list *options, const char *program,
+                          GError **error)
+{
+    const char *typed =
+        cause->code == G_OPTION_ERROR_UNKNOWN_OPTION ? strstr(cause->message, "--") : NULL;
+    if (!typed)
+        return fail_usage(error, "%s; see '%s --help'", cause->message, program);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < options->count; i++)
+        g_ptr_array_add(names, g_strconcat("--", options->items[i].parameter->name, NULL));
+    g_autofree char *near = near_names(typed, names);
+    return fail_usage(error, "%s; the nearest are %s; see '%s --help'", cause->message, near,
+                      program);
+}
+
 bool command_line_parse(struct command_line *line, const struct command_description *command,
                         int argc, char **argv, GError **error)
 {
@@ -111,8 +128,9 @@ bool command_line_parse(struct command_line *line, const struct command_descript
               (GOptionEntry){"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help"});
     add_entry(context, (GOptionEntry){G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY,
                                       (void *)&line->operands, NULL, command->operands});
-    if (!g_option_context_parse(context, &argc, &argv, error))
-        return false;
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &cause))
+        return fail_to_parse(cause, &options, program, error);
 
     line->has_shown_help = wants_help;
     if (wants_help)

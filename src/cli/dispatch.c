@@ -41,7 +41,12 @@ static int run_subcommand(int argc, char **argv)
     const struct view *view = view_find(argv[0]);
     if (view)
         return view_command(view, argc, argv);
-    report_message("'%s' is not a command; 'perfglass --help' lists them", argv[0]);
+    g_autoptr(GString) names = g_string_new(commands[0].name);
+    for (const struct command *command = commands + 1; command->name; command++)
+        g_string_append_printf(names, ", %s", command->name);
+    for (const struct view *const *each = views; *each; each++)
+        g_string_append_printf(names, ", %s", (*each)->name);
+    report_message("'%s' is not a command; there are %s", argv[0], names->str);
     return EXIT_USAGE;
 }
 

@@ -143,8 +143,10 @@ static int status_of(const struct record_outcome *outcome)
                                              : WEXITSTATUS(outcome->wait_status);
 }
 
-static bool print_summary(const struct record_options *options, const char *path, GError **error)
+static bool print_summary(const struct record_options *options,
+                          const struct record_outcome *outcome, GError **error)
 {
+    const char *path = outcome->names.path;
     bool is_about_gc = g_str_has_prefix(options->profile->name, "gc");
     if (!print_top_rows(is_about_gc ? "gc" : "stacks", path, SUMMARY_ROWS, stderr, error))
         return false;
@@ -156,6 +158,14 @@ static bool print_summary(const struct record_options *options, const char *path
     if (options->profile->has_stacks)
         report_message("next: perfglass stacks %s%s%s --view tree --preset my-code",
                        path[0] == '-' ? "./" : "", word, source);
+    if (options->profile->has_requests)
+        report_message(
+            "for .NET also: perfglass locks, requests, gc, jit; stacks --source alloc, exceptions");
+    if (outcome->wait_status > 0 && WIFSIGNALED(outcome->wait_status))
+        report_message("the command was ended by signal %d (%s)", WTERMSIG(outcome->wait_status),
+                       g_strsignal(WTERMSIG(outcome->wait_status)));
+    else if (outcome->wait_status > 0)
+        report_message("the command exited with status %d", WEXITSTATUS(outcome->wait_status));
     return true;
 }
 
@@ -184,11 +194,12 @@ int run_command(int argc, char **argv)
 
     struct record_outcome outcome;
     bool is_recorded = record_command(&options, &outcome, &error);
-    g_autofree char *path = outcome.names.path, *earlier_path = outcome.names.earlier_path;
+    g_autofree char *path G_GNUC_UNUSED = outcome.names.path;
+    g_autofree char *earlier_path = outcome.names.earlier_path;
     if (earlier_path)
         report_message("the earlier %s is now %s", options.path, earlier_path);
     int status = status_of(&outcome);
-    if (is_recorded && print_summary(&options, path, &error))
+    if (is_recorded && print_summary(&options, &outcome, &error))
         return outcome.was_interrupted && status == EXIT_BY_SIGNAL + SIGINT ? end_as_interrupted()
                                                                             : status;
     // A failed recording must not look like success, nor hide the command's own failure.

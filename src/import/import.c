@@ -28,7 +28,7 @@ static bool is_trace(struct bytes start)
 bool import_open(const char *path, struct trace **trace, GError **error)
 {
     g_autoptr(input) file = NULL;
-    if (!input_open(path, is_trace, &file, error)) {
+    if (!input_open(strcmp(path, "-") == 0 ? "/dev/stdin" : path, is_trace, &file, error)) {
         g_prefix_error(error, "%s: ", path);
         return false;
     }

@@ -38,23 +38,36 @@ static bool names_program(const char *wanted, const char *path)
     return equals_ignoring_case(wanted, name) || equals_ignoring_case(wanted, stem);
 }
 
+// The command's first word; or with `wants_assembly`, the assembly that it runs if it is `dotnet`.
+static char *command_word(const struct process *process, bool wants_assembly)
+{
+    g_auto(GStrv) words = g_strsplit_set(process->arguments ?: "", " \"", 0);
+    char **word = words;
+    while (*word && **word == '\0')
+        word++;
+    if (!*word || !wants_assembly)
+        return g_strdup(*word);
+    if (!names_program("dotnet", *word) &&
+        !(process->name && names_program("dotnet", process->name)))
+        return NULL;
+    while (*word && !has_extension(*word, ".dll"))
+        word++;
+    return g_strdup(*word);
+}
+
 // The program's own path counts too, since the kernel cuts a process name at 15 bytes.
 static bool command_runs(const char *wanted, const struct process *process)
 {
-    g_auto(GStrv) words = g_strsplit_set(process->arguments, " \"", 0);
-    bool is_first = true;
-    bool is_dotnet = process->name && names_program("dotnet", process->name);
-    for (char **word = words; *word; word++) {
-        if (**word == '\0')
-            continue;
-        if (is_first && names_program(wanted, *word))
-            return true;
-        if (is_dotnet && has_extension(*word, ".dll"))
-            return names_program(wanted, *word);
-        is_dotnet |= is_first && names_program("dotnet", *word);
-        is_first = false;
-    }
-    return false;
+    g_autofree char *program = command_word(process, false),
+                    *assembly = command_word(process, true);
+    return (program && names_program(wanted, program)) ||
+           (assembly && names_program(wanted, assembly));
+}
+
+char *process_program_name(const struct process *process)
+{
+    g_autofree char *assembly = command_word(process, true);
+    return g_strdup(assembly ? text_file_name(assembly) : process->name ?: "?");
 }
 
 static bool process_is_called(const struct process *process, const char *wanted)

@@ -8,3 +8,7 @@
 // in `arena`. Choosing nothing is an error that lists what there is.
 bool trace_select_threads(const struct trace *trace, const char *process, const char *thread,
                           struct arena *arena, const bool **selected, GError **error);
+
+// A name that chooses the process: that of the assembly which `dotnet` runs, or else its own. The
+// caller frees it.
+char *process_program_name(const struct process *process);

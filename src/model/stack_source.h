@@ -44,6 +44,7 @@ struct stack_source {
     const char *estimate;     // why the figures are only an estimate
     const char *remark;       // anything else needed to read them rightly
     const char *count_title;  // what the counts are of, if not samples: "Objects"
+    const char *hint;         // how a person gets from the plain answer to a cause
     const char *clock;        // what the metric measures, in a few words: "CPU time"
     struct arena arena;
 };

@@ -148,8 +148,8 @@ void gc_summary_add(const struct gc_report *report, struct result *result)
     process_facts_add(report, result);
 
     if (!is_recorded)
-        result->quality.not_recorded = "No GC events were recorded. `perfglass run --profile "
-                                       "gc-collect -- COMMAND` records them.";
+        result->quality.not_recorded = "No GC events were recorded. For a .NET program, `perfglass "
+                                       "run --profile gc-collect -- COMMAND` records them.";
     gaps_describe(report, result, is_recorded);
     allocation_describe(report, result);
 }

@@ -223,6 +223,15 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
         stacks_show(report, &stuck, "Stuck from start to end", most_threads, most_frames, result);
     }
 
+    if (cycles.group->count > 0 && !query->is_brief)
+        result_add_note(result,
+                        "Threads are deadlocked. The text and JSON formats have their stacks.");
+    if (is_shown && report->waits.handles.count == 0 && wait_log_has_locks(&report->waits))
+        result_add_note(
+            result,
+            "Waits on tasks, semaphores and events were not recorded, so a program that hangs on "
+            "one does not show here. `perfglass run` records them from .NET 9 on; on any version, "
+            "`run --thread-time` and `stacks --source thread-time` show them.");
     if (stuck.count > 0)
         result_add_note(
             result,

@@ -49,7 +49,11 @@ bool argument_parse(const struct parameter *parameter, const char *text, double 
         wanted = "a whole number, 0 or more";
     if (parameter->type == PARAMETER_PERCENT && (!is_number || *number < 0 || *number > 100))
         wanted = "a number from 0 to 100";
-    return !wanted || fail_usage(error, "--%s takes %s, not '%s'", parameter->name, wanted, text);
+    const char *unit = g_strcmp0(parameter->placeholder, "MS") == 0        ? " of milliseconds"
+                       : g_strcmp0(parameter->placeholder, "SECONDS") == 0 ? " of seconds"
+                                                                           : "";
+    return !wanted ||
+           fail_usage(error, "--%s takes %s%s, not '%s'", parameter->name, wanted, unit, text);
 }
 
 static const struct parameter *find_parameter(const struct parameter *parameters, const char *name)

@@ -155,7 +155,7 @@ static const struct column last_columns[] = {
     {"contention_ms", "Lock ms", COLUMN_MS, 1},
     {"pool_threads", "Pool", COLUMN_COUNT, 1},
     {"starvations", "Starved", COLUMN_COUNT, 1},
-    {"blocking_adjustments", NULL, COLUMN_COUNT},
+    {"blocked_on_tasks", NULL, COLUMN_COUNT},
 };
 
 static void row_add(const struct timetable *table, size_t index, struct result *rows)
@@ -219,5 +219,11 @@ bool requests_intervals_fill(const struct query *query, struct requests_report *
         {{"starvations", "Pool starved", COLUMN_COUNT}, integer_value(starvations)},
     };
     result_add_facts(result, facts, G_N_ELEMENTS(facts), table.has_pool);
+    if (starvations > 0)
+        result_add_note(
+            result,
+            "The thread pool ran short of threads because its workers were blocked. Requests then "
+            "wait in its queue before they are seen, so clients may have waited longer than shown. "
+            "`perfglass stacks FILE --source wait --view tree` shows where the workers blocked.");
     return true;
 }

@@ -7,8 +7,8 @@
 #include <inttypes.h>
 
 const struct column latency_columns[LATENCY_COLUMNS] = {
-    {"mean_ms", "Mean", COLUMN_MS, 5}, {"p50_ms", "p50", COLUMN_MS, 1},
-    {"p95_ms", "p95", COLUMN_MS, 3},   {"p99_ms", "p99", COLUMN_MS, 1},
+    {"mean_ms", "Mean", COLUMN_MS, 7}, {"p50_ms", "p50", COLUMN_MS, 1},
+    {"p95_ms", "p95", COLUMN_MS, 6},   {"p99_ms", "p99", COLUMN_MS, 2},
     {"max_ms", "Max", COLUMN_MS},
 };
 

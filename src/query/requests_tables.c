@@ -6,9 +6,9 @@ enum {
 };
 
 static const struct column time_columns[TIME_COLUMNS] = {
-    {"cpu_ms", "CPU", COLUMN_MS, 2},     {"blocked_ms", "Blocked", COLUMN_MS, 2},
-    {"ready_ms", "Ready", COLUMN_MS, 4}, {"await_ms", "Await", COLUMN_MS, 2},
-    {"gc_ms", "GC", COLUMN_MS, 2},
+    {"cpu_ms", "CPU", COLUMN_MS, 1},     {"blocked_ms", "Blocked", COLUMN_MS, 1},
+    {"ready_ms", "Ready", COLUMN_MS, 4}, {"await_ms", "Await", COLUMN_MS, 1},
+    {"gc_ms", "GC", COLUMN_MS, 3},
 };
 
 // A person is spared the columns that would be empty.
@@ -99,7 +99,7 @@ void requests_routes_fill(const struct requests_report *report, struct result *t
     static const struct column columns[] = {
         {"name", "Route", COLUMN_TEXT},
         {"count", "Count", COLUMN_COUNT},
-        {"failed", "Failed", COLUMN_COUNT, 4},
+        {"failed", "Threw", COLUMN_COUNT, 5},
         {"total_ms", "Total ms", COLUMN_MS},
     };
     result_add_columns(table, columns, G_N_ELEMENTS(columns));

@@ -1,7 +1,6 @@
 // The `requests` view: how many, how slow, and what else was going on.
 #include "query/requests_report.h"
 
-#include "analysis/tasks/task_events.h"
 #include "query/intervals.h"
 
 enum {
@@ -49,7 +48,7 @@ static void summary_add(const struct requests_report *report, struct result *res
         {{"count", "Requests", COLUMN_COUNT}, integer_value(count)},
         {{"per_second", "Per second", COLUMN_MEASURE},
          length_ns > 0 ? number_value((double)count * 1e9 / length_ns) : UNDEFINED},
-        {{"failed", "Failed", COLUMN_COUNT}, integer_value(failed)},
+        {{"failed", "Threw", COLUMN_COUNT}, integer_value(failed)},
         {{"unfinished", "Unfinished", COLUMN_COUNT}, integer_value(unfinished)},
     };
     result_add_facts(result, facts, G_N_ELEMENTS(facts), report->has_requests);
@@ -72,7 +71,7 @@ static void kinds_note(const struct requests_report *report, struct result *resu
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < log->kinds.count; i++) {
         const struct activity_kind *kind = &log->kinds.items[i];
-        if (!report->requests.is_chosen[i] && strcmp(kind->provider, HOSTING_PROVIDER) != 0)
+        if (!report->requests.is_chosen[i])
             g_string_append_printf(names, ", %s/%s", kind->provider, kind->name);
     }
     if (names->len > 0)

@@ -1,6 +1,7 @@
 // The `stacks` view: any stack source, through the stack engine.
 #include "query/source_choice.h"
 #include "query/stack_focus.h"
+#include "query/stack_hints.h"
 #include "query/stack_rows.h"
 
 enum {
@@ -132,8 +133,8 @@ static bool check(const struct query *query, GError **error)
     return fill_filter(filter, query, error) && query_check_source(query, error);
 }
 
-static bool compute(struct stack_answer *answer, const struct query *query, struct result *result,
-                    GError **error)
+static bool compute(struct stack_answer *answer, const struct query *query,
+                    const struct trace *trace, struct result *result, GError **error)
 {
     if (!stack_profile_new(answer->source, answer->filter, &answer->profile, error))
         return false;
@@ -145,6 +146,7 @@ static bool compute(struct stack_answer *answer, const struct query *query, stru
             result_add_note(result, "The selection and the patterns leave no samples.");
         return true;
     }
+    stack_hints_add(query, trace, profile, result);
     const char *focus = query_text(query, "focus");
     return (!focus || stack_focus_find(profile, focus, result, &answer->options.focus, error)) &&
            stack_view_init(&answer->view, profile, &answer->options, error);
@@ -210,7 +212,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
         !query_threads(query, trace, result, &answer->filter->threads, error))
         return false;
     result_describe_source(result, answer->source);
-    if (!answer->source->not_recorded && !compute(answer, query, result, error))
+    if (!answer->source->not_recorded && !compute(answer, query, trace, result, error))
         return false;
 
     char *title = arena_printf(&result->arena, "%s %s", answer->source->clock ?: kind->name,

@@ -130,8 +130,9 @@ static bool command_start(struct recorder *recorder, struct record_outcome *outc
         return false;
     outcome->exec_error = launch_start(recorder->launch);
     if (outcome->exec_error != 0)
-        return fail_with(error, "cannot run %s: %s", options->command[0],
-                         g_strerror(outcome->exec_error));
+        return fail_with(
+            error, "cannot run %s: %s%s", options->command[0], g_strerror(outcome->exec_error),
+            g_str_has_suffix(options->command[0], ".dll") ? "; put `dotnet` before it" : "");
     outcome->has_run = true;
     return output_file_publish(recorder->recording.file, options->keeps_earlier_file,
                                &outcome->names, error);
@@ -217,7 +218,8 @@ bool record_command(const struct record_options *options, struct record_outcome 
         is_recorded = launch_record(options, &providers, &launch, port.fd, file, outcome, error);
         launch_leave_port(&launch);
         if (outcome->has_run && !launch.has_ended) {
-            options->notify(is_recorded ? "Recording has ended; the command is still running."
+            options->notify(is_recorded ? "Recording has ended and the file is ready; the command "
+                                          "is still running. Ctrl+C reaches it."
                                         : "Recording has failed; the command is still running.");
         }
         launch_finish(&launch);

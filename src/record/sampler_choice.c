@@ -13,7 +13,9 @@ static const char *remedy(void)
     return "allow the perf_event_open system call; in a container, add CAP_PERFMON";
 }
 
-#define KERNEL_UNSEEN "Time in the kernel has no stacks, and shows as KERNEL (not sampled). "
+#define KERNEL_UNSEEN                                                                              \
+    "Time in the kernel has no stacks: it shows as KERNEL (not sampled), and is missing from the " \
+    "functions that made the system calls. "
 #define TO_SEE_KERNEL "run as root or set `sysctl kernel.perf_event_paranoid=1`."
 
 static const char *kernel_shortfall(struct sampling_abilities abilities)

@@ -171,6 +171,7 @@ static void chain_follow(struct walk *walk, struct frame_state frame)
     // libc keeps no frame pointers, so a whole chain ends where libc called the thread's code.
     walk->outcome.reached_root = has_followed && !(chain.left == 0 && walk->copy->is_chain_cut) &&
                                  (frame.code.is_in_libc || frame.code.rule.kind == UNWIND_ROOT);
+    walk->outcome.ends_in_libc = walk->outcome.reached_root && frame.code.rule.kind != UNWIND_ROOT;
 }
 
 struct walk_outcome stack_walk(const struct stack_copy *copy, const struct code_oracle *oracle,

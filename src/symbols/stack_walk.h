@@ -44,6 +44,7 @@ typedef VECTOR(uint64_t) address_list;
 
 struct walk_outcome {
     bool reached_root;
+    bool ends_in_libc; // by frame pointers, which lead no further: libc's own callers are missing
     bool met_generated_code; // so a later walk may do better
 };
 

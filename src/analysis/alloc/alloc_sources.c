@@ -139,6 +139,8 @@ bool alloc_source_build(struct trace *trace, const struct source_options *option
         return false;
     births_name(&found.births);
     *source = source_take(&found, NULL);
+    (*source)->hint = "--fold LargeObject adds large objects to their types; --fold '^Type "
+                      ";LargeObject' shows the methods that allocate.";
     if ((*source)->samples.count == 0 && !(trace->recorded & RECORDED_ALLOCATIONS))
         (*source)->not_recorded = "This trace has no allocation events. `perfglass run -- COMMAND` "
                                   "records them, as does dotnet-trace's profile gc-verbose.";

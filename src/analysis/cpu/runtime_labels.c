@@ -5,9 +5,9 @@
 static const struct {
     const char *label, *name, *title;
 } works[WORK_KINDS] = {
-    [WORK_GC] = {"GC", "gc_percent", "GC"},
-    [WORK_JIT] = {"JIT", "jit_percent", "JIT"},
-    [WORK_LOCK] = {"LOCK_SPIN", "lock_spin_percent", "Lock contention"},
+    [WORK_GC] = {"GC", "gc_percent", "CPU in GC"},
+    [WORK_JIT] = {"JIT", "jit_percent", "CPU in JIT"},
+    [WORK_LOCK] = {"LOCK_SPIN", "lock_spin_percent", "CPU in lock contention"},
 };
 
 enum name_trait {

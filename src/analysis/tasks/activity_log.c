@@ -179,7 +179,11 @@ static event_handler *subscribe(void *state, const struct event_type *type)
     if (strcmp(type->provider, HOSTING_PROVIDER) == 0 &&
         strcmp(type->name, "UnhandledException") == 0)
         return on_failure;
-    if (type->opcode != OPCODE_START && type->opcode != OPCODE_STOP)
+    // The life of a web host and the polling of meters are no one's requests.
+    bool is_housekeeping = strcmp(type->provider, "System.Diagnostics.Metrics") == 0 ||
+                           (strcmp(type->provider, HOSTING_PROVIDER) == 0 &&
+                            !g_str_has_prefix(type->name, "Request/"));
+    if (is_housekeeping || (type->opcode != OPCODE_START && type->opcode != OPCODE_STOP))
         return NULL;
     type_add(state, type);
     return type->opcode == OPCODE_START ? on_start : on_stop;

@@ -7,15 +7,15 @@ struct pool_change {
     int64_t time_ns;
     thread_id thread;
     uint32_t worker_count; // NO_ID if the event does not say
-    bool is_starvation;    // work was queued, and no thread had taken any for half a second
-    bool is_blocking;      // its goal changed because of workers that were blocked on tasks
+    bool is_starvation;    // it wanted more threads, because those that it had took no work
+    bool is_blocking;      // it knew why: they were blocked on tasks
 };
 
 // Zeroed, it is ready.
 struct pool_log {
     const struct trace *trace;
     VECTOR(struct pool_change) changes; // by time
-    VECTOR(uint32_t) last_counts;       // by process, plus one
+    VECTOR(struct pool_size) sizes;     // by process
 };
 
 void pool_log_add_to(struct pool_log *log, struct scan *scan);

@@ -28,9 +28,7 @@ void span_stacks_init(struct span_stacks *stacks, struct time_study *study,
     source->metric_is_span = true;
     source->count_title = "Spans";
     if (study->spans.has_switches && !study->spans.has_wait_stacks)
-        source->remark =
-            "This was recorded without root. Only waits of managed threads that last over "
-            "a millisecond have stacks, and BLOCKED_TIME includes the wait for a CPU after it.";
+        source->remark = "Without root, BLOCKED_TIME includes the wait for a CPU that follows it.";
 }
 
 void span_stacks_deinit(struct span_stacks *stacks)
@@ -40,8 +38,28 @@ void span_stacks_deinit(struct span_stacks *stacks)
     task_stacks_deinit(&stacks->tasks);
     id_map_deinit(&stacks->waker_by_thread);
     id_map_deinit(&stacks->woken);
+    id_map_deinit(&stacks->managed_parts);
     id_map_deinit(&stacks->waker_frames);
     vector_deinit(&stacks->path);
+}
+
+// The runtime's stacks begin at a thread's first managed frame. Where they are mixed with the
+// kernel's, those must too, or each method would be in the tree twice.
+static stack_id without_native_start(struct span_stacks *stacks, stack_id stack)
+{
+    struct stack_table *table = &stacks->source->table;
+    uint32_t *cut = id_map_place(&stacks->managed_parts, stack);
+    if (*cut == NO_ID) {
+        stack_id first = NO_ID, root = NO_ID;
+        for (stack_id at = stack; at != NO_ID; root = at, at = stack_table_caller(table, at)) {
+            const struct frame_name *name = stack_table_leaf(table, at);
+            first = name->kind == FRAME_MANAGED && !name->is_unnamed ? at : first;
+        }
+        *cut = first == NO_ID || stack_table_leaf(table, root)->kind == FRAME_BROKEN
+                   ? stack
+                   : stack_table_graft(table, NO_ID, stack, stack_table_caller(table, first));
+    }
+    return *cut;
 }
 
 struct logical_stack span_stacks_own(struct span_stacks *stacks, const struct span *span)
@@ -54,6 +72,9 @@ struct logical_stack span_stacks_own(struct span_stacks *stacks, const struct sp
                                  span->stack, span->start_ns);
     if (span->kind == SPAN_CPU)
         runtime_labels_apply(&stacks->study->labels, span->thread, span->start_ns, &own.stack);
+    if (is_kernels &&
+        (!stacks->study->spans.has_wait_stacks || stacks->study->tasks.tasks.count > 0))
+        own.stack = without_native_start(stacks, own.stack);
     return task_stacks_stitch(&stacks->tasks, own, span->start_ns);
 }
 

@@ -17,7 +17,7 @@ typedef struct span_stacks {
     struct stack_namer *kernel_namer, *runtime_namer;
     struct task_stacks tasks; // unused unless the study follows tasks
     frame_id leaves[SPAN_KINDS];
-    struct id_map waker_by_thread, woken, waker_frames;
+    struct id_map waker_by_thread, woken, waker_frames, managed_parts;
     VECTOR(stack_id) path;
 } span_stacks;
 

@@ -80,6 +80,8 @@ static bool build(struct trace *trace, bool follows_tasks, enum waker_detail det
         g_auto(span_stacks) stacks = {0};
         span_stacks_init(&stacks, &study, source, detail);
         spans_add(&stacks);
+        source->hint = "Idle threads count too. Narrow this with --thread, or with --include and "
+                       "the name of your program or a method.";
         if (follows_tasks)
             source->remark = g_strchomp(arena_printf(
                 &source->arena,

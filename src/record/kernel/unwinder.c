@@ -49,6 +49,34 @@ static void chain_split(struct unwinder *unwinder, struct bytes chain, struct st
     copy->is_chain_cut = chain.size / sizeof(uint64_t) - marks >= unwinder->chain_limit;
 }
 
+static void start_learn(struct live_process *process, const address_list *frames)
+{
+    if (frames->count < START_FRAMES)
+        return;
+    const uint64_t *outermost = frames->items + frames->count - START_FRAMES;
+    for (unsigned i = 0; i < MIN(process->start_count, THREAD_STARTS); i++) {
+        if (process->starts[i].frames[1] == outermost[1] &&
+            process->starts[i].frames[2] == outermost[2]) {
+            memcpy(&process->starts[i], outermost, sizeof process->starts[i]);
+            return;
+        }
+    }
+    memcpy(&process->starts[process->start_count++ % THREAD_STARTS], outermost,
+           sizeof *process->starts);
+}
+
+// Otherwise a thread's deep stacks and its shallow ones would be two trees.
+static void start_add(const struct live_process *process, address_list *frames)
+{
+    for (unsigned i = 0; i < MIN(process->start_count, THREAD_STARTS); i++) {
+        const uint64_t *known = process->starts[i].frames;
+        for (size_t at = 0; at + 1 < START_FRAMES; at++) {
+            if (frames->items[frames->count - 1] == known[at])
+                vector_push(frames, known[at + 1]);
+        }
+    }
+}
+
 // Fills `frames`. False if a later try may do better.
 static bool sample_unwind(struct unwinder *unwinder, struct place place,
                           const struct perf_record *record)
@@ -71,6 +99,10 @@ static bool sample_unwind(struct unwinder *unwinder, struct place place,
         struct code_query query = {process, place.time_ns};
         outcome = stack_walk(&copy, &(struct code_oracle){code_facts_describe, &query},
                              &unwinder->frames);
+        if (outcome.ends_in_libc)
+            start_add(process, &unwinder->frames);
+        else if (outcome.reached_root)
+            start_learn(process, &unwinder->frames);
     } else if (registers->ip != 0) { // a 32-bit program
         vector_push(&unwinder->frames, registers->ip);
     } else {

@@ -32,7 +32,7 @@ bool output_file_create(const char *path, struct output_file **created, GError *
     g_autofree char *temporary_path = g_build_filename(folder, ".perfglass-XXXXXX", NULL);
     int fd = g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (fd < 0)
-        return fail_errno(error, "%s: cannot create it", path);
+        return fail_errno(error, "%s: cannot create it (-o chooses another place)", path);
     flock(fd, LOCK_EX); // tells another recorder that it is in use
     *created = g_new0(struct output_file, 1);
     **created = (struct output_file){fd, g_strdup(path), g_steal_pointer(&temporary_path)};

@@ -25,6 +25,16 @@ struct live_thread {
     bool is_name_written;
 };
 
+// The outermost frames of a whole stack, innermost first: libc's, and the program's entry point.
+enum {
+    START_FRAMES = 3,
+    THREAD_STARTS = 8
+};
+
+struct thread_start {
+    uint64_t frames[START_FRAMES];
+};
+
 struct live_process {
     uint32_t pid;
     char *name;
@@ -40,6 +50,8 @@ struct live_process {
     // What walks have learnt about addresses.
     struct id_map facts_by_address;
     VECTOR(struct code_facts) facts;
+    struct thread_start starts[THREAD_STARTS];
+    unsigned start_count;
 
     // For the writer.
     bool *is_pid_written; // counted by reference, and shared across an exec
