@@ -16,7 +16,12 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SLEEPERS = 4, PHASES = 3, BUFFER_BYTES = 64 * 1024, LIVE_BLOCKS = 64 };
+enum {
+    SLEEPERS = 4,
+    PHASES = 3,
+    BUFFER_BYTES = 64 * 1024,
+    LIVE_BLOCKS = 64
+};
 
 // A round runs each phase once. Its length is random, so that no sampling period can lock on to it.
 static const double shortest_round_ns = 400e3;

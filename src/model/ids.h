@@ -10,4 +10,6 @@ typedef uint32_t name_id;
 typedef uint32_t frame_id;
 typedef uint32_t stack_id;
 
-enum { NS_PER_MS = 1000000 };
+enum {
+    NS_PER_MS = 1000000
+};

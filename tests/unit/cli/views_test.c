@@ -80,7 +80,7 @@ static void test_selection(void **state G_GNUC_UNUSED)
 static void test_focus(void **state G_GNUC_UNUSED)
 {
     static const struct expectation expected[] = {
-        {"stacks FILE --focus 'dotnet!Parse'", "quality.notes", "[]"},
+        {"stacks FILE --process 100 --focus 'dotnet!Parse'", "quality.notes", "[]"},
         {NULL, "rows.0.role", "\"caller\""},
         {NULL, "rows.1.inclusive", "60"},
         {"stacks FILE --focus ROOT --view callees", "rows.0.inclusive", "200"},
