@@ -19,6 +19,7 @@ struct source_kind {
     const char *name;
     const char *summary;
     source_builder *build;
+    bool needs_runtime; // only a .NET runtime writes its events
 };
 
 // Ends with an entry whose name is NULL. The first is the default, "cpu".

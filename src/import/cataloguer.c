@@ -43,6 +43,7 @@ static void on_module(void *state, const struct event *event)
     struct clr_module_fields module;
     if (!decode(trace, event, &module))
         return;
+    trace_process_of(trace, event->thread)->has_runtime = true;
     const char *path = text_from_utf16(&cataloguer->texts, module.ModuleILPath.text);
     sighting_add(&trace_process_of(trace, event->thread)->modules, event, module.ModuleID.number,
                  module.ModuleID.number + 1, intern_text(&trace->code.texts, path));
@@ -65,6 +66,7 @@ static void on_runtime_process(void *state, const struct event *event)
 {
     struct trace *trace = ((struct cataloguer *)state)->trace;
     struct process *process = trace_process_of(trace, event->thread);
+    process->has_runtime = true;
     // A runtime says this as a session stops, before the rundown.
     process->runtime_end_ns = MAX(process->runtime_end_ns, event->time_ns);
     struct eventpipe_process_fields fields;

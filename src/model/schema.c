@@ -2,8 +2,8 @@
 
 #define FIELD(type, name, ...) {#name, FIELD_##type, __VA_ARGS__},
 #define SINCE(version) .since_version = (version)
-#define NAMED(name) .names = &name##_names
-#define OF(name) .members = &name##_layout
+#define NAMED(name) .names = (&name##_names)
+#define OF(name) .members = (&name##_layout)
 #define COUNT_IN(field) .repeat = REPEAT_BY_FIELD, .count_field = #field
 #define COUNT(count) .repeat = REPEAT_FIXED, .fixed_count = (count)
 #define TO_END .repeat = REPEAT_TO_END

@@ -106,7 +106,7 @@ static void handed_on_drop(struct time_order *order)
         if (!held.type)
             continue;
         size_t offset = data.count;
-        if (data_size(&held) > 0)
+        if (order->data.items)
             buffer_put(&data,
                        (struct bytes){order->data.items + held.data_offset, data_size(&held)});
         held.data_offset = (uint32_t)offset;

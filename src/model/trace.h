@@ -18,6 +18,7 @@ struct process {
     const char *arguments;    // the command line; NULL if the trace does not say
     int64_t start_ns, end_ns; // of the part of its life that the trace covers
     int64_t runtime_end_ns;   // when the recording of its runtime's events stopped
+    bool has_runtime;         // one has described itself
     struct code_map methods;  // items are in code_catalog.methods
     struct code_map modules;  // by the runtime's module id; items are in code_catalog.texts
     struct code_map mappings; // items are in code_catalog.mappings
@@ -37,6 +38,12 @@ struct trace_damage {
     uint64_t damaged_events; // their payload, thread or stack makes no sense
     const char *first_cause; // of truncation or a damaged block, with its offset; or NULL
 };
+
+// Whether events may be missing from the middle.
+static inline bool damage_leaves_gaps(const struct trace_damage *damage)
+{
+    return damage->lost_events > 0 || damage->damaged_blocks > 0;
+}
 
 // How the CPU was sampled, as far as the file's header says.
 struct trace_sampling {

@@ -57,11 +57,24 @@ bool query_threads(const struct query *query, const struct trace *trace, struct 
            trace_select_threads(trace, process, thread, &result->arena, selected, error);
 }
 
+const char *const NO_RUNTIME = "No .NET runtime was recorded in the selected processes.";
+
+bool threads_have_runtime(const struct trace *trace, const bool *selected)
+{
+    bool has_runtime = !selected || trace->recorded == 0;
+    for (thread_id id = 0; id < trace->threads.count && !has_runtime; id++)
+        has_runtime = selected[id] && trace_process_of(trace, id)->has_runtime;
+    return has_runtime;
+}
+
 bool query_selection(const struct query *query, const struct trace *trace, struct result *result,
                      struct selection *selection, GError **error)
 {
     selection->range = query_range(query);
-    return query_threads(query, trace, result, &selection->threads, error);
+    if (!query_threads(query, trace, result, &selection->threads, error))
+        return false;
+    selection->has_runtime = threads_have_runtime(trace, selection->threads);
+    return true;
 }
 
 void result_add_selection(struct result *result, const struct query *query)

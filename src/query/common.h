@@ -34,10 +34,17 @@ struct time_range query_range(const struct query *query);
 bool query_threads(const struct query *query, const struct trace *trace, struct result *result,
                    const bool **selected, GError **error);
 
+// False if the selected threads are all of processes whose runtime, if any, was not recorded. Their
+// lack of its events then shows nothing.
+bool threads_have_runtime(const struct trace *trace, const bool *selected);
+
+extern const char *const NO_RUNTIME;
+
 // The time range and the threads of a query, together.
 struct selection {
     struct time_range range;
     const bool *threads; // NULL for all
+    bool has_runtime;
 };
 
 bool query_selection(const struct query *query, const struct trace *trace, struct result *result,

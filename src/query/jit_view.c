@@ -163,7 +163,7 @@ static bool answer(const struct query *query, struct jit_log *log, struct result
     struct selection selection;
     if (!query_selection(query, log->trace, result, &selection, error))
         return false;
-    bool is_recorded = jit_log_is_recorded(log);
+    bool is_recorded = jit_log_is_recorded(log) && selection.has_runtime;
     size_t kept = 0;
     for (size_t i = 0; i < log->compilations.count; i++) {
         struct compilation each = log->compilations.items[i];
@@ -175,6 +175,8 @@ static bool answer(const struct query *query, struct jit_log *log, struct result
     result->title = "JIT compilation";
     result->quality.clock = "wall-clock time";
     struct tally_row whole = summary_add(log, is_recorded, result);
+    result->quality.not_recorded =
+        selection.has_runtime ? result->quality.not_recorded : NO_RUNTIME;
     result_add_selection(result, query);
     bool is_overview = !query_text(query, "view");
     for (enum jit_table kind = TABLE_TRIGGERS; kind <= TABLE_MODULES; kind++) {

@@ -11,6 +11,7 @@ struct locks_report {
     struct wait_log waits;
     struct stuck_threads stuck;
     struct stack_table table;
+    bool is_recorded; // for the selection
 };
 
 // Adds `deadlocks`, `waiting` and `stuck` to the summary, and their stacks for a person.

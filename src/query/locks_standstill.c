@@ -17,6 +17,7 @@ struct still_thread {
     int64_t since_ns, duration_ns;
     const char *place;
     uint64_t lock, owner_tid; // 0 if not recorded
+    bool is_doubtful;         // its owner
 };
 
 typedef VECTOR(struct still_thread) still_list;
@@ -36,8 +37,9 @@ static struct value stack_value(const struct stack_table *table, stack_id stack,
 static struct value threads_value(const struct locks_report *report, const still_list *threads,
                                   struct arena *arena)
 {
-    static const char *const names[] = {"pid",       "tid",      "name",    "waits_on", "lock",
-                                        "owner_tid", "since_ms", "wait_ms", "stack"};
+    static const char *const names[] = {
+        "pid",      "tid",     "name", "waits_on", "lock", "owner_tid", "owner_is_doubtful",
+        "since_ms", "wait_ms", "stack"};
     struct value list = list_value(arena, threads->count);
     for (size_t i = 0; i < threads->count; i++) {
         const struct still_thread *still = &threads->items[i];
@@ -49,6 +51,7 @@ static struct value threads_value(const struct locks_report *report, const still
             text_value(still->place),
             still->lock ? (struct value){VALUE_HEX, .integer = still->lock} : NOT_RECORDED,
             still->owner_tid ? integer_value(still->owner_tid) : NOT_RECORDED,
+            {VALUE_BOOLEAN, .integer = still->is_doubtful},
             ms_value(still->since_ns),
             ms_value(still->duration_ns),
             stack_value(&report->table, still->stack, arena),
@@ -73,7 +76,8 @@ static const char *heading_of(const struct trace *trace, const struct still_thre
     if (still->lock)
         g_string_append_printf(text, " 0x%" PRIx64, still->lock);
     if (still->owner_tid)
-        g_string_append_printf(text, ", held by thread %" PRIu64, still->owner_tid);
+        g_string_append_printf(text, ", %s by thread %" PRIu64,
+                               still->is_doubtful ? "last seen held" : "held", still->owner_tid);
     return arena_text(arena, text->str);
 }
 
@@ -103,10 +107,12 @@ static void stacks_show(const struct locks_report *report, const still_list *thr
     part->hidden_count = threads->count - shown;
 }
 
-static struct still_thread still_of(const struct wait *wait, const char *place, uint64_t owner_tid)
+static struct still_thread still_of(const struct blocked_thread *blocked, const char *place)
 {
-    return (struct still_thread){wait->thread, wait->stack, wait->start_ns, wait->duration_ns,
-                                 place,        wait->lock,  owner_tid};
+    const struct wait *wait = blocked->wait;
+    return (struct still_thread){
+        wait->thread, wait->stack, wait->start_ns,     wait->duration_ns,
+        place,        wait->lock,  blocked->owner_tid, blocked->is_doubtful};
 }
 
 static bool is_selected(const struct locks_report *report, const struct still_thread *still)
@@ -123,18 +129,25 @@ static struct value cycles_add(const struct locks_report *report, const struct d
     size_t count = 0, next = 0;
     for (uint32_t cycle = 0; cycle < found->cycle_count; cycle++) {
         still_list threads = {0};
-        bool is_any_selected = false;
+        bool is_any_selected = false, is_doubtful = false;
         for (; next < found->threads.count && found->threads.items[next].cycle == cycle; next++) {
             const struct blocked_thread *blocked = &found->threads.items[next];
-            vector_push(&threads, still_of(blocked->wait, "lock", blocked->owner_tid));
+            vector_push(&threads, still_of(blocked, "lock"));
+            is_doubtful |= blocked->is_doubtful;
             is_any_selected |= is_selected(report, &threads.items[threads.count - 1]);
         }
         if (is_any_selected)
             cycles.group->items[count++] = threads_value(report, &threads, &result->arena);
+        if (is_any_selected && is_doubtful)
+            result_add_note(
+                result,
+                "A lock in a cycle changed hands without an event. Unless the same thread took it "
+                "again, another holds it, and the threads may yet go on.");
         if (is_any_selected && is_shown) {
-            const char *title = arena_printf(
-                &result->arena, "Deadlock of %zu threads in process %" PRIu64, threads.count,
-                trace_process_of(report->trace, threads.items[0].thread)->pid);
+            const char *title =
+                arena_printf(&result->arena, "%s of %zu threads in process %" PRIu64,
+                             is_doubtful ? "Possible deadlock" : "Deadlock", threads.count,
+                             trace_process_of(report->trace, threads.items[0].thread)->pid);
             stacks_show(report, &threads, title, 0, most_frames, result);
         }
         vector_deinit(&threads);
@@ -158,13 +171,14 @@ static still_list waiting_find(const struct locks_report *report, const struct d
     for (size_t i = 0; i < found->threads.count; i++) {
         const struct blocked_thread *blocked = &found->threads.items[i];
         is_listed[blocked->wait->thread] = blocked->cycle != NO_ID;
-        still_add(report, &waiting, still_of(blocked->wait, "lock", blocked->owner_tid), is_listed);
+        still_add(report, &waiting, still_of(blocked, "lock"), is_listed);
     }
     for (size_t i = 0; i < report->waits.handles.count; i++) {
         const struct wait *wait = &report->waits.handles.items[i];
         if (wait->end == WAIT_OPEN && wait->duration_ns >= STUCK_AFTER_MS * (int64_t)NS_PER_MS &&
             stack_has_own_code(&report->table, wait->stack))
-            still_add(report, &waiting, still_of(wait, "a wait handle", 0), is_listed);
+            still_add(report, &waiting, still_of(&(struct blocked_thread){wait}, "a wait handle"),
+                      is_listed);
     }
     return waiting;
 }
@@ -206,7 +220,7 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
     still_list waiting = waiting_find(report, &found, is_listed);
     still_list stuck = stuck_find(report, is_listed, &may_hide_cycle);
 
-    bool knows_owners = wait_log_has_locks(&report->waits) && !report->waits.lacks_owners;
+    bool knows_owners = report->is_recorded && !report->waits.lacks_owners;
     bool is_known = cycles.group->count > 0 || (knows_owners && !may_hide_cycle);
     const struct fact facts[] = {
         {{"deadlock_count", "Deadlocks", COLUMN_COUNT}, integer_value(cycles.group->count)},
@@ -226,7 +240,7 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
     if (cycles.group->count > 0 && !query->is_brief)
         result_add_note(result,
                         "Threads are deadlocked. The text and JSON formats have their stacks.");
-    if (is_shown && report->waits.handles.count == 0 && wait_log_has_locks(&report->waits))
+    if (is_shown && report->waits.handles.count == 0 && report->is_recorded)
         result_add_note(
             result,
             "Waits on tasks, semaphores and events were not recorded, so a program that hangs on "

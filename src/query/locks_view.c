@@ -172,7 +172,7 @@ static bool intervals_fill(const struct query *query, const struct locks_report 
                              (struct time_span){wait->start_ns, wait->start_ns + wait->duration_ns},
                              wait_ns);
     }
-    for (size_t i = 0; wait_log_has_locks(&report->waits) && i < intervals.count; i++) {
+    for (size_t i = 0; report->is_recorded && i < intervals.count; i++) {
         struct time_span span = intervals_span(&intervals, i);
         result_add_row(table, ms_value(span.from_ns), ms_value(span.to_ns),
                        integer_value(counts[i]), ms_value(wait_ns[i]));
@@ -195,9 +195,10 @@ static int64_t summary_add(const struct locks_report *report, struct result *res
         {{"wait_ms", "Wait", COLUMN_MS}, ms_value(whole_ns)},
         {{"max_ms", "Longest", COLUMN_MS}, ms_value(longest_ns)},
     };
-    bool is_recorded = wait_log_has_locks(&report->waits);
-    result_add_facts(result, facts, G_N_ELEMENTS(facts), is_recorded);
-    result->quality.not_recorded = is_recorded ? NULL : NO_CONTENTION_EVENTS;
+    result_add_facts(result, facts, G_N_ELEMENTS(facts), report->is_recorded);
+    if (!report->is_recorded)
+        result->quality.not_recorded =
+            report->selection.has_runtime ? NO_CONTENTION_EVENTS : NO_RUNTIME;
     result_add_note(result, wait_list_remark(&report->waits.locks, &result->arena));
     return whole_ns;
 }
@@ -226,6 +227,8 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
         stack_namer_new(&pass.stacks, trace, ROOTS_TRUSTED, &report->table);
     wait_log_finish(&report->waits, namer, &report->table);
     stuck_threads_finish(&report->stuck, namer, &report->table);
+
+    report->is_recorded = wait_log_has_locks(&report->waits) && report->selection.has_runtime;
 
     bool is_overview = !query_text(query, "view") && !query_text(query, "interval");
     enum locks_table kind =

@@ -45,8 +45,11 @@ static void requests_add(struct timetable *table)
         at_end->count += activity->has_stop;
         if (activity->has_start && activity->has_stop)
             vector_push(&at_end->latencies, request_duration_ns(request));
-        intervals_spread(&table->intervals,
-                         (struct time_span){activity->start_ns, activity->stop_ns}, table->busy_ns);
+        if ((activity->has_start && activity->has_stop) ||
+            !damage_leaves_gaps(&report->trace->damage))
+            intervals_spread(&table->intervals,
+                             (struct time_span){activity->start_ns, activity->stop_ns},
+                             table->busy_ns);
     }
 }
 
@@ -70,7 +73,8 @@ static void cpu_add(struct timetable *table, struct result *result)
 static void collections_add(struct timetable *table)
 {
     const struct requests_report *report = table->report;
-    table->has_collections = pause_log_is_recorded(&report->study.labels.pauses);
+    table->has_collections =
+        report->selection.has_runtime && pause_log_is_recorded(&report->study.labels.pauses);
     for (process_id id = 0; id < report->trace->processes.count; id++) {
         const struct gc_process *process =
             report->serves[id] ? gc_tracker_process(&report->collections, id) : NULL;
@@ -164,7 +168,8 @@ static void row_add(const struct timetable *table, size_t index, struct result *
     struct time_span span = intervals_span(&table->intervals, index);
     double length_ns = (double)(span.to_ns - span.from_ns);
     bool has_requests = table->report->has_requests;
-    bool has_locks = wait_log_has_locks(&table->report->study.labels.waits);
+    bool has_locks = table->report->selection.has_runtime &&
+                     wait_log_has_locks(&table->report->study.labels.waits);
     struct value latencies[LATENCY_COLUMNS];
     latencies_describe(&totals->latencies, latencies);
     result_add_row(

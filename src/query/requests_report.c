@@ -53,7 +53,8 @@ static void report_free(void *state)
 static void on_piece(void *state, const struct request_span *piece)
 {
     struct request_times *times = state;
-    times[piece->request].ns[piece->span.kind] += piece->span.end_ns - piece->span.start_ns;
+    enum span_kind kind = piece->span.kind == SPAN_GC_PAUSE ? SPAN_BLOCKED : piece->span.kind;
+    times[piece->request].ns[kind] += piece->span.end_ns - piece->span.start_ns;
 }
 
 static void times_sum(struct requests_report *report, struct arena *arena)
@@ -106,6 +107,8 @@ static void servers_find(struct requests_report *report, struct arena *arena)
 static const char *missing_reason(const struct requests_report *report, struct arena *arena)
 {
     const struct activity_log *log = &report->study.activities;
+    if (!report->selection.has_runtime)
+        return NO_RUNTIME;
     uint64_t unpaired = 0;
     for (size_t i = 0; i < log->kinds.count; i++)
         unpaired += report->requests.is_chosen[i] ? log->kinds.items[i].unpaired_count : 0;
@@ -139,7 +142,7 @@ bool requests_report_build(const struct query *query, struct trace *trace, struc
         !requests_choose(report, query_text(query, "route"), error))
         return false;
     report->not_recorded = missing_reason(report, &result->arena);
-    report->has_requests = report->requests.all.count > 0 || !report->not_recorded;
+    report->has_requests = report->chosen.count > 0 || !report->not_recorded;
     gc_tracker_finish(&report->collections);
     times_sum(report, &result->arena);
     servers_find(report, &result->arena);

@@ -74,7 +74,9 @@ void requests_list_fill(const struct requests_report *report, enum request_filte
             integer_value(report->trace->threads.items[activity->thread].tid),
             ms_value(activity->start_ns),
             ms_value(request_duration_ns(request)),
-            text_value(!activity->has_stop    ? "unfinished"
+            text_value(!activity->has_stop    ? damage_leaves_gaps(&report->trace->damage)
+                                                    ? "no end recorded"
+                                                    : "unfinished"
                        : activity->has_failed ? "failed"
                                               : "finished"),
             text_value(interned_text(&report->requests.routes, request->route)),

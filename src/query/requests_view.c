@@ -42,6 +42,7 @@ static void summary_add(const struct requests_report *report, struct result *res
         if (activity->has_start)
             vector_push(&latencies, request_duration_ns(request));
     }
+    bool has_gaps = damage_leaves_gaps(&report->trace->damage);
     struct time_range range = report->selection.range;
     double length_ns = MIN(range.to_ns, (double)report->trace->duration_ns) - MAX(range.from_ns, 0);
     const struct fact facts[] = {
@@ -49,7 +50,8 @@ static void summary_add(const struct requests_report *report, struct result *res
         {{"per_second", "Per second", COLUMN_MEASURE},
          length_ns > 0 ? number_value((double)count * 1e9 / length_ns) : UNDEFINED},
         {{"failed", "Threw", COLUMN_COUNT}, integer_value(failed)},
-        {{"unfinished", "Unfinished", COLUMN_COUNT}, integer_value(unfinished)},
+        {{"unfinished", "Unfinished", COLUMN_COUNT},
+         unfinished > 0 && has_gaps ? NOT_RECORDED : integer_value(unfinished)},
     };
     result_add_facts(result, facts, G_N_ELEMENTS(facts), report->has_requests);
     struct value values[LATENCY_COLUMNS];
@@ -58,6 +60,11 @@ static void summary_add(const struct requests_report *report, struct result *res
         result_add_facts(result, &(struct fact){latency_columns[i], values[i]}, 1,
                          report->has_requests);
     vector_deinit(&latencies);
+    if (unfinished > 0 && has_gaps)
+        result_add_note(result, arena_printf(&result->arena,
+                                             "Requests without an end, which may have been lost or "
+                                             "may not have come: %" G_GUINT64_FORMAT ".",
+                                             unfinished));
     if (headless > 0)
         result_add_note(result, arena_printf(&result->arena,
                                              "Requests without a latency or a route, since their "
@@ -106,7 +113,9 @@ static void parts_add(const struct query *query, const struct requests_report *r
     result_sort(part, result_column(part, "ms"), false);
     part->row_count = MIN(part->row_count, query->is_brief ? BRIEF_PART_ROWS : SLOWEST);
 
-    part = result_add_part(result, "unfinished_requests", "Unfinished");
+    part = result_add_part(result, "unfinished_requests",
+                           damage_leaves_gaps(&report->trace->damage) ? "Without a recorded end"
+                                                                      : "Unfinished");
     requests_list_fill(report, REQUESTS_UNFINISHED, 0, part);
     query_arrange_part(query, part, "ms", BRIEF_PART_ROWS);
 }

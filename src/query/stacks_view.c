@@ -146,10 +146,11 @@ static bool compute(struct stack_answer *answer, const struct query *query,
             result_add_note(result, "The selection and the patterns leave no samples.");
         return true;
     }
-    stack_hints_add(query, trace, profile, result);
     const char *focus = query_text(query, "focus");
-    return (!focus || stack_focus_find(profile, focus, result, &answer->options.focus, error)) &&
-           stack_view_init(&answer->view, profile, &answer->options, error);
+    if (focus && !stack_focus_find(profile, focus, result, &answer->options.focus, error))
+        return false;
+    stack_hints_add(query, trace, profile, result);
+    return stack_view_init(&answer->view, profile, &answer->options, error);
 }
 
 static void add_class_shares(struct result *result, const struct stack_profile *profile)
@@ -211,6 +212,12 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
         !trace_catalogue(trace, error) ||
         !query_threads(query, trace, result, &answer->filter->threads, error))
         return false;
+    if (!threads_have_runtime(trace, answer->filter->threads)) {
+        answer->source->not_recorded =
+            kind->needs_runtime ? NO_RUNTIME : answer->source->not_recorded;
+        for (size_t i = 0; i < answer->source->classes.count; i++)
+            answer->source->classes.items[i].is_recorded = false;
+    }
     result_describe_source(result, answer->source);
     if (!answer->source->not_recorded && !compute(answer, query, trace, result, error))
         return false;

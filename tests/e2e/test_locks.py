@@ -133,3 +133,21 @@ def test_what_was_not_recorded_is_not_zero(trace):
     summary = answer("stacks", trace)["summary"]
     assert summary["gc_percent"] is None and summary["lock_spin_percent"] is None
     assert summary["jit_percent"] > 0
+
+
+def test_threads_of_a_pid_namespace_have_our_ids(trace):
+    container = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
+    record(trace, *container, DOTNET["net10"], DEADLOCK, 2, 0.6)
+    (cycle,) = answer("locks", trace)["summary"]["deadlocks"]
+    assert {each["name"] for each in cycle} == {"diner-0", "diner-1"}
+
+
+def test_a_process_whose_runtime_was_not_recorded(trace):
+    both = '"$@" 2 0 >/dev/null; DOTNET_EnableDiagnostics=0 "$@" 2 0.3'
+    done = record(trace, "sh", "-c", both, "sh", DOTNET["net10"], DEADLOCK)
+    hidden = ("--process", json.loads(done.stdout)["pid"])
+    assert answer("locks", trace)["summary"]["contentions"] > 0
+    assert answer("locks", trace, *hidden)["summary"]["deadlocks"] is None
+    assert answer("jit", trace, *hidden)["summary"]["count"] is None
+    assert answer("stacks", trace, *hidden)["summary"]["gc_percent"] is None
+    assert answer("stacks", trace, "--source", "alloc", *hidden)["summary"]["total"] is None

@@ -40,7 +40,7 @@ def test_overlapping_requests_get_their_own_time(shop):
     for name, receipt in receipts.items():
         row = rows[name]
         parts = sum(row[f"{part}_ms"] for part in ("cpu", "blocked", "ready", "await"))
-        assert row["ms"] - row["gc_ms"] - 0.01 <= parts <= 1.1 * row["ms"] + 10
+        assert row["ms"] - 0.01 <= parts <= 1.1 * row["ms"] + 10
         assert row["cpu_ms"] == pytest.approx(receipt["cpu_ms"], rel=0.1, abs=5)
         if receipt["sleep_ms"]:
             assert row["blocked_ms"] == pytest.approx(int(name.split("/")[-1]), abs=2)

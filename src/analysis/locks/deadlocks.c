@@ -6,7 +6,7 @@ struct candidate {
     struct blocked_thread blocked;
     process_id process;
     uint64_t tid;
-    int64_t evidence_ns;
+    int64_t evidence_ns, retry_ns;
     uint32_t same_lock; // the first candidate that waits for it, which keeps the evidence
     uint32_t owner;     // the candidate that holds it, or NO_ID
     uint32_t walk;      // that first came by, plus one
@@ -43,6 +43,7 @@ static void owners_update(candidate_list *candidates, const struct wait_log *log
         bool has_acquired = wait->end == WAIT_ENDED && !stack_has_timeout(table, wait->stack);
         int64_t time_ns = wait->start_ns + (has_acquired ? wait->duration_ns : 0);
         uint64_t owner_tid = has_acquired ? thread->tid : wait->owner_tid;
+        known->retry_ns = MAX(known->retry_ns, wait->retry_ns);
         if (owner_tid != 0 && time_ns >= known->evidence_ns) {
             known->evidence_ns = time_ns;
             known->blocked.owner_tid = owner_tid;
@@ -57,7 +58,9 @@ static void owners_link(candidate_list *candidates)
     struct candidate *all = candidates->items;
     for (uint32_t i = 0; i < candidates->count; i++) {
         *id_map_place(&by_tid, key_of(all[i].process, all[i].tid)) = i;
-        all[i].blocked.owner_tid = all[all[i].same_lock].blocked.owner_tid;
+        const struct candidate *known = &all[all[i].same_lock];
+        all[i].blocked.owner_tid = known->blocked.owner_tid;
+        all[i].blocked.is_doubtful = known->retry_ns > MAX(known->evidence_ns, 0);
     }
     for (uint32_t i = 0; i < candidates->count; i++) {
         // It cannot wait for itself: it let go, and another took the lock without contention.
@@ -99,9 +102,9 @@ struct deadlocks deadlocks_find(const struct wait_log *log, const struct stack_t
         const struct wait *wait = &log->locks.items[i];
         const struct thread *thread = &log->scan->trace->threads.items[wait->thread];
         if (wait->end == WAIT_OPEN && wait->duration_ns >= STUCK_AFTER_MS * (int64_t)NS_PER_MS)
-            vector_push(
-                &candidates,
-                (struct candidate){{wait, 0, NO_ID}, thread->process, thread->tid, INT64_MIN});
+            vector_push(&candidates,
+                        (struct candidate){
+                            {wait, .cycle = NO_ID}, thread->process, thread->tid, INT64_MIN});
     }
     vector_sort(&candidates, compare_candidates);
     owners_update(&candidates, log, table);

@@ -12,6 +12,8 @@ enum {
 struct blocked_thread {
     const struct wait *wait;
     uint64_t owner_tid; // by the latest evidence; 0 if there is none
+    bool is_doubtful;   // since that evidence the lock was let go, and taken by a thread that told
+                        // nothing
     uint32_t cycle;     // NO_ID if it is in none
 };
 

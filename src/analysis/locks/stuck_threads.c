@@ -64,7 +64,7 @@ void stuck_threads_finish(struct stuck_threads *stuck, struct stack_namer *namer
                           const struct stack_table *table)
 {
     const struct trace *trace = stuck->scan->trace;
-    g_autofree struct time_span *sampled = g_new(struct time_span, trace->processes.count + 1);
+    g_autofree struct time_span *sampled = g_new0(struct time_span, trace->processes.count + 1);
     for (size_t i = 0; i < trace->processes.count; i++)
         sampled[i] = (struct time_span){INT64_MAX, INT64_MIN};
     for (thread_id id = 0; id < stuck->threads.count; id++) {

@@ -87,15 +87,15 @@ static void on_lock_stop(void *state, const struct event *event)
     struct clr_contention_stop_fields fields;
     double said_ns = event_decode(event, &fields) ? field_number(FIELD_F64, fields.DurationNs) : 0;
     int64_t duration_ns = said_ns > 0 && said_ns < 1e18 ? llround(said_ns) : 0;
-    struct wait *open = thread->lock ? &log->locks.items[thread->lock - 1] : NULL;
 
     // Where events were lost, this may be the end of a later wait than the open one.
-    bool is_other =
-        open && duration_ns > 0 && event->time_ns - open->start_ns > 2 * duration_ns + SETTLING_NS;
-    if (is_other)
+    int64_t start_ns = thread->lock ? log->locks.items[thread->lock - 1].start_ns : 0;
+    if (thread->lock && duration_ns > 0 &&
+        event->time_ns - start_ns > 2 * duration_ns + SETTLING_NS)
         lock_abandon(log, thread);
-    if (open && !is_other)
-        wait_end(open, WAIT_ENDED, duration_ns ? open->start_ns + duration_ns : event->time_ns);
+    if (thread->lock)
+        wait_end(&log->locks.items[thread->lock - 1], WAIT_ENDED,
+                 duration_ns ? start_ns + duration_ns : event->time_ns);
     else
         vector_push(&log->locks, wait_headless(event, thread, thread->has_locked, duration_ns));
     thread->lock = thread->inner = 0;
@@ -109,8 +109,10 @@ static void on_handle_start(void *state, const struct event *event)
     struct wait wait = wait_begun(log, event);
     if (thread->handle)
         wait_end(&log->handles.items[thread->handle - 1], WAIT_END_UNKNOWN, 0);
-    if (thread->inner && log->handles.items[thread->inner - 1].stack != wait.stack)
+    if (thread->lock && thread->inner && log->handles.items[thread->inner - 1].stack != wait.stack)
         lock_abandon(log, thread);
+    if (thread->inner)
+        log->locks.items[thread->lock - 1].retry_ns = event->time_ns;
     vector_push(&log->handles, wait);
     thread->handle = log->handles.count;
     thread->inner = thread->lock ? thread->handle : 0;

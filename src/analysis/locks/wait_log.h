@@ -15,6 +15,7 @@ struct wait {
     int64_t start_ns, duration_ns;
     uint64_t lock;      // the runtime's id; 0 if not recorded
     uint64_t owner_tid; // at the start; 0 if not recorded
+    int64_t retry_ns;   // when it last woke, found the lock taken again, and went on waiting; or 0
     thread_id thread;
     stack_id stack;
     uint8_t end;    // an enum wait_end

@@ -1,9 +1,12 @@
 #include "analysis/tasks/request_spans.h"
 
+// A thread that has handed a request on may take this long to be scheduled again and say so.
+#define OUTLASTING_NS (50 * (int64_t)NS_PER_MS)
+
 // There are millions, so a piece is only a part of a span, or an await.
 struct piece {
-    int64_t start_ns, end_ns;
-    uint32_t source; // the index of the span or of the task
+    int64_t start_ns, end_ns; // the end of a part of a span is when its thread left the activity
+    uint32_t source;          // the index of the span or of the task
     uint32_t activity;
 };
 
@@ -45,7 +48,7 @@ static void pieces_add(struct cutter *cutter)
              piece.start_ns = piece.end_ns) {
             struct mark mark =
                 thread_marks_at(&tasks->activities->current, span->thread, piece.start_ns);
-            piece.end_ns = MIN(mark.time_ns, span->end_ns);
+            piece.end_ns = mark.time_ns;
             piece.activity = mark.value;
             piece_add(cutter, &cutter->work, piece);
         }
@@ -93,7 +96,7 @@ static void gap_fill(struct cutter *cutter, int64_t end_ns)
     }
 }
 
-// A task may outlive the request that started it, and then no longer counts.
+// A request did not wait for a thread that works on for it after its end.
 static void work_hand_on(struct cutter *cutter, const struct piece *piece,
                          const struct activity *request)
 {
@@ -102,8 +105,9 @@ static void work_hand_on(struct cutter *cutter, const struct piece *piece,
     if (span_is_sampled(&work.span) && piece->start_ns > work.span.start_ns)
         work.span.stack = NO_ID; // it was taken in other work
     work.span.start_ns = MAX(piece->start_ns, request->start_ns);
-    work.span.end_ns = MIN(piece->end_ns, request->stop_ns);
-    if (work.span.start_ns < work.span.end_ns) {
+    work.span.end_ns = MIN(work.span.end_ns, MIN(piece->end_ns, request->stop_ns));
+    bool is_outlasting = request->has_stop && piece->end_ns > request->stop_ns + OUTLASTING_NS;
+    if (work.span.start_ns < work.span.end_ns && !is_outlasting) {
         cutter->idle.span.start_ns = MAX(cutter->idle.span.start_ns, work.span.end_ns);
         cutter->handler(cutter->state, &work);
     }

@@ -79,7 +79,9 @@ static void request_add(struct requests *requests, const struct activity_log *lo
         *route = intern_text(&requests->routes, text);
     }
     bool is_followed =
-        activity->has_start && !kind->lacks_marks &&
+        activity->has_start &&
+        (activity->has_stop || !damage_leaves_gaps(&log->scan->trace->damage)) &&
+        !kind->lacks_marks &&
         (log->evidence != EVIDENCE_PAIRS || (!kind->changes_threads && !kind->is_web_request));
     vector_push(&requests->all, (struct request){activity, *route, is_followed});
 }

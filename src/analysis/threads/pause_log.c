@@ -92,10 +92,11 @@ void pause_log_finish(struct pause_log *log)
                                                      edge->time_ns, sum_ns});
             sum_ns += edge->time_ns - open->time_ns;
             open = NULL;
-        } else if (edge->event == CLR_SUSPEND_START && (!open || open->thread == edge->thread)) {
+        } else if (edge->event != CLR_RESTART_STOP &&
+                   (!open ||
+                    (open->thread == edge->thread) == (edge->event == CLR_SUSPEND_START))) {
+            // A thread may have had to wait for another's pause, and an open one's end be lost.
             open = edge;
-        } else if (edge->event == CLR_SUSPEND_STOP && (!open || open->thread != edge->thread)) {
-            open = edge; // it had to wait for another's pause, or that one's end was lost
         }
     }
     vector_deinit(&log->edges);

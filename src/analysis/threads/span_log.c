@@ -201,7 +201,7 @@ static void threads_end(struct span_log *log, int64_t interval_ns)
 static void spans_refine(struct span_log *log, const struct pause_log *pauses, int64_t interval_ns)
 {
     const struct trace *trace = log->scan->trace;
-    bool has_gaps = trace->damage.lost_events > 0 || trace->damage.damaged_blocks > 0;
+    bool has_gaps = damage_leaves_gaps(&trace->damage);
     __typeof__(log->spans) refined = {0};
     vector_reserve(&refined, log->spans.count);
     for (size_t i = 0; i < log->spans.count; i++) {

@@ -15,7 +15,7 @@ static void spans_add(struct span_stacks *stacks)
     const struct span_log *log = &stacks->study->spans;
     const struct trace *trace = log->scan->trace;
     g_autofree struct logical_stack *sampled =
-        g_new(struct logical_stack, trace->threads.count + 1);
+        g_new0(struct logical_stack, trace->threads.count + 1);
     g_autofree double *cpu_ms = g_new0(double, trace->threads.count + 1);
     for (thread_id id = 0; id < trace->threads.count; id++)
         sampled[id] = (struct logical_stack){NO_ID, id};

@@ -5,6 +5,7 @@
 #include "record/kernel/exit_time.h"
 #include "record/kernel/kernel_time.h"
 #include "record/kernel/scheduler.h"
+#include "record/target/proc_files.h"
 
 #include <glib-unix.h>
 
@@ -86,6 +87,8 @@ static void on_fork(struct kernel_source *source, const struct perf_record *reco
     struct live_thread *thread = thread_start(process, record->tid);
     thread->sample_count = 0;
     thread_rename(thread, name);
+    if (process->has_inner_ids) // while the new thread lives
+        proc_thread_ids_read(process->pid, &process->tid_by_inner);
     scheduler_note(&source->scheduler, (struct place){process, record->tid, cpu, record->time_ns},
                    ENTRY_PREEMPT);
 }

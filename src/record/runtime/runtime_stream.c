@@ -1,6 +1,7 @@
 #include "record/runtime/runtime_stream.h"
 
 #include "record/clock.h"
+#include "record/target/proc_files.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -100,6 +101,40 @@ static void stack_count(struct runtime_stream *stream, int64_t time_ns)
     }
 }
 
+static uint32_t our_tid(struct runtime_stream *stream, uint64_t inner)
+{
+    struct live_process *process = stream->process;
+    if (inner != 0 && id_map_get(&process->tid_by_inner, inner) == NO_ID)
+        proc_thread_ids_read(process->pid, &process->tid_by_inner);
+    uint32_t *tid = id_map_place(&process->tid_by_inner, inner);
+    if (*tid == NO_ID && inner != 0)
+        warnings_add(
+            &stream->recording->warnings,
+            "%s is in a PID namespace, and some of its threads ended before their ids were known. "
+            "Their events are not joined with their samples and waits.",
+            process->name);
+    return *tid = *tid != NO_ID ? *tid : (uint32_t)inner;
+}
+
+// A runtime in a PID namespace, as in a container, gives the ids that it sees.
+static void entry_add_with_our_tids(struct runtime_stream *stream, struct timeline_entry entry)
+{
+    entry.place.tid = our_tid(stream, entry.place.tid);
+    g_auto(byte_buffer) payload = {0};
+    struct clr_contention_start_fields fields;
+    if (event_has_layout(entry.type->identity, &clr_contention_start_layout) &&
+        entry.type->metadata.version == 2 &&
+        layout_decode(&clr_contention_start_layout, recorded_payload(entry.type, entry.payload),
+                      &fields)) {
+        buffer_put(&payload,
+                   (struct bytes){entry.payload.data, entry.payload.size - sizeof(uint64_t)});
+        buffer_put_unsigned(&payload, our_tid(stream, fields.LockOwnerThreadID.number),
+                            sizeof(uint64_t));
+        entry.payload = buffer_bytes(&payload);
+    }
+    timeline_add(&stream->recording->timeline, &entry);
+}
+
 static void on_event(void *state, const struct nettrace_delivery *delivery)
 {
     struct runtime_stream *stream = state;
@@ -120,7 +155,10 @@ static void on_event(void *state, const struct nettrace_delivery *delivery)
     };
     if (entry.stack.size > 0 && type->identity.provider != PROVIDER_CLR_SAMPLER)
         stack_count(stream, event->ticks);
-    timeline_add(&stream->recording->timeline, &entry);
+    if (stream->process->has_inner_ids)
+        entry_add_with_our_tids(stream, entry);
+    else
+        timeline_add(&stream->recording->timeline, &entry);
 }
 
 void runtime_stream_init(struct runtime_stream *stream, struct recording *recording,
@@ -135,6 +173,7 @@ void runtime_stream_init(struct runtime_stream *stream, struct recording *record
         .plan = plan,
         .session = session,
     };
+    process->has_inner_ids = proc_has_inner_ids(process->pid);
     if (session == 0)
         process->managed.complete_until_ns = INT64_MAX;
 }

@@ -9,4 +9,4 @@ struct code_query {
 };
 
 // A code_oracle's function, whose state is a code_query.
-struct code_facts code_facts_describe(void *query, uint64_t address, bool is_exact);
+struct code_facts code_facts_describe(void *state, uint64_t address, bool is_exact);

@@ -37,6 +37,7 @@ static void process_deinit(void *pointer)
     id_map_deinit(&process->facts_by_address);
     vector_deinit(&process->facts);
     id_map_deinit(&process->named_addresses);
+    id_map_deinit(&process->tid_by_inner);
 }
 
 void live_process_unref(struct live_process *process)

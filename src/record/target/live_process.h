@@ -46,6 +46,8 @@ struct live_process {
     bool has_run_user_code;
     bool is_copy; // forked, with no exec since
     int64_t unsampled_ns;
+    bool has_inner_ids; // see proc_files.h; known once its runtime has connected
+    struct id_map tid_by_inner;
 
     // What walks have learnt about addresses.
     struct id_map facts_by_address;

@@ -41,6 +41,37 @@ bool proc_descends_from(uint32_t pid, uint32_t ancestor)
     return pid == ancestor;
 }
 
+// The line "NSpid:" has a thread's id in each namespace, from ours inwards. 0 if it has only ours.
+static uint32_t inner_id(uint32_t pid, const char *status_name)
+{
+    size_t size;
+    g_autofree char *status = file_read(pid, status_name, &size);
+    char *line = status ? strstr(status, "\nNSpid:\t") : NULL;
+    if (!line)
+        return 0;
+    line += strlen("\nNSpid:\t");
+    line[strcspn(line, "\n")] = '\0';
+    const char *last = strrchr(line, '\t');
+    return last ? (uint32_t)g_ascii_strtoull(last, NULL, 10) : 0;
+}
+
+bool proc_has_inner_ids(uint32_t pid)
+{
+    return inner_id(pid, "status") != 0;
+}
+
+void proc_thread_ids_read(uint32_t pid, struct id_map *tid_by_inner)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);
+    g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+    for (const char *tid; threads && (tid = g_dir_read_name(threads));) {
+        g_autofree char *name = g_strdup_printf("task/%s/status", tid);
+        uint32_t inner = inner_id(pid, name);
+        if (inner != 0)
+            *id_map_place(tid_by_inner, inner) = (uint32_t)g_ascii_strtoull(tid, NULL, 10);
+    }
+}
+
 static void mapping_deinit(void *mapping)
 {
     g_free(((struct proc_mapping *)mapping)->path);

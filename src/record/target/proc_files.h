@@ -1,13 +1,19 @@
 // What /proc says about a process: see proc(5). Each gives nothing for one that has gone.
 #pragma once
 
-#include <glib.h>
+#include "base/id_map.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 
 char *proc_name(uint32_t pid);
 GStrv proc_arguments(uint32_t pid);
 bool proc_descends_from(uint32_t pid, uint32_t ancestor);
+
+// Whether the process is in a PID namespace below ours, where it knows its threads by other ids.
+bool proc_has_inner_ids(uint32_t pid);
+
+// Adds our id for each of its threads, by the inner one.
+void proc_thread_ids_read(uint32_t pid, struct id_map *tid_by_inner);
 
 struct proc_mapping {
     uint64_t start, end, offset, inode;

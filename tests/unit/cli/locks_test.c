@@ -64,6 +64,19 @@ static void test_the_owner_is_the_latest(void **state G_GNUC_UNUSED)
     assert_answer(&s.file, "locks FILE", "summary.waiting.0.tid", "2");
 }
 
+static void test_a_waiter_that_was_passed_over_casts_doubt(void **state G_GNUC_UNUSED)
+{
+    g_auto(scene) s = scene_begin();
+    lock_start(at(&s, 1, 1, "Main"), 0xa, 2);
+    handle_start(&s);
+    handle_stop(at(&s, 2, 1, NULL));
+    handle_start(at(&s, 3, 1, "Main"));
+    lock_start(at(&s, 4, 2, "Main"), 0xb, 1);
+    trace_end(&s, 1000);
+    assert_says(&s.file, "locks FILE", 0, "Possible deadlock of 2");
+    assert_answer(&s.file, "locks FILE", "summary.deadlocks.0.1.owner_is_doubtful", "false");
+}
+
 static void test_an_instant_of_contention_is_no_deadlock(void **state G_GNUC_UNUSED)
 {
     g_auto(scene) s = scene_begin();
@@ -120,6 +133,7 @@ int main(void)
         cmocka_unit_test(test_waits_at_the_edges),
         cmocka_unit_test(test_a_timeout_without_a_stop),
         cmocka_unit_test(test_the_owner_is_the_latest),
+        cmocka_unit_test(test_a_waiter_that_was_passed_over_casts_doubt),
         cmocka_unit_test(test_an_instant_of_contention_is_no_deadlock),
         cmocka_unit_test(test_cycles_are_those_of_a_naive_search),
         cmocka_unit_test(test_threads_that_were_already_stuck),
