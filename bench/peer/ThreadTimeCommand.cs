@@ -7,9 +7,9 @@ namespace Peer;
 /// <summary>Wall-clock milliseconds by frame, from the runtime sampler's events.</summary>
 static class ThreadTimeCommand
 {
-    public static object Run(string file) => Compute(file, useTasks: false, groupByActivity: false);
+    public static object Run(string file) => Compute(file, groupByActivity: false);
 
-    public static object Compute(string file, bool useTasks, bool groupByActivity) => ConvertedTrace.Read(file, log =>
+    public static object Compute(string file, bool groupByActivity) => ConvertedTrace.Read(file, log =>
     {
         // An empty path names no symbol server; null would take one from _NT_SYMBOL_PATH.
         using var symbols = new SymbolReader(TextWriter.Null, nt_symbol_path: "");
@@ -18,7 +18,6 @@ static class ThreadTimeCommand
         {
             // Otherwise every event with a stack counts as a sample, and ends in a frame of its own.
             IncludeEventSourceEvents = false,
-            UseTasks = useTasks,
             GroupByStartStopActivity = groupByActivity,
         };
         computer.GenerateThreadTimeStacks(stacks);
@@ -26,14 +25,14 @@ static class ThreadTimeCommand
     });
 }
 
-/// <summary>The same, with tasks under the code that started them.</summary>
+/// <summary>The same: TraceEvent always puts tasks under the code that started them.</summary>
 static class TaskTimeCommand
 {
-    public static object Run(string file) => ThreadTimeCommand.Compute(file, useTasks: true, groupByActivity: false);
+    public static object Run(string file) => ThreadTimeCommand.Compute(file, groupByActivity: false);
 }
 
 /// <summary>The same, grouped by start-stop activity.</summary>
 static class RequestTimeCommand
 {
-    public static object Run(string file) => ThreadTimeCommand.Compute(file, useTasks: true, groupByActivity: true);
+    public static object Run(string file) => ThreadTimeCommand.Compute(file, groupByActivity: true);
 }

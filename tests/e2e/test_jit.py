@@ -76,9 +76,11 @@ def test_the_runtime_is_labelled(mix):
 
 def test_threads_and_modules(mix):
     trace, _ = mix
-    (process,) = answer("info", trace)["rows"]
+    processes = answer("info", trace)["rows"]
     threads = answer("info", trace, "--view", "threads")["rows"]
-    assert len(threads) == process["threads"]
-    assert sum(row["cpu_ms"] for row in threads) == pytest.approx(process["cpu_ms"])
+    assert len(threads) == sum(row["threads"] for row in processes)
+    assert sum(row["cpu_ms"] for row in threads) == pytest.approx(
+        sum(row["cpu_ms"] for row in processes)
+    )
     kinds = {row["name"]: row["kind"] for row in answer("info", trace, "--view", "modules")["rows"]}
     assert (kinds["Mix.dll"], kinds["libcoreclr.so"]) == ("managed", "native")

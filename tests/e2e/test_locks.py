@@ -136,7 +136,7 @@ def test_what_was_not_recorded_is_not_zero(trace):
 
 
 def test_threads_of_a_pid_namespace_have_our_ids(trace):
-    container = ["unshare", "--user", "--map-root-user", "--pid", "--fork"]
+    container = ["unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"]
     record(trace, *container, DOTNET["net10"], DEADLOCK, 2, 0.6)
     (cycle,) = answer("locks", trace)["summary"]["deadlocks"]
     assert {each["name"] for each in cycle} == {"diner-0", "diner-1"}
