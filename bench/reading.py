@@ -12,8 +12,9 @@ from report import Target, megabytes, print_table
 from traces import trace_of_size
 
 RUNS = 9
-# Near-ties may be ordered differently, so the peer's first few need only be near our top.
-PEER_TOP, OUR_TOP = 3, 10
+# Near-ties may be ordered differently, so the peer's first few need only be near our top. The
+# smallest trace has so few samples that all after those are ties.
+PEER_TOP, OUR_TOP = 2, 10
 
 
 @dataclass(frozen=True)

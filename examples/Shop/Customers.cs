@@ -1,8 +1,12 @@
+using System.Diagnostics;
+
 namespace Shop;
 
 /// <summary>The load generator.</summary>
 static class Customers
 {
+const int MostRequests = 200_000; // of each customer
+
     public static async Task Send(string scene, Uri shop)
     {
         using var client = new HttpClient(new SocketsHttpHandler { UseProxy = false }) { BaseAddress = shop };
@@ -35,7 +39,8 @@ static class Customers
     {
         try
         {
-            while (true)
+            var elapsed = Stopwatch.StartNew();
+            for (int i = 0; i < MostRequests && elapsed.Elapsed.TotalMinutes < 10; i++)
                 await client.GetAsync(path);
         }
         catch (HttpRequestException)

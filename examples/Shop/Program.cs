@@ -2,7 +2,7 @@
 // prints what it measured of each request.
 //   browse  Overlapping requests that await, sleep and compute for known times. One never ends.
 //   rush    Requests that block on a task, and so starve the thread pool.
-//   flood   Short requests, as fast as they are answered, until the service is stopped.
+//   flood   Short requests, as fast as they are answered, for up to ten minutes.
 
 using System.Diagnostics;
 using System.Text.Json;
