@@ -40,7 +40,7 @@ CASES = [
     _source("alloc", is_same=True),
     _source("net-memory", SURVIVAL),
     _source("gen2-deaths", SURVIVAL),
-    _source("thread-time", is_same=True),
+    _source("thread-time"),
     Case("stacks --source task-time", "thread-time", 25, REQUESTS),
     Case("stacks --source request-time", "thread-time", 25, REQUESTS),
     _source("contention"),

@@ -31,6 +31,7 @@ void runtime_labels_add_to(struct runtime_labels *labels, struct scan *scan)
     labels->scan = scan;
     pause_log_add_to(&labels->pauses, scan);
     jit_log_add_to(&labels->compilations, scan);
+    labels->waits.trusts_pairs = true;
     wait_log_add_to(&labels->waits, scan);
 }
 

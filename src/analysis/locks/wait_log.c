@@ -136,13 +136,14 @@ static void on_other(void *state, const struct event *event)
     thread_of(state, event)->last_event_ns = event->time_ns;
 }
 
-static event_handler *subscribe(void *state G_GNUC_UNUSED, const struct event_type *type)
+static event_handler *subscribe(void *state, const struct event_type *type)
 {
+    const struct wait_log *log = state;
     return event_has_layout(type->identity, &clr_contention_start_layout)  ? on_lock_start
            : event_has_layout(type->identity, &clr_contention_stop_layout) ? on_lock_stop
            : event_has_layout(type->identity, &clr_wait_start_layout)      ? on_handle_start
            : event_has_layout(type->identity, &clr_wait_stop_layout)       ? on_handle_stop
-           : type->identity.provider == PROVIDER_CLR                       ? on_other
+           : type->identity.provider == PROVIDER_CLR && !log->trusts_pairs ? on_other
                                                                            : NULL;
 }
 
@@ -156,6 +157,7 @@ static void open_wait_close(const struct wait_log *log, struct wait *wait, bool 
 {
     bool has_gone_on =
         log->threads.items[wait->thread].last_event_ns > wait->start_ns + SETTLING_NS;
+    may_have_ended |= log->trusts_pairs && damage_leaves_gaps(&log->scan->trace->damage);
     wait_end(wait, has_gone_on || may_have_ended ? WAIT_END_UNKNOWN : WAIT_OPEN,
              trace_process_of(log->scan->trace, wait->thread)->runtime_end_ns);
 }

@@ -27,6 +27,8 @@ typedef VECTOR(struct wait) wait_list;
 // Zeroed, it is ready.
 typedef struct wait_log {
     struct scan *scan;
+    // Saves reading every other event of the runtime, which would show that a wait's stop was lost.
+    bool trusts_pairs;
     wait_list locks, handles;      // in no order
     bool has_owners, lacks_owners; // some event is of a version that has them, or lacks them
     VECTOR(struct waiting_thread) threads;
