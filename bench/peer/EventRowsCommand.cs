@@ -12,9 +12,7 @@ static class EventRowsCommand
 {
     static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
 
-    public static object Run(string file) => WriteEach(file, WriteRow);
-
-    public static object WriteEach(string file, Action<StreamWriter, TraceEvent> write)
+    public static object Run(string file)
     {
         long rows = 0;
         using var output = new StreamWriter(Console.OpenStandardOutput(), new System.Text.UTF8Encoding(false), 1 << 16);
@@ -26,7 +24,7 @@ static class EventRowsCommand
         source.Dynamic.All += _ => { };
         source.AllEvents += data =>
         {
-            write(output, data);
+            WriteRow(output, data);
             rows++;
         };
         source.Process();

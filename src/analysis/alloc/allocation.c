@@ -13,10 +13,13 @@ bool event_type_is_allocation(const struct event_type *type)
            event_has_layout(type->identity, &clr_allocation_sampled_layout);
 }
 
-static bool tick_read(const struct event *event, struct allocation *allocation)
+static bool tick_read(const struct event *event, const struct event_layout *layout,
+                      struct allocation *allocation)
 {
     struct clr_allocation_tick_fields tick;
-    if (!event_decode(event, &tick) || tick.AllocationKind.number >= HEAP_KINDS)
+    tick.TypeName = tick.Address = tick.ObjectSize = (struct field_value){0};
+    if (!layout_decode(layout, event_payload(event), &tick) ||
+        tick.AllocationKind.number >= HEAP_KINDS)
         return false;
     *allocation = (struct allocation){
         .bytes = (double)(int64_t)(tick.AllocationAmount64.number ?: tick.AllocationAmount.number),
@@ -49,8 +52,19 @@ static bool sample_read(const struct event *event, struct allocation *allocation
 
 bool allocation_read(const struct event *event, struct allocation *allocation)
 {
-    return event->type->layout == &clr_allocation_tick_layout ? tick_read(event, allocation)
-                                                              : sample_read(event, allocation);
+    return event->type->layout == &clr_allocation_tick_layout
+               ? tick_read(event, event->type->layout, allocation)
+               : sample_read(event, allocation);
+}
+
+bool allocation_read_amount(const struct event *event, struct allocation *allocation)
+{
+    const struct event_layout amounts = {clr_allocation_tick_layout.fields,
+                                         offsetof(struct clr_allocation_tick_fields, TypeID) /
+                                             sizeof(struct field_value)};
+    return event->type->layout == &clr_allocation_tick_layout
+               ? tick_read(event, &amounts, allocation)
+               : sample_read(event, allocation);
 }
 
 double tick_bytes_clamp(double bytes, enum heap_kind heap)

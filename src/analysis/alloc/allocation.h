@@ -27,5 +27,8 @@ bool event_type_is_allocation(const struct event_type *type);
 // False if the payload is damaged.
 bool allocation_read(const struct event *event, struct allocation *allocation);
 
+// The same at less cost, since it may leave out all but the bytes and the heap.
+bool allocation_read_amount(const struct event *event, struct allocation *allocation);
+
 // What a tick counts for once its process has written a negative amount, and none can be trusted.
 double tick_bytes_clamp(double bytes, enum heap_kind heap);

@@ -1,5 +1,6 @@
 #include "analysis/gc/gc_tracker.h"
 
+#include "analysis/cpu/sample_log.h"
 #include "analysis/gc/collection_figures.h"
 #include "analysis/gc/collection_pairing.h"
 
@@ -65,7 +66,7 @@ static void on_allocation(void *state, const struct event *event)
 {
     struct tracked_process *process = process_of(state, event);
     struct allocation allocation;
-    if (!allocation_read(event, &allocation))
+    if (!allocation_read_amount(event, &allocation))
         return;
     process->found.has_gc_events |= allocation.is_tick;
     process->found.has_allocation_events = true;
@@ -106,11 +107,7 @@ static void on_cpu_sample(void *state, const struct event *event)
 {
     struct gc_tracker *tracker = state;
     struct tracked_process *process = process_of(tracker, event);
-    double ms = (double)tracker->trace->sampling.interval_ns / NS_PER_MS;
-    if (ms == 0) {
-        struct universal_value_fields fields;
-        ms = event_decode(event, &fields) ? (double)fields.Value.number : 1;
-    }
+    double ms = cpu_sample_ms(tracker->trace, event);
     process->found.has_cpu_samples = true;
     process->found.cpu_ms += is_in_range(tracker, event->time_ns) ? ms : 0;
     process->pairing.meter.cpu_ms += ms;
