@@ -2,15 +2,19 @@
 
 struct trace *trace_new(const char *path)
 {
-    struct trace *trace = g_new0(struct trace, 1);
+    struct trace *trace = g_atomic_rc_box_new0(struct trace);
     trace->path = arena_text(&trace->arena, path);
     return trace;
 }
 
-void trace_free(struct trace *trace)
+struct trace *trace_ref(struct trace *trace)
 {
-    if (!trace)
-        return;
+    return g_atomic_rc_box_acquire(trace);
+}
+
+static void trace_deinit(void *pointer)
+{
+    struct trace *trace = pointer;
     if (trace->source)
         trace->source->free(trace->source);
     for (size_t i = 0; i < trace->processes.count; i++) {
@@ -24,7 +28,12 @@ void trace_free(struct trace *trace)
     vector_deinit(&trace->warnings);
     code_catalog_deinit(&trace->code);
     arena_deinit(&trace->arena);
-    g_free(trace);
+}
+
+void trace_free(struct trace *trace)
+{
+    if (trace)
+        g_atomic_rc_box_release_full(trace, trace_deinit);
 }
 
 static void catalogue_seal(struct trace *trace)

@@ -11,6 +11,7 @@
 #include "model/code_catalog.h"
 #include "model/event.h"
 #include "model/recorded.h"
+#include "model/watch.h"
 
 struct process {
     uint64_t pid;
@@ -72,7 +73,8 @@ struct trace {
     double ns_per_tick; // for payloads that give times in the file's own unit
     uint32_t recorded;  // RECORDED_ flags; once catalogued, only if some runtime was recorded
 
-    int64_t settled_ns; // during a scan: no event is expected any more that is older than this
+    int64_t settled_ns;  // during a scan: no event is expected any more that is older than this
+    struct watch *watch; // of whoever scans through this handle, or NULL
 
     // The catalogue.
     bool is_catalogued;
@@ -93,7 +95,8 @@ struct trace {
 typedef struct trace trace;
 
 struct trace *trace_new(const char *path);
-void trace_free(struct trace *trace);
+struct trace *trace_ref(struct trace *trace);
+void trace_free(struct trace *trace); // drops one reference
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace, trace_free)
 
 static inline struct process *trace_process_of(const struct trace *trace, thread_id thread)

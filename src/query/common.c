@@ -11,6 +11,29 @@ const struct parameter common_parameters[] = {
     {NULL},
 };
 
+const void *query_recall(const struct query *query, const struct memo_kind *kind, const char *key,
+                         const void *input, struct trace *trace, struct result *result,
+                         GError **error)
+{
+    struct memo_entry *entry = NULL;
+    if (!memo_recall(query->memo, kind, key, input, trace, &entry, error))
+        return NULL;
+    vector_push(&result->held, entry);
+    return memo_entry_value(entry);
+}
+
+char *query_key(const struct query *query, const char *const *names)
+{
+    GString *key = g_string_new(NULL);
+    for (size_t i = 0; i < query->arguments.count; i++) {
+        const struct argument *argument = &query->arguments.items[i];
+        if (!names || g_strv_contains(names, argument->parameter->name))
+            g_string_append_printf(key, "%s %zu %s ", argument->parameter->name,
+                                   strlen(argument->text), argument->text);
+    }
+    return g_string_free(key, false);
+}
+
 size_t query_top(const struct query *query, size_t brief_count)
 {
     return (size_t)query_number(query, "top", query->is_brief ? (double)brief_count : 0);

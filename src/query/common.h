@@ -4,6 +4,15 @@
 #include "analysis/stacks/time_range.h"
 #include "query/query.h"
 
+// Gives a thing from the query's memo, which the result holds from then on; NULL on failure.
+const void *query_recall(const struct query *query, const struct memo_kind *kind, const char *key,
+                         const void *input, struct trace *trace, struct result *result,
+                         GError **error);
+
+// The query's arguments of these names, which end with NULL, as a key for the memo; all of them if
+// `names` is NULL. The caller frees it.
+char *query_key(const struct query *query, const char *const *names);
+
 // The most rows to give, or 0 for all. `brief_count` is the default of a brief query.
 size_t query_top(const struct query *query, size_t brief_count);
 

@@ -63,6 +63,10 @@ struct query {
     const struct view *view;
     VECTOR(struct argument) arguments;
     bool is_brief; // a person will read it: unless `top` says otherwise, give about a screenful
+    // Rows will be read by their index, a few at a time, so none are streamed. A row's values then
+    // last only until the next is read.
+    bool is_paged;
+    struct memo *memo; // of the trace that it will run on, or NULL
     struct arena arena;
 };
 

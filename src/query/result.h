@@ -2,7 +2,7 @@
 // beyond hints, so that every interface shows the same figures in its own way.
 #pragma once
 
-#include "model/trace.h"
+#include "query/memo.h"
 
 #include <math.h>
 
@@ -166,7 +166,9 @@ struct result {
     void (*free_state)(void *state); // may be NULL
 
     VECTOR(struct value) added;
-    size_t *order; // of the rows, or NULL
+    size_t *order;                    // of the rows, or NULL
+    VECTOR(struct memo_entry *) held; // what it was made from
+    size_t state_bytes;               // roughly, if the state is large and no memo counts it
     struct arena arena;
 };
 

@@ -18,7 +18,7 @@ struct choice source_choice(size_t index)
     return (struct choice){source_kinds[index].name, source_kinds[index].summary};
 }
 
-static const struct source_kind *kind_built_by(source_builder *build)
+const struct source_kind *source_kind_built_by(source_builder *build)
 {
     const struct source_kind *kind = source_kinds;
     while (kind->build != build)
@@ -32,9 +32,9 @@ const struct source_kind *query_source(const struct query *query)
         return &source_kinds[(size_t)query_number(query, "source", 0)];
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         if (query_text(query, options[i].parameter))
-            return kind_built_by(options[i].build);
+            return source_kind_built_by(options[i].build);
     }
-    return query_selects_events(query) ? kind_built_by(event_stacks_build) : source_kinds;
+    return query_selects_events(query) ? source_kind_built_by(event_stacks_build) : source_kinds;
 }
 
 // 0 if it is not set, or is no id.
@@ -53,7 +53,7 @@ bool query_check_source(const struct query *query, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         if (query_text(query, options[i].parameter) && build != options[i].build)
             return fail_usage(error, "--%s goes with --source %s", options[i].parameter,
-                              kind_built_by(options[i].build)->name);
+                              source_kind_built_by(options[i].build)->name);
     }
     if (query_selects_events(query) && build != event_stacks_build)
         return fail_usage(error, "--event, --where and --text go with --source events");
@@ -65,13 +65,39 @@ bool query_check_source(const struct query *query, GError **error)
     return query_check_events(query, error);
 }
 
-bool query_build_source(const struct query *query, struct trace *trace, struct result *result,
-                        struct stack_source **source, GError **error)
+struct source_order {
+    const struct source_kind *kind;
+    struct source_options options;
+};
+
+static bool source_build(const void *input, struct trace *trace, void **value, size_t *size_bytes,
+                         GError **error)
 {
+    const struct source_order *order = input;
+    struct stack_source *source = NULL;
+    if (!order->kind->build(trace, &order->options, &source, error))
+        return false;
+    *value = source;
+    *size_bytes = source->samples.count * sizeof *source->samples.items +
+                  source->table.stacks.count * sizeof *source->table.stacks.items;
+    return trace_catalogue(trace, error);
+}
+
+const struct stack_source *query_recall_source(const struct query *query,
+                                               const struct source_kind *kind, struct trace *trace,
+                                               struct result *result, GError **error)
+{
+    static const struct memo_kind sources = {"source", source_build,
+                                             (GDestroyNotify)stack_source_free};
+    static const char *const names[] = {"lock",  "request", "activity", "event",
+                                        "where", "text",    NULL};
     struct event_selection events = query_event_selection(query, &result->arena);
-    struct source_options chosen = {&events, lock_of(query), query_text(query, "activity"),
-                                    (uint64_t)query_number(query, "request", 0)};
-    return query_source(query)->build(trace, &chosen, source, error);
+    struct source_order order = {kind,
+                                 {&events, lock_of(query), query_text(query, "activity"),
+                                  (uint64_t)query_number(query, "request", 0)}};
+    g_autofree char *chosen = query_key(query, names);
+    g_autofree char *key = g_strconcat(kind->name, " ", chosen, NULL);
+    return query_recall(query, &sources, key, &order, trace, result, error);
 }
 
 void result_add_source_selection(struct result *result, const struct query *query)

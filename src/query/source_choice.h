@@ -12,13 +12,17 @@ struct choice source_choice(size_t index);
         {"request", PARAMETER_COUNT, "N", "Only the time of the request with this number"},        \
         ACTIVITY_PARAMETER, EVENT_PARAMETERS
 
+const struct source_kind *source_kind_built_by(source_builder *build);
+
 const struct source_kind *query_source(const struct query *query);
 
 bool query_check_source(const struct query *query, GError **error);
 
-// The query passed that check.
-bool query_build_source(const struct query *query, struct trace *trace, struct result *result,
-                        struct stack_source **source, GError **error);
+// The source of this kind, with the options that the query sets, from the query's memo. The result
+// holds it, and the trace is then catalogued. NULL on failure.
+const struct stack_source *query_recall_source(const struct query *query,
+                                               const struct source_kind *kind, struct trace *trace,
+                                               struct result *result, GError **error);
 
 // Adds a fact for each option that the query sets.
 void result_add_source_selection(struct result *result, const struct query *query);

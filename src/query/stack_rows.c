@@ -86,7 +86,6 @@ static void free_answer(void *state)
     struct stack_answer *answer = state;
     stack_view_deinit(&answer->view);
     stack_profile_free(answer->profile);
-    stack_source_free(answer->source);
     stack_filter_free(answer->filter);
 }
 

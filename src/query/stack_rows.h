@@ -4,10 +4,11 @@
 #include "analysis/stacks/view.h"
 #include "query/result.h"
 
-// Owns all that it points to.
+// Owns all that it points to but the source.
 struct stack_answer {
     struct stack_filter *filter;
-    struct stack_source *source;
+    const struct stack_source *source;
+    bool has_runtime;              // among the selected processes
     struct stack_profile *profile; // NULL if the source was not recorded
     struct stack_view_options options;
     struct stack_view view;

@@ -153,8 +153,9 @@ static bool compute(struct stack_answer *answer, const struct query *query,
     return stack_view_init(&answer->view, profile, &answer->options, error);
 }
 
-static void add_class_shares(struct result *result, const struct stack_profile *profile)
+static void add_class_shares(struct result *result, const struct stack_answer *answer)
 {
+    const struct stack_profile *profile = answer->profile;
     const struct stack_source *source = profile->source;
     g_autofree double *sums = g_new0(double, source->classes.count + 1);
     for (size_t i = 0; i < source->sample_classes.count; i++) {
@@ -165,10 +166,11 @@ static void add_class_shares(struct result *result, const struct stack_profile *
     }
     for (size_t i = 0; i < source->classes.count; i++) {
         const struct sample_class *class = &source->classes.items[i];
-        result_add_fact(
-            result, class->name, class->is_recorded ? class->title : NULL, COLUMN_PERCENT,
-            class->is_recorded ? number_value(100 * sums[i + 1] / profile->totals.amount.metric)
-                               : NOT_RECORDED);
+        bool is_recorded = class->is_recorded && answer->has_runtime;
+        result_add_fact(result, class->name, is_recorded ? class->title : NULL, COLUMN_PERCENT,
+                        is_recorded
+                            ? number_value(100 * sums[i + 1] / profile->totals.amount.metric)
+                            : NOT_RECORDED);
     }
 }
 
@@ -192,7 +194,7 @@ static void add_facts(struct result *result, const struct stack_answer *answer,
     result_add_fact(result, "duration_ms", "Trace length", COLUMN_MS,
                     number_value((double)answer->source->duration_ns / NS_PER_MS));
     if (profile)
-        add_class_shares(result, profile);
+        add_class_shares(result, answer);
     if (stack_view_has_focus(answer->options.kind))
         result_add_fact(result, "focus", NULL, COLUMN_FRAME,
                         profile && answer->view.row_count > 0
@@ -208,18 +210,15 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     answer->options = options_of(query);
     answer->filter = stack_filter_new();
     if (!fill_filter(answer->filter, query, error) ||
-        !query_build_source(query, trace, result, &answer->source, error) ||
-        !trace_catalogue(trace, error) ||
+        !(answer->source = query_recall_source(query, kind, trace, result, error)) ||
         !query_threads(query, trace, result, &answer->filter->threads, error))
         return false;
-    if (!threads_have_runtime(trace, answer->filter->threads)) {
-        answer->source->not_recorded =
-            kind->needs_runtime ? NO_RUNTIME : answer->source->not_recorded;
-        for (size_t i = 0; i < answer->source->classes.count; i++)
-            answer->source->classes.items[i].is_recorded = false;
-    }
-    result_describe_source(result, answer->source);
-    if (!answer->source->not_recorded && !compute(answer, query, trace, result, error))
+    answer->has_runtime = threads_have_runtime(trace, answer->filter->threads);
+    if (kind->needs_runtime && !answer->has_runtime)
+        result->quality.not_recorded = NO_RUNTIME;
+    else
+        result_describe_source(result, answer->source);
+    if (!result->quality.not_recorded && !compute(answer, query, trace, result, error))
         return false;
 
     char *title = arena_printf(&result->arena, "%s %s", answer->source->clock ?: kind->name,
