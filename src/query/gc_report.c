@@ -30,19 +30,21 @@ static void process_add(struct gc_report *report, const struct query *query, pro
     double end_ns = fmin((double)found->end_ns, range.to_ns);
     struct reported_process process = {id, &report->trace->processes.items[id], found,
                                        report->collections.count};
+    process.collecting_cpu_ms = found->has_cpu_samples ? 0 : NAN;
     for (size_t i = 0; i < found->collections.count; i++) {
         const struct collection *gc = &found->collections.items[i];
-        if (!time_range_touches(range, (double)gc->pause_start_ns, (double)gc->pause_start_ns))
-            continue;
+        bool starts_in_range =
+            time_range_touches(range, (double)gc->pause_start_ns, (double)gc->pause_start_ns);
         if (!collection_is_complete(gc)) {
-            process.incomplete_count++;
+            process.incomplete_count += starts_in_range;
         } else if (is_wanted(gc, generation, least_pause_ms)) {
-            vector_push(&report->collections, gc);
-            process.count++;
-            // A pause counts whole, so the time that it is a share of must hold all of it.
-            end_ns = fmax(end_ns, (double)MAX(gc->stats_ns, gc->pause_start_ns + gc->pause_ns));
+            process.paused_ms += gc->pause_in_range_ns / NS_PER_MS;
+            process.collecting_cpu_ms += gc->cpu_in_range_ms;
+            if (starts_in_range)
+                vector_push(&report->collections, gc);
         }
     }
+    process.count = report->collections.count - process.first;
     process.duration_ms = fmax(end_ns - start_ns, 0) / NS_PER_MS;
     process.totals =
         gc_totals_of(report->collections.items + process.first, process.count, ALL_GENERATIONS);

@@ -14,6 +14,10 @@ struct reported_process {
     size_t incomplete_count;
     double duration_ms; // for which it was recorded, within the time range
     struct gc_totals totals;
+
+    // For shares of the time range: what lies within it, wherever the collection started.
+    double paused_ms;
+    double collecting_cpu_ms; // NAN without samples
 };
 
 struct gc_report {

@@ -104,7 +104,7 @@ static void process_facts_add(const struct gc_report *report, struct result *res
     const struct fact facts[] = {
         {{"duration_ms", NULL, COLUMN_MS}, number_value(process->duration_ms)},
         {{"pause_percent", "Time paused", COLUMN_PERCENT},
-         number_value(100 * totals->pause_ms / process->duration_ms)},
+         number_value(100 * process->paused_ms / process->duration_ms)},
         {{"peak_bytes", "Peak heap", COLUMN_MEGABYTES}, total_value(totals, totals->peak_bytes)},
         {{"allocation_mb_per_s", "Allocated MB/s", COLUMN_COUNT},
          totals->count > 0 ? ratio_value(totals->allocated_bytes / 1000, totals->allocation_ms)
@@ -121,10 +121,13 @@ void gc_summary_add(const struct gc_report *report, struct result *result)
     struct gc_totals totals =
         gc_totals_of(report->collections.items, report->collections.count, ALL_GENERATIONS);
     int64_t other_pause_ns = 0;
-    double process_cpu_ms = 0;
+    double process_cpu_ms = 0, collecting_cpu_ms = NAN;
     for (size_t i = 0; i < report->processes.count; i++) {
-        other_pause_ns += report->processes.items[i].gc->other_pause_ns;
-        process_cpu_ms += report->processes.items[i].gc->cpu_ms;
+        const struct reported_process *process = &report->processes.items[i];
+        other_pause_ns += process->gc->other_pause_ns;
+        process_cpu_ms += process->gc->cpu_ms;
+        if (process->gc->has_cpu_samples)
+            collecting_cpu_ms = fmax(collecting_cpu_ms, 0) + process->collecting_cpu_ms;
     }
     bool has_any = totals.count > 0;
     const struct fact facts[] = {
@@ -135,8 +138,9 @@ void gc_summary_add(const struct gc_report *report, struct result *result)
         {{"other_pause_ms", other_pause_ns >= NS_PER_MS ? "Other GC pauses" : NULL, COLUMN_MS},
          ms_value(other_pause_ns)},
         {{"cpu_ms", has_any ? "GC CPU" : NULL, COLUMN_MS}, total_value(&totals, totals.cpu_ms)},
-        {{"cpu_percent", isnan(totals.cpu_ms) ? NULL : "Share of CPU", COLUMN_PERCENT},
-         ratio_value(100 * totals.cpu_ms, process_cpu_ms)},
+        {{"cpu_percent", !isnan(totals.cpu_ms) || collecting_cpu_ms > 0 ? "Share of CPU" : NULL,
+          COLUMN_PERCENT},
+         ratio_value(100 * collecting_cpu_ms, process_cpu_ms)},
         {{"cpu_ms_per_allocated_mb", NULL, COLUMN_MS},
          ratio_value(totals.cpu_ms, totals.allocated_bytes / 1e6)},
         {{"allocated_bytes", has_any ? "Allocated" : NULL, COLUMN_MEGABYTES},

@@ -39,9 +39,9 @@ void gc_processes_fill(const struct gc_report *report, struct result *table)
         result_add_row(
             table, integer_value(process->process->pid), text_value(process->process->name),
             integer_value(totals->count), number_value(totals->pause_ms),
-            number_value(100 * totals->pause_ms / process->duration_ms),
+            number_value(100 * process->paused_ms / process->duration_ms),
             number_value(process->duration_ms), total_value(totals, totals->cpu_ms),
-            totals->count > 0 ? ratio_value(100 * totals->cpu_ms, process->gc->cpu_ms) : UNDEFINED,
+            ratio_value(100 * process->collecting_cpu_ms, process->gc->cpu_ms),
             total_value(totals, totals->allocated_bytes), total_value(totals, totals->peak_bytes),
             text_value(process->process->arguments));
     }

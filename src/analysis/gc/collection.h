@@ -79,6 +79,7 @@ struct collection {
     int64_t pause_ns, suspend_ns, final_pause_ns;
     struct gc_meter at_start, at_end;
     double cpu_ms;
+    double pause_in_range_ns, cpu_in_range_ms; // the parts within the tracker's time range
 
     struct generation_sizes sizes[GENERATION_COUNT];
     uint64_t finalizable_bytes, finalizable_objects, pinned_survived_bytes, gen0_budget_bytes;
@@ -106,9 +107,9 @@ struct gc_process {
     bool is_seen_from_birth;
     int64_t start_ns, end_ns;              // of the part of its life that was recorded
     VECTOR(struct collection) collections; // by start, the incomplete ones too
-    uint64_t missing_count;                // numbers that the collections skip
 
-    // These three are of the tracker's time range.
+    // These are of the tracker's time range.
+    uint64_t missing_count; // numbers that the collections skip
     VECTOR(struct gc_wait) waits;
     int64_t other_pause_ns; // suspended by the collector, but in no collection's pause
     double cpu_ms;

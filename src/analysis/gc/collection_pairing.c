@@ -9,11 +9,13 @@ enum {
     CLR_GC_SUSPENDED = 8,
 };
 
-struct collection_pairing collection_pairing_begin(process_id process, struct gc_process *found)
+struct collection_pairing collection_pairing_begin(process_id process, struct gc_process *found,
+                                                   struct time_range range)
 {
     return (struct collection_pairing){
         .process = process,
         .found = found,
+        .range = range,
         .for_collection.owner = NO_ID,
         .blocking = NO_ID,
         .background = NO_ID,
@@ -81,9 +83,17 @@ static int64_t suspension_delay_ns(const struct suspension *suspension, int64_t 
     return (is_known ? suspension->suspended_ns : at_most_until_ns) - suspension->start_ns;
 }
 
-static void pause_end(struct collection *gc, int64_t time_ns)
+static void pause_add(struct collection_pairing *pairing, struct collection *gc, int64_t start_ns,
+                      int64_t end_ns)
 {
-    gc->pause_ns += time_ns - gc->pause_start_ns;
+    gc->pause_ns += end_ns - start_ns;
+    gc->pause_in_range_ns += span_in_range_ns(pairing->range, start_ns, end_ns);
+    pairing->found->end_ns = MAX(pairing->found->end_ns, end_ns);
+}
+
+static void pause_end(struct collection_pairing *pairing, struct collection *gc, int64_t time_ns)
+{
+    pause_add(pairing, gc, gc->pause_start_ns, time_ns);
     gc->parts |= HAS_PAUSE_END;
 }
 
@@ -119,11 +129,11 @@ static int64_t on_restarted(struct collection_pairing *pairing, const struct eve
     if (!gc)
         return event->time_ns - suspension->start_ns;
     if (suspension == &pairing->for_collection) {
-        pause_end(gc, event->time_ns);
+        pause_end(pairing, gc, event->time_ns);
         abandon(pairing, &pairing->blocking);
     } else {
         gc->final_pause_ns = event->time_ns - suspension->start_ns;
-        gc->pause_ns += gc->final_pause_ns;
+        pause_add(pairing, gc, suspension->start_ns, event->time_ns);
         gc->suspend_ns += suspension_delay_ns(suspension, suspension->start_ns);
         gc->is_doubtful |= suspension->suspended_ns == INT64_MIN;
         gc->parts |= HAS_FINAL_PAUSE;
@@ -164,7 +174,7 @@ static int64_t pause_begin(struct collection_pairing *pairing, struct collection
     }
     bool is_background = first->kind == COLLECTION_BACKGROUND;
     int64_t end_ns = is_background ? first->pause_start_ns + first->suspend_ns : gc->start_ns;
-    pause_end(first, end_ns);
+    pause_end(pairing, first, end_ns);
     return gc->start_ns - end_ns;
 }
 
@@ -189,7 +199,14 @@ static int64_t on_start(struct collection_pairing *pairing, const struct event *
     if (index > 0 && number == last_number)
         return 0;
     if (index > 0 && number != last_number + 1) {
-        found->missing_count += number > last_number ? number - last_number - 1 : 0;
+        double since_ns = (double)found->collections.items[index - 1].start_ns;
+        // The gap ends where this collection's pause begins.
+        const struct suspension *pause = &pairing->for_collection;
+        bool is_own = pause->is_open && pause->last_number + 1 == number;
+        double until_ns = (double)(is_own ? pause->start_ns : event->time_ns);
+        if (number > last_number && since_ns < pairing->range.to_ns &&
+            until_ns > pairing->range.from_ns)
+            found->missing_count += number - last_number - 1;
         gap_note(pairing);
     }
     struct collection gc = {

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "analysis/gc/collection.h"
+#include "analysis/stacks/time_range.h"
 
 struct suspension {
     bool is_open;
@@ -21,6 +22,7 @@ struct suspension {
 struct collection_pairing {
     process_id process;
     struct gc_process *found;
+    struct time_range range;
     struct gc_meter meter;
 
     struct suspension for_collection, for_preparation;
@@ -33,7 +35,8 @@ struct collection_pairing {
     bool has_gap; // since `last_ended`
 };
 
-struct collection_pairing collection_pairing_begin(process_id process, struct gc_process *found);
+struct collection_pairing collection_pairing_begin(process_id process, struct gc_process *found,
+                                                   struct time_range range);
 
 // Takes an event, and gives the time for which it shows that the runtime was suspended outside
 // every collection's pause.
@@ -41,6 +44,11 @@ typedef int64_t pairing_step(struct collection_pairing *pairing, const struct ev
 
 // NULL if such events do not matter.
 pairing_step *collection_pairing_step(const struct event_type *type);
+
+static inline double span_in_range_ns(struct time_range range, int64_t start_ns, int64_t end_ns)
+{
+    return fmax(fmin((double)end_ns, range.to_ns) - fmax((double)start_ns, range.from_ns), 0);
+}
 
 // NULL for NO_ID.
 static inline struct collection *paired_collection(const struct collection_pairing *pairing,

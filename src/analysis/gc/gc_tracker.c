@@ -36,7 +36,7 @@ static struct tracked_process *process_of(struct gc_tracker *tracker, const stru
     struct tracked_process **process = &tracker->processes.items[id];
     if (!*process) {
         *process = arena_new(&tracker->arena, struct tracked_process, 1);
-        (*process)->pairing = collection_pairing_begin(id, &(*process)->found);
+        (*process)->pairing = collection_pairing_begin(id, &(*process)->found, tracker->range);
     }
     return *process;
 }
@@ -109,11 +109,14 @@ static void on_cpu_sample(void *state, const struct event *event)
     struct tracked_process *process = process_of(tracker, event);
     double ms = cpu_sample_ms(tracker->trace, event);
     process->found.has_cpu_samples = true;
-    process->found.cpu_ms += is_in_range(tracker, event->time_ns) ? ms : 0;
+    double in_range_ms = is_in_range(tracker, event->time_ns) ? ms : 0;
+    process->found.cpu_ms += in_range_ms;
     process->pairing.meter.cpu_ms += ms;
     struct collection *gc = collection_served(tracker, &process->pairing, event);
-    if (gc)
+    if (gc) {
         gc->cpu_ms += ms;
+        gc->cpu_in_range_ms += in_range_ms;
+    }
 }
 
 // Where threads have no names, this shows which are a server's collectors.
@@ -218,7 +221,8 @@ void gc_tracker_finish(struct gc_tracker *tracker)
         if (process) {
             const struct process *known = &tracker->trace->processes.items[i];
             process->found.start_ns = known->start_ns;
-            process->found.end_ns = known->runtime_end_ns;
+            // A pause can still be recorded while a session stops.
+            process->found.end_ns = MAX(process->found.end_ns, known->runtime_end_ns);
             doubtful_drop(&process->found, &tracker->trace->damage);
             collection_figures_derive(&process->found);
         }

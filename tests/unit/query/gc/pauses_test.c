@@ -222,6 +222,40 @@ static void waits_are_known_only_with_the_private_provider(void **state G_GNUC_U
     }
 }
 
+static void shares_are_of_what_lies_within_the_range(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    struct built_gc gc = {1, 2, BACKGROUND};
+    background_begin(&b, &gc);
+    build_moment(gc_at(&b, 200.5, COLLECTOR), GC_BACKGROUND_START);
+    for (int ms = 202; ms < 240; ms++)
+        build_moment(gc_at(&b, ms, COLLECTOR), CPU_SAMPLE);
+    background_end(&b, &gc);
+    build_moment(gc_at(&b, 202, MAIN), CPU_SAMPLE);
+    build_blocking_gc(gc_at(&b, 300, MAIN), &(struct built_gc){2}, 50);
+    build_moment(gc_at(&b, 310, MAIN), CPU_SAMPLE);
+    build_moment(gc_at(&b, 360, MAIN), CPU_SAMPLE);
+    static const struct {
+        const char *arguments;
+        double count, pause_percent, cpu_percent;
+    } cases[] = {
+        {"from=198 to=202", 1, 25, 50},
+        {"from=231 to=241", 0, 10, 100},
+        {"from=305 to=315", 0, 100, 100},
+        {"from=260 to=360", 1, 50, 50},
+        {"from=260 to=360 generation=2", 0, 0, 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(result) found = gc_answer(&b, cases[i].arguments);
+        const struct result *processes = part(found, "processes");
+        assert_number(fact(found, "count"), cases[i].count);
+        assert_number(fact(found, "pause_percent"), cases[i].pause_percent);
+        assert_number(fact(found, "cpu_percent"), cases[i].cpu_percent);
+        assert_number(cell(processes, 0, "pause_percent"), cases[i].pause_percent);
+        assert_number(cell(processes, 0, "cpu_percent"), cases[i].cpu_percent);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +269,7 @@ int main(void)
         cmocka_unit_test(sizes_beside_a_background_collection_are_no_measure),
         cmocka_unit_test(cpu_time_is_that_of_the_collecting_threads),
         cmocka_unit_test(waits_are_known_only_with_the_private_provider),
+        cmocka_unit_test(shares_are_of_what_lies_within_the_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,7 +50,7 @@ static void filters_choose_collections(void **state G_GNUC_UNUSED)
     hundred_add(&b);
     g_autoptr(result) range = gc_answer(&b, "from=10001 to=13001");
     assert_number(fact(range, "total_pause_ms"), 11 + 12 + 13);
-    assert_number(fact(range, "duration_ms"), 3012);
+    assert_number(fact(range, "duration_ms"), 3000);
     g_autoptr(result) slow = gc_answer(&b, "generation=2 min-pause=80 sort=pause_ms top=1");
     assert_number(fact(slow, "count"), 3);
     assert_number(cell(slow, 0, "number"), 100);
@@ -138,6 +138,12 @@ static void a_skipped_number_without_loss_costs_no_collection(void **state G_GNU
     assert_number(fact(found, "count"), 2);
     assert_number(fact(found, "missing"), 1);
     assert_not_recorded(cell(found, 1, "interval_ms"));
+    g_autoptr(result) before = gc_answer(&b, "to=5");
+    g_autoptr(result) within = gc_answer(&b, "from=14 to=15");
+    g_autoptr(result) after = gc_answer(&b, "from=20");
+    assert_number(fact(before, "missing"), 0);
+    assert_number(fact(within, "missing"), 1);
+    assert_number(fact(after, "missing"), 0);
 }
 
 int main(void)
