@@ -1,5 +1,12 @@
 #include "query/gc_report.h"
 
+#include "analysis/gc/collection_pairing.h"
+
+// A runtime sends its events every 100 ms, and one that is killed takes the last with it.
+enum {
+    STUCK_AFTER_NS = 500 * NS_PER_MS
+};
+
 static void report_free(void *state)
 {
     struct gc_report *report = state;
@@ -18,6 +25,32 @@ static bool is_wanted(const struct collection *gc, double generation, double lea
 {
     return (isnan(generation) || gc->generation == generation) &&
            (double)gc->pause_ns >= least_pause_ms * NS_PER_MS;
+}
+
+bool gc_is_stuck(const struct reported_process *process)
+{
+    return process->unfinished.duration_ns >= STUCK_AFTER_NS;
+}
+
+bool gc_ends_are_doubtful(const struct gc_report *report)
+{
+    const struct trace_damage *damage = &report->trace->damage;
+    return damage_leaves_gaps(damage) || damage->damaged_events > 0;
+}
+
+// It has no generation, so a choice of one leaves it out of the time paused.
+static void unfinished_add(const struct gc_report *report, struct reported_process *process,
+                           double generation, double least_pause_ms)
+{
+    struct unfinished_pause pause = process->gc->unfinished;
+    struct time_range range = report->tracker.range;
+    int64_t end_ns = pause.start_ns + pause.duration_ns;
+    if (!time_range_touches(range, (double)pause.start_ns, (double)end_ns))
+        return;
+    process->unfinished = pause;
+    if (gc_is_stuck(process) && !gc_ends_are_doubtful(report) && isnan(generation) &&
+        (double)pause.duration_ns >= least_pause_ms * NS_PER_MS)
+        process->paused_ms += span_in_range_ns(range, pause.start_ns, end_ns) / NS_PER_MS;
 }
 
 static void process_add(struct gc_report *report, const struct query *query, process_id id,
@@ -44,6 +77,7 @@ static void process_add(struct gc_report *report, const struct query *query, pro
                 vector_push(&report->collections, gc);
         }
     }
+    unfinished_add(report, &process, generation, least_pause_ms);
     process.count = report->collections.count - process.first;
     process.duration_ms = fmax(end_ns - start_ns, 0) / NS_PER_MS;
     process.totals =

@@ -14,6 +14,7 @@ struct reported_process {
     size_t incomplete_count;
     double duration_ms; // for which it was recorded, within the time range
     struct gc_totals totals;
+    struct unfinished_pause unfinished; // zeroed unless it reaches into the time range
 
     // For shares of the time range: what lies within it, wherever the collection started.
     double paused_ms;
@@ -41,6 +42,12 @@ bool gc_report_build(const struct query *query, struct trace *trace, struct resu
 bool gc_collections_are_recorded(const struct gc_report *report);
 bool gc_finalized_are_recorded(const struct gc_report *report);
 bool gc_waits_are_recorded(const struct gc_report *report);
+
+// Whether an unfinished pause is too long to be a mere matter of where the recording ended.
+bool gc_is_stuck(const struct reported_process *process);
+
+// Whether the trace may just lack the end of such a pause.
+bool gc_ends_are_doubtful(const struct gc_report *report);
 
 // The facts of the summary, and what the reader should know about them.
 void gc_summary_add(const struct gc_report *report, struct result *result);

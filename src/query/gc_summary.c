@@ -8,6 +8,35 @@ static const char *plural(uint64_t count, const char *one, const char *many)
     return count == 1 ? one : many;
 }
 
+static void unfinished_describe(const struct gc_report *report, struct result *result,
+                                bool is_recorded)
+{
+    int64_t longest_ns = 0;
+    const char *title = NULL;
+    for (size_t i = 0; i < report->processes.count; i++) {
+        const struct reported_process *process = &report->processes.items[i];
+        struct unfinished_pause pause = process->unfinished;
+        longest_ns = MAX(longest_ns, pause.duration_ns);
+        if (!gc_is_stuck(process))
+            continue;
+        title = "Unfinished pause";
+        const char *state =
+            gc_ends_are_doubtful(report)
+                ? "That is uncertain: events were lost, and its end may be among them."
+            : pause.has_stopped_all
+                ? "All its threads had stopped."
+                : "Not all its threads had stopped, so the collector was still waiting for one.";
+        result_add_note(result,
+                        arena_printf(&result->arena,
+                                     "The recording of process %" PRIu64
+                                     " ends %.1f ms into a GC pause that began at %.3f ms. %s",
+                                     process->process->pid, (double)pause.duration_ns / NS_PER_MS,
+                                     (double)pause.start_ns / NS_PER_MS, state));
+    }
+    result_add_fact(result, "unfinished_pause_ms", title, COLUMN_MS,
+                    is_recorded ? ms_value(longest_ns) : NOT_RECORDED);
+}
+
 static void gaps_describe(const struct gc_report *report, struct result *result, bool is_recorded)
 {
     uint64_t incomplete = 0, missing = 0;
@@ -154,6 +183,7 @@ void gc_summary_add(const struct gc_report *report, struct result *result)
     if (!is_recorded)
         result->quality.not_recorded = "No GC events were recorded. For a .NET program, `perfglass "
                                        "run --profile gc-collect -- COMMAND` records them.";
+    unfinished_describe(report, result, is_recorded);
     gaps_describe(report, result, is_recorded);
     allocation_describe(report, result);
 }

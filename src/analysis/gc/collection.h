@@ -102,11 +102,18 @@ struct gc_wait {
     int64_t start_ns, duration_ns;
 };
 
+// A suspension that was still on when the recording of its process ended.
+struct unfinished_pause {
+    int64_t start_ns, duration_ns; // the second is 0 if there is none
+    bool has_stopped_all;          // every thread had stopped for it
+};
+
 struct gc_process {
     bool has_gc_events, has_cpu_samples, has_allocation_events, has_private_events;
     bool is_seen_from_birth;
     int64_t start_ns, end_ns;              // of the part of its life that was recorded
     VECTOR(struct collection) collections; // by start, the incomplete ones too
+    struct unfinished_pause unfinished;
 
     // These are of the tracker's time range.
     uint64_t missing_count; // numbers that the collections skip

@@ -121,6 +121,7 @@ static void overlap_remove(struct collection_pairing *pairing, const struct susp
 static int64_t on_restarted(struct collection_pairing *pairing, const struct event *event)
 {
     struct suspension *suspension = suspension_of(pairing, event->thread);
+    pairing->restarted_ns = event->time_ns;
     if (!suspension)
         return 0;
     suspension->is_open = false;
@@ -326,6 +327,33 @@ static int64_t on_heap_history(struct collection_pairing *pairing, const struct 
     if (gc && event->thread == pairing->reporter)
         collection_add_heap_history(gc, event);
     return 0;
+}
+
+static void unfinished_note(struct collection_pairing *pairing, const struct suspension *suspension)
+{
+    if (!suspension->is_open)
+        return;
+    const struct collection *gc = suspension == &pairing->for_collection
+                                      ? paired_collection(pairing, suspension->owner)
+                                      : NULL;
+    // Suspensions hold one at a time, so a restart after this one took hold shows that it is over.
+    int64_t held_ns = gc ? gc->start_ns : suspension->suspended_ns;
+    bool has_stopped_all = held_ns != INT64_MIN;
+    if (has_stopped_all && pairing->restarted_ns > held_ns)
+        return;
+    int64_t start_ns = gc ? gc->pause_start_ns : MAX(suspension->start_ns, pairing->restarted_ns);
+    struct unfinished_pause *pause = &pairing->found->unfinished;
+    pause->has_stopped_all |= has_stopped_all;
+    if (pairing->found->end_ns - start_ns > pause->duration_ns) {
+        pause->start_ns = start_ns;
+        pause->duration_ns = pairing->found->end_ns - start_ns;
+    }
+}
+
+void collection_pairing_finish(struct collection_pairing *pairing)
+{
+    unfinished_note(pairing, &pairing->for_collection);
+    unfinished_note(pairing, &pairing->for_preparation);
 }
 
 pairing_step *collection_pairing_step(const struct event_type *type)

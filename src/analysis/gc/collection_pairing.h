@@ -32,11 +32,15 @@ struct collection_pairing {
     uint32_t reporting;            // awaits the histories of its heaps
     thread_id reporter;
     uint32_t last_ended;
-    bool has_gap; // since `last_ended`
+    bool has_gap;         // since `last_ended`
+    int64_t restarted_ns; // of the latest restart, whoever had suspended the runtime
 };
 
 struct collection_pairing collection_pairing_begin(process_id process, struct gc_process *found,
                                                    struct time_range range);
+
+// After the last event, once the end of the process is set: notes a pause that never ended.
+void collection_pairing_finish(struct collection_pairing *pairing);
 
 // Takes an event, and gives the time for which it shows that the runtime was suspended outside
 // every collection's pause.

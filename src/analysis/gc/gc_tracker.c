@@ -223,6 +223,7 @@ void gc_tracker_finish(struct gc_tracker *tracker)
             process->found.start_ns = known->start_ns;
             // A pause can still be recorded while a session stops.
             process->found.end_ns = MAX(process->found.end_ns, known->runtime_end_ns);
+            collection_pairing_finish(&process->pairing);
             doubtful_drop(&process->found, &tracker->trace->damage);
             collection_figures_derive(&process->found);
         }

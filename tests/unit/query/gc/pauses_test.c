@@ -256,6 +256,53 @@ static void shares_are_of_what_lies_within_the_range(void **state G_GNUC_UNUSED)
     }
 }
 
+static void a_pause_that_never_ends_is_reported(void **state G_GNUC_UNUSED)
+{
+    for (int has_stopped = 0; has_stopped < 2; has_stopped++) {
+        g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+        build_blocking_gc(gc_at(&b, 10, MAIN), &(struct built_gc){1}, 10);
+        build_suspend(gc_at(&b, 100, MAIN), has_stopped ? FOR_PREPARATION : FOR_COLLECTION, 1);
+        if (has_stopped)
+            build_moment(gc_at(&b, 101, MAIN), GC_SUSPENDED);
+        build_moment(gc_at(&b, 1000, SAMPLER), CPU_SAMPLE);
+        g_autoptr(result) found = gc_answer(&b, "");
+        assert_number(fact(found, "unfinished_pause_ms"), 900);
+        assert_number(fact(found, "total_pause_ms"), 10);
+        assert_number(fact(found, "pause_percent"), 91);
+        assert_true(has_note(found, has_stopped ? "All its threads" : "Not all its threads"));
+        g_autoptr(result) earlier = gc_answer(&b, "to=50");
+        assert_number(fact(earlier, "unfinished_pause_ms"), 0);
+        assert_false(has_note(earlier, "into a GC pause"));
+    }
+}
+
+static void a_trace_that_ends_just_within_a_pause_is_no_alarm(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    suspension_begin(&b, 100, 101, MAIN, FOR_COLLECTION, 0);
+    build_gc_start(gc_at(&b, 103, MAIN), &(struct built_gc){1});
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(fact(found, "unfinished_pause_ms"), 3);
+    assert_false(has_note(found, "into a GC pause"));
+}
+
+static void a_pause_whose_end_was_lost_is_not_held_for_stuck(void **state G_GNUC_UNUSED)
+{
+    for (int has_later_pause = 0; has_later_pause < 2; has_later_pause++) {
+        g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+        suspension_begin(&b, 100, 101, COLLECTOR, FOR_PREPARATION, 0);
+        restart(&b, 102, COLLECTOR);
+        b.events.items[b.events.count - 1].is_lost = true;
+        build_moment(gc_at(&b, 1000, COLLECTOR), CPU_SAMPLE);
+        if (has_later_pause)
+            build_blocking_gc(gc_at(&b, 200, MAIN), &(struct built_gc){1}, 10);
+        g_autoptr(result) found = gc_answer(&b, "");
+        assert_number(fact(found, "unfinished_pause_ms"), has_later_pause ? 0 : 900);
+        assert_number(fact(found, "pause_percent"), has_later_pause ? 1 : 0);
+        assert_int_equal(has_note(found, "uncertain"), !has_later_pause);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +317,9 @@ int main(void)
         cmocka_unit_test(cpu_time_is_that_of_the_collecting_threads),
         cmocka_unit_test(waits_are_known_only_with_the_private_provider),
         cmocka_unit_test(shares_are_of_what_lies_within_the_range),
+        cmocka_unit_test(a_pause_that_never_ends_is_reported),
+        cmocka_unit_test(a_trace_that_ends_just_within_a_pause_is_no_alarm),
+        cmocka_unit_test(a_pause_whose_end_was_lost_is_not_held_for_stuck),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
