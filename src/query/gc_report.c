@@ -102,6 +102,7 @@ bool gc_report_build(const struct query *query, struct trace *trace, struct resu
     if (!scan_run(&pass, error) || !query_threads(query, trace, result, &threads, error))
         return false;
     gc_tracker_finish(&report->tracker);
+    report->has_runtime = threads_have_runtime(trace, threads);
 
     g_autofree bool *is_selected = g_new0(bool, trace->processes.count + 1);
     for (size_t i = 0; i < trace->threads.count; i++)
@@ -121,7 +122,8 @@ bool gc_report_build(const struct query *query, struct trace *trace, struct resu
 
 bool gc_collections_are_recorded(const struct gc_report *report)
 {
-    return report->processes.count > 0 || report->trace->recorded & RECORDED_GC;
+    return report->processes.count > 0 ||
+           (report->has_runtime && report->trace->recorded & RECORDED_GC);
 }
 
 // The runtime logs them at the same level as allocation ticks.

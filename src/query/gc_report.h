@@ -23,6 +23,7 @@ struct reported_process {
 
 struct gc_report {
     const struct trace *trace;
+    bool has_runtime; // see threads_have_runtime
     struct gc_tracker tracker;
     struct finalized_types finalized;
     VECTOR(struct reported_process) processes;

@@ -180,7 +180,9 @@ void gc_summary_add(const struct gc_report *report, struct result *result)
                         is_recorded ? facts[i].value : NOT_RECORDED);
     process_facts_add(report, result);
 
-    if (!is_recorded)
+    if (!is_recorded && !report->has_runtime)
+        result->quality.not_recorded = NO_RUNTIME;
+    else if (!is_recorded)
         result->quality.not_recorded = "No GC events were recorded. For a .NET program, `perfglass "
                                        "run --profile gc-collect -- COMMAND` records them.";
     unfinished_describe(report, result, is_recorded);

@@ -146,6 +146,17 @@ static void a_skipped_number_without_loss_costs_no_collection(void **state G_GNU
     assert_number(fact(after, "missing"), 0);
 }
 
+static void a_process_without_a_runtime_is_not_recorded(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, (const char *[]){"Perfglass.Recorded", "gc"});
+    build_blocking_gc(gc_at(&b, 10, MAIN), &(struct built_gc){1}, 1);
+    b.base.pid = 8;
+    build_moment(gc_at(&b, 10, 8), CPU_SAMPLE);
+    g_autoptr(result) found = gc_answer(&b, "process=8");
+    assert_not_recorded(fact(found, "count"));
+    assert_non_null(strstr(found->quality.not_recorded, "No .NET runtime"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +168,7 @@ int main(void)
         cmocka_unit_test(finalized_objects_are_counted_by_type),
         cmocka_unit_test(no_collection_differs_from_none_recorded),
         cmocka_unit_test(a_skipped_number_without_loss_costs_no_collection),
+        cmocka_unit_test(a_process_without_a_runtime_is_not_recorded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
