@@ -106,22 +106,27 @@ void gc_finalized_describe(const struct gc_report *report, struct result *result
 void gc_advice_add(const struct gc_report *report, struct result *result)
 {
     size_t full = 0, for_large = 0;
+    double large_bytes = 0, pinned_bytes = 0;
     for (size_t i = 0; i < report->collections.count; i++) {
         const struct collection *gc = report->collections.items[i];
         full += gc->generation == GENERATION_2;
         for_large += gc->generation == GENERATION_2 &&
                      (gc->reason == REASON_ALLOC_LARGE || gc->reason == REASON_OUT_OF_SPACE_LARGE);
+        large_bytes += fmax(gc->allocated_bytes[HEAP_LARGE], 0); // which passes over NAN
+        pinned_bytes += fmax(gc->allocated_bytes[HEAP_PINNED], 0);
     }
     if (report->collections.count > 0 && isnan(report->collections.items[0]->cpu_ms))
         result_add_note(result, "GC CPU needs the kernel's samples, which `perfglass run` takes in "
                                 "every profile but gc-collect.");
+    // The runtime gives the same reasons for both heaps.
+    bool is_pinned = pinned_bytes > large_bytes;
     if (2 * for_large > full)
         result_add_note(
             result, arena_printf(&result->arena,
-                                 "Large objects triggered %zu of %zu gen 2 collections. To see who "
-                                 "allocates them: `perfglass stacks FILE --source alloc --view "
-                                 "callers --focus LargeObject`.",
-                                 for_large, full));
+                                 "%s objects triggered %zu of %zu gen 2 collections. To see who "
+                                 "allocates them: `perfglass stacks FILE --source alloc%s`.",
+                                 is_pinned ? "Pinned" : "Large", for_large, full,
+                                 is_pinned ? "" : " --view callers --focus LargeObject"));
 }
 
 // A share of one process's time, and a size of one heap, mean nothing for several together.

@@ -157,6 +157,21 @@ static void a_process_without_a_runtime_is_not_recorded(void **state G_GNUC_UNUS
     assert_non_null(strstr(found->quality.not_recorded, "No .NET runtime"));
 }
 
+static void advice_names_the_heap_that_was_filled(void **state G_GNUC_UNUSED)
+{
+    for (int is_pinned = 0; is_pinned < 2; is_pinned++) {
+        g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+        struct built_gc gc = {1, 2, BLOCKING, ALLOC_LARGE,
+                              .sizes = {[3] = {500}, [4] = {is_pinned ? 900 : 100}}};
+        build_blocking_gc(gc_at(&b, 10, MAIN), &gc, 1);
+        gc.number++;
+        build_blocking_gc(gc_at(&b, 20, MAIN), &gc, 1);
+        g_autoptr(result) found = gc_answer(&b, "");
+        assert_int_equal(has_note(found, "Pinned objects triggered 2 of 2"), is_pinned);
+        assert_int_equal(has_note(found, "--focus LargeObject"), !is_pinned);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +184,7 @@ int main(void)
         cmocka_unit_test(no_collection_differs_from_none_recorded),
         cmocka_unit_test(a_skipped_number_without_loss_costs_no_collection),
         cmocka_unit_test(a_process_without_a_runtime_is_not_recorded),
+        cmocka_unit_test(advice_names_the_heap_that_was_filled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
