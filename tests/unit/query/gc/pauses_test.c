@@ -303,6 +303,18 @@ static void a_pause_whose_end_was_lost_is_not_held_for_stuck(void **state G_GNUC
     }
 }
 
+static void more_survivors_than_objects_give_no_rate(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    struct built_gc gc = {1, 2, BACKGROUND,
+                          .sizes = {[2] = {100, 300, 0, 300}, [3] = {100, 100, 0, 100}}};
+    background_begin(&b, &gc);
+    background_end(&b, &gc);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_int_equal(cell(found, 0, "gen2_survival_percent").kind, VALUE_UNDEFINED);
+    assert_number(cell(found, 0, "loh_survival_percent"), 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -320,6 +332,7 @@ int main(void)
         cmocka_unit_test(a_pause_that_never_ends_is_reported),
         cmocka_unit_test(a_trace_that_ends_just_within_a_pause_is_no_alarm),
         cmocka_unit_test(a_pause_whose_end_was_lost_is_not_held_for_stuck),
+        cmocka_unit_test(more_survivors_than_objects_give_no_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
