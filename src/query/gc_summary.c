@@ -76,6 +76,7 @@ static void allocation_describe(const struct gc_report *report, struct result *r
                                     : estimated > 0                      ? ALLOCATION_ESTIMATED
                                                                          : ALLOCATION_MEASURED;
     result_add_fact(result, "allocation_basis", NULL, COLUMN_TEXT, gc_basis_value(weakest));
+    result->quality.is_estimated = estimated > 0;
     if (unknown > 0)
         result_add_note(result, arena_printf(&result->arena,
                                              "The trace does not tell what was allocated before "

@@ -39,6 +39,7 @@ static void generations_have_percentiles(void **state G_GNUC_UNUSED)
     assert_number(fact(found, "pause_percent"), 100.0 * 5050 / 100100);
     assert_number(fact(found, "allocated_bytes"), 99000);
     assert_string_equal(fact(found, "allocation_basis").text, "lower bound");
+    assert_false(found->quality.is_estimated);
     assert_string_equal(cell(part(found, "reasons"), 1, "reason").text, "Induced");
     assert_number(cell(part(found, "conditions"), 0, "count"), 10);
     assert_string_equal(cell(found, 9, "conditions").text, "induced");
@@ -98,6 +99,7 @@ static void ticks_stand_in_for_sizes_and_count_once(void **state G_GNUC_UNUSED)
     assert_number(cell(found, 0, "allocated_bytes"), 500000);
     assert_string_equal(cell(found, 0, "allocation_basis").text, "estimated");
     assert_true(has_note(found, "estimated"));
+    assert_true(found->quality.is_estimated);
 }
 
 static void finalized_objects_are_counted_by_type(void **state G_GNUC_UNUSED)
