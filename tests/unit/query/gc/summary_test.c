@@ -114,6 +114,7 @@ static void finalized_objects_are_counted_by_type(void **state G_GNUC_UNUSED)
     assert_number(cell(found, 0, "count"), 2);
     assert_not_recorded(cell(found, 1, "name"));
     assert_true(has_note(found, "0x1080000"));
+    assert_non_null(found->columns.items[result_column(found, "type_id")].title);
 }
 
 static void no_collection_differs_from_none_recorded(void **state G_GNUC_UNUSED)
