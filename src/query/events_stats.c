@@ -84,9 +84,16 @@ static bool count_types(const struct query *query, struct trace *trace, struct r
     return is_counted;
 }
 
+// A runtime numbers self-describing events as they come, so in two processes one id can stand for
+// different events.
+static const char *declared_name(const struct event_type *type)
+{
+    return type->identity.schema ? "" : type->name;
+}
+
 static int compare_kinds(const struct kind_row *a, const struct kind_row *b)
 {
-    return strcmp(a->type->provider, b->type->provider) ?: compare_values(a->type->id, b->type->id);
+    return strcmp(a->type->provider, b->type->provider) ?: compare_values(a->type->id, b->type->id) ?: strcmp(declared_name(a->type), declared_name(b->type));
 }
 
 static int compare_newest_first(const void *left, const void *right)
@@ -101,7 +108,7 @@ static int compare_most_first(const void *left, const void *right)
     return compare_values(b->count, a->count) ?: compare_kinds(a, b);
 }
 
-// Leaves one row for each provider and id that has events, and gives their number.
+// Leaves one row for each kind that has events, and gives their number.
 static size_t merge_versions(struct kind_row *rows, size_t count)
 {
     qsort(rows, count, sizeof *rows, compare_newest_first);

@@ -282,6 +282,15 @@ static void test_random_payloads(void **state G_GNUC_UNUSED)
     json_decref(answer);
 }
 
+static void test_events_that_share_an_id_stay_apart(void **state G_GNUC_UNUSED)
+{
+    g_auto(event_file) file = event_file_begin();
+    event_file_add(&file, event_file_declare(&file, "Shop", 7, 0, "Login", ""), "");
+    event_file_add(&file, event_file_declare(&file, "Shop", 7, 1, "Logout", ""), "");
+    event_file_add(&file, event_file_declare(&file, "Shop", 7, 2, "Login", ""), "");
+    assert_rows(&file, "events FILE --stats", "name,count", "'Login',2;'Logout',1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +303,7 @@ int main(void)
         cmocka_unit_test(test_tables_of_ranges),
         cmocka_unit_test(test_random_selections),
         cmocka_unit_test(test_random_payloads),
+        cmocka_unit_test(test_events_that_share_an_id_stay_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
