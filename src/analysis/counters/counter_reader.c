@@ -62,7 +62,9 @@ struct collection {
     int64_t start_ns;
     uint64_t planned_end_ticks;
     double interval_ms;
-    bool is_served; // a session of metrics has begun within the trace
+    bool is_served;         // a session of metrics has begun within the trace
+    bool is_watched;        // any counter has been read, of either kind
+    double watched_from_ns; // the start of the earliest interval
 };
 
 void counter_reader_deinit(struct counter_reader *reader)
@@ -115,6 +117,18 @@ static uint64_t ticks_of(struct counter_reader *reader, enum key key)
     return cursor_u64(&in);
 }
 
+// Takes an interval in which a process was read, and gives for how long it had been read before.
+static double watch_note(struct collection *collection, int64_t end_ns, double interval_ms)
+{
+    double start_ns = (double)end_ns - interval_ms * NS_PER_MS;
+    if (!isfinite(start_ns))
+        return 0;
+    if (!collection->is_watched || start_ns < collection->watched_from_ns)
+        collection->watched_from_ns = start_ns;
+    collection->is_watched = true;
+    return (start_ns - collection->watched_from_ns) / NS_PER_MS;
+}
+
 // The runtime gives the times that it planned, which are wrong when the process is starved. Only
 // the first interval, and one after a gap in the trace, has nothing better.
 static void collection_start(struct counter_reader *reader, struct collection *collection,
@@ -127,7 +141,11 @@ static void collection_start(struct counter_reader *reader, struct collection *c
     double interval_ms = follows       ? (double)(time_ns - collection->start_ns) / NS_PER_MS
                          : end > start ? (double)(end - start) / ticks_per_ms
                                        : NAN;
-    *collection = (struct collection){true, time_ns, end, interval_ms, collection->is_served};
+    collection->is_open = true;
+    collection->start_ns = time_ns;
+    collection->planned_end_ticks = end;
+    collection->interval_ms = interval_ms;
+    watch_note(collection, time_ns, interval_ms);
 }
 
 static char *instrument_name(struct counter_reader *reader)
@@ -235,7 +253,7 @@ static enum series_kind figures_read(struct counter_reader *reader, enum role ro
 static void point_read(struct counter_reader *reader, enum role role, process_id process)
 {
     const struct event *event = reader->decoder.event;
-    const struct collection *collection = &reader->collections.items[process];
+    struct collection *collection = &reader->collections.items[process];
     bool is_metric = role != ROLE_MEAN && role != ROLE_INCREMENT;
     struct counter_point point = {NO_ID, event->time_ns, NAN, NAN, NAN, NAN, NAN,
                                   NAN,   {NAN, NAN, NAN}};
@@ -249,6 +267,8 @@ static void point_read(struct counter_reader *reader, enum role role, process_id
         point.interval_ms = collection->interval_ms;
     }
     enum series_kind kind = figures_read(reader, role, &point);
+    double watched_ms = watch_note(collection, point.time_ns, point.interval_ms);
+    size_t known_count = reader->series.count;
     point.series = series_find(
         reader, role,
         (struct counter_series){
@@ -262,6 +282,7 @@ static void point_read(struct counter_reader *reader, enum role role, process_id
             .last_interval_ms = point.interval_ms,
             .last_poll_ns = point.time_ns,
         });
+    point.unseen_ms = point.series >= known_count ? watched_ms : 0;
     struct counter_series *series = &reader->series.items[point.series];
     series->kind = kind == SERIES_MEAN ? kind : series->kind;
     series->last_interval_ms = point.interval_ms;

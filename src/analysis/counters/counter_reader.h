@@ -43,6 +43,9 @@ struct counter_point {
     double sum;   // of those values, or what a rate added
     double min, max;
     double percentiles[PERCENTILE_COUNT];
+    // Of a series' first point, or else 0: for how long before its interval the counters of its
+    // process were already being read.
+    double unseen_ms;
 };
 
 // What a process said about metrics that it left out.

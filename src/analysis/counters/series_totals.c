@@ -22,6 +22,21 @@ static size_t bucket_of(struct time_range range, double time_ns)
     return (size_t)CLAMP(share * TREND_BUCKETS, 0, TREND_BUCKETS - 1);
 }
 
+// A rate has no points until something is first added, so it was 0 in the readings that it missed.
+// A first point without a value is of a total that had some unknown past.
+static void unseen_add(struct series_totals *totals, const struct counter_point *point,
+                       struct time_range range)
+{
+    double since_range_ms =
+        ((double)point->time_ns - range.from_ns) / NS_PER_MS - point->interval_ms;
+    double unseen_ms = fmin(point->unseen_ms, since_range_ms);
+    if (!isnan(point->value) && unseen_ms > point->interval_ms / 2) {
+        weigh(&totals->mean, 0, unseen_ms);
+        totals->min = fmin(totals->min, 0);
+        totals->max = fmax(totals->max, 0);
+    }
+}
+
 void series_totals_add(struct series_totals *totals, enum series_kind kind,
                        const struct counter_point *point, struct time_range range)
 {
@@ -37,6 +52,8 @@ void series_totals_add(struct series_totals *totals, enum series_kind kind,
     totals->sum = add_known(totals->sum, point->sum);
     totals->worst_p99 = fmax(totals->worst_p99, point->percentiles[P99]);
 
+    if (kind == SERIES_RATE)
+        unseen_add(totals, point, range);
     double weight = kind == SERIES_RATE   ? point->interval_ms
                     : isnan(point->count) ? 1
                                           : point->count;

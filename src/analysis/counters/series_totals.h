@@ -25,7 +25,8 @@ struct series_totals {
 void series_totals_add(struct series_totals *totals, enum series_kind kind,
                        const struct counter_point *point, struct time_range range);
 
-// A rate is weighed by its interval, and a mean by its count of values. NaN if there is none.
+// A rate is weighed by its interval, and counts as 0 until it appears; a mean is weighed by its
+// count of values. NaN if there is none.
 double series_totals_mean(const struct series_totals *totals);
 
 // A bar for each bucket, on a scale that includes 0; a space where no point falls.

@@ -119,12 +119,33 @@ static void test_no_counters_are_not_zero(void **state G_GNUC_UNUSED)
     assert_says(&file, "counters FILE", 0, "--counters");
 }
 
+static void test_a_rate_is_zero_until_it_appears(void **state G_GNUC_UNUSED)
+{
+    g_auto(event_file) file = event_file_begin();
+    uint32_t start = event_file_declare(&file, METRICS, 2, 0, "CollectionStart",
+                                        "t:intervalStartTime t:intervalEndTime");
+    uint32_t rate =
+        event_file_declare(&file, METRICS, 4, 1, "Counter", INSTRUMENT "s:rate s:value");
+    for (int second = 1; second <= 10; second++) {
+        collection_start(&file, start, 1000 * second, second);
+        if (second < 9)
+            continue;
+        event_file_add(&file, rate, "ssssss", "M", "errors", "", "", "50", "");
+        event_file_add(&file, rate, "ssssss", "M", "observed", "", "", second == 9 ? "" : "7", "");
+    }
+    assert_rows(&file, "counters FILE --view series", "name,mean,min,sum",
+                "'errors',10,0,100;'observed',7,7,7");
+    assert_rows(&file, "counters FILE --view series -c errors --from 5000", "mean", "20");
+    assert_rows(&file, "counters FILE --view series -c errors --from 9500", "mean,min", "50,50");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_event_counters),
         cmocka_unit_test(test_metrics),
         cmocka_unit_test(test_no_counters_are_not_zero),
+        cmocka_unit_test(test_a_rate_is_zero_until_it_appears),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
