@@ -1,7 +1,16 @@
 #include "model/layout.h"
 
 enum {
-    MEMBERS_ON_STACK = 64
+    MEMBERS_ON_STACK = 64,
+    WORK_PER_BYTE = 16,
+    WORK_PER_PAYLOAD = 1024,
+};
+
+// The bytes of a payload do not bound its values: an empty struct takes none, and located arrays
+// can share them. So each field that is read, and each byte that is located, is paid from a budget.
+struct reading {
+    const struct payload *payload;
+    size_t work_left;
 };
 
 // 0 where the size varies.
@@ -12,6 +21,18 @@ static const uint8_t sizes[FIELD_STRUCT + 1] = {
     [FIELD_I32] = 4,   [FIELD_I64] = 8,          [FIELD_F32] = 4,   [FIELD_F64] = 8,
     [FIELD_GUID] = 16, [FIELD_SYSTEM_TIME] = 16,
 };
+
+static struct reading reading_begin(const struct payload *payload)
+{
+    return (struct reading){payload, WORK_PER_BYTE * payload->bytes.size + WORK_PER_PAYLOAD};
+}
+
+static void reading_spend(struct reading *reading, size_t work, struct cursor *in)
+{
+    if (work > reading->work_left)
+        cursor_fail(in);
+    reading->work_left -= MIN(work, reading->work_left);
+}
 
 static struct field_value number_of(uint64_t number)
 {
@@ -39,8 +60,11 @@ static uint32_t boolean_read(enum payload_dialect dialect, struct cursor *in)
     return value;
 }
 
+static void fields_read(const struct event_layout *layout, struct reading *reading,
+                        struct cursor *in, struct field_value *values);
+
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
-static struct bytes struct_read(const struct event_layout *members, const struct payload *payload,
+static struct bytes struct_read(const struct event_layout *members, struct reading *reading,
                                 struct cursor *in)
 {
     struct field_value few[MEMBERS_ON_STACK];
@@ -48,13 +72,13 @@ static struct bytes struct_read(const struct event_layout *members, const struct
                                               ? g_new(struct field_value, members->field_count)
                                               : NULL;
     struct cursor start = *in;
-    layout_read(members, payload, in, many ?: few);
+    fields_read(members, reading, in, many ?: few);
     return cursor_slice(&start, start.left - in->left);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
-struct field_value field_read_one(const struct event_field *field, const struct payload *payload,
-                                  struct cursor *in)
+static struct field_value value_read(const struct event_field *field, struct reading *reading,
+                                     struct cursor *in)
 {
     switch (field->type) {
     case FIELD_U8:
@@ -74,9 +98,9 @@ struct field_value field_read_one(const struct event_field *field, const struct 
     case FIELD_F64:
         return number_of(cursor_u64(in));
     case FIELD_BOOL32:
-        return number_of(boolean_read(payload->dialect, in));
+        return number_of(boolean_read(reading->payload->dialect, in));
     case FIELD_POINTER:
-        return number_of(payload->pointer_size == 4 ? cursor_u32(in) : cursor_u64(in));
+        return number_of(reading->payload->pointer_size == 4 ? cursor_u32(in) : cursor_u64(in));
     case FIELD_I8:
         return number_of((uint64_t)(int64_t)(int8_t)cursor_u8(in));
     case FIELD_I16:
@@ -93,7 +117,7 @@ struct field_value field_read_one(const struct event_field *field, const struct 
     case FIELD_SYSTEM_TIME:
         return text_of(cursor_slice(in, sizes[field->type]));
     case FIELD_DATE_TIME:
-        return text_of(cursor_slice(in, payload->dialect == DIALECT_LONG_TIMES ? 16 : 8));
+        return text_of(cursor_slice(in, reading->payload->dialect == DIALECT_LONG_TIMES ? 16 : 8));
     case FIELD_UTF8:
         return text_of(cursor_slice(in, cursor_u16(in)));
     case FIELD_UTF16:
@@ -101,7 +125,7 @@ struct field_value field_read_one(const struct event_field *field, const struct 
     case FIELD_ANSI:
         return text_of(ansi_read(in));
     case FIELD_STRUCT:
-        return text_of(struct_read(field->members, payload, in));
+        return text_of(struct_read(field->members, reading, in));
     }
     g_assert_not_reached();
 }
@@ -129,18 +153,17 @@ static size_t element_size(const struct event_field *field, const struct payload
 
 // Reads `count` elements, or all that are left if it is UINT64_MAX.
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
-static struct field_value elements_read(const struct event_field *field,
-                                        const struct payload *payload, struct cursor *in,
-                                        uint64_t count)
+static struct field_value elements_read(const struct event_field *field, struct reading *reading,
+                                        struct cursor *in, uint64_t count)
 {
-    size_t size = element_size(field, payload);
+    size_t size = element_size(field, reading->payload);
     if (size > 0 && count != UINT64_MAX)
         return (struct field_value){count, cursor_slice(in, count * size)};
     struct cursor start = *in;
     uint64_t read = 0;
     for (; read < count && !in->failed && (count != UINT64_MAX || in->left > 0); read++) {
         size_t left = in->left;
-        field_read_one(field, payload, in);
+        value_read(field, reading, in);
         if (in->left == left) // nothing would bound a count of empty elements
             cursor_fail(in);
     }
@@ -148,16 +171,17 @@ static struct field_value elements_read(const struct event_field *field,
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
-static struct field_value located_read(const struct event_field *field,
-                                       const struct payload *payload, struct cursor *in)
+static struct field_value located_read(const struct event_field *field, struct reading *reading,
+                                       struct cursor *in)
 {
     size_t offset = cursor_u16(in), size = cursor_u16(in);
     if (field->repeat == REPEAT_AT_DISTANCE && !in->failed)
-        offset += (size_t)(in->at - payload->bytes.data);
-    struct cursor whole = cursor_over(payload->bytes);
+        offset += (size_t)(in->at - reading->payload->bytes.data);
+    struct cursor whole = cursor_over(reading->payload->bytes);
     cursor_skip(&whole, offset);
     struct cursor elements = cursor_over(cursor_slice(&whole, size));
-    struct field_value value = elements_read(field, payload, &elements, UINT64_MAX);
+    reading_spend(reading, size, &elements);
+    struct field_value value = elements_read(field, reading, &elements, UINT64_MAX);
     if (whole.failed || elements.failed)
         cursor_fail(in);
     return value;
@@ -165,9 +189,8 @@ static struct field_value located_read(const struct event_field *field,
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
 static struct field_value repeated_read(const struct event_layout *layout,
-                                        const struct event_field *field,
-                                        const struct payload *payload, struct cursor *in,
-                                        const struct field_value *earlier)
+                                        const struct event_field *field, struct reading *reading,
+                                        struct cursor *in, const struct field_value *earlier)
 {
     switch (field->repeat) {
     case REPEAT_BY_FIELD: {
@@ -175,32 +198,47 @@ static struct field_value repeated_read(const struct event_layout *layout,
         while (strcmp(counter->name, field->count_field) != 0)
             counter--;
         uint64_t count = earlier[counter - layout->fields].number;
-        return elements_read(field, payload, in, MIN(count, UINT32_MAX));
+        return elements_read(field, reading, in, MIN(count, UINT32_MAX));
     }
     case REPEAT_COUNTED:
-        return elements_read(field, payload, in, cursor_u16(in));
+        return elements_read(field, reading, in, cursor_u16(in));
     case REPEAT_FIXED:
-        return elements_read(field, payload, in, field->fixed_count);
+        return elements_read(field, reading, in, field->fixed_count);
     case REPEAT_TO_END:
-        return elements_read(field, payload, in, UINT64_MAX);
+        return elements_read(field, reading, in, UINT64_MAX);
     default:
-        return located_read(field, payload, in);
+        return located_read(field, reading, in);
     }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by LAYOUT_DEPTH_LIMIT
+static void fields_read(const struct event_layout *layout, struct reading *reading,
+                        struct cursor *in, struct field_value *values)
+{
+    reading_spend(reading, layout->field_count, in);
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const struct event_field *field = &layout->fields[i];
+        if (reading->payload->version < field->since_version)
+            values[i] = (struct field_value){0};
+        else if (field->repeat == REPEAT_NONE)
+            values[i] = value_read(field, reading, in);
+        else
+            values[i] = repeated_read(layout, field, reading, in, values);
+    }
+}
+
 void layout_read(const struct event_layout *layout, const struct payload *payload,
                  struct cursor *in, struct field_value *values)
 {
-    for (size_t i = 0; i < layout->field_count; i++) {
-        const struct event_field *field = &layout->fields[i];
-        if (payload->version < field->since_version)
-            values[i] = (struct field_value){0};
-        else if (field->repeat == REPEAT_NONE)
-            values[i] = field_read_one(field, payload, in);
-        else
-            values[i] = repeated_read(layout, field, payload, in, values);
-    }
+    struct reading reading = reading_begin(payload);
+    fields_read(layout, &reading, in, values);
+}
+
+struct field_value field_read_one(const struct event_field *field, const struct payload *payload,
+                                  struct cursor *in)
+{
+    struct reading reading = reading_begin(payload);
+    return value_read(field, &reading, in);
 }
 
 bool layout_decode(const struct event_layout *layout, struct payload payload, void *fields)

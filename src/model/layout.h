@@ -95,7 +95,7 @@ struct payload {
 };
 
 // Fills a value for each field; those that the version lacks are zero. A payload that is too short
-// fails the cursor.
+// fails the cursor, as does one that would give far more values than it has bytes.
 void layout_read(const struct event_layout *layout, const struct payload *payload,
                  struct cursor *in, struct field_value *values);
 

@@ -26,12 +26,12 @@ static const char *fields_put(byte_buffer *out, const char *text);
 // NOLINTNEXTLINE(misc-no-recursion): as deep as a test's text
 static const char *type_put(byte_buffer *out, const char *text)
 {
-    static const char letters[] = "{b12ilufdts[";
-    static const uint8_t codes[] = {1, 3, 6, 8, 9, 11, 12, 13, 14, 16, 18, 19};
+    static const char letters[] = "{b12ilufdts[@";
+    static const uint8_t codes[] = {1, 3, 6, 8, 9, 11, 12, 13, 14, 16, 18, 19, 25};
     vector_push(out, codes[strchr(letters, *text) - letters]);
-    return *text == '{'   ? fields_put(out, text + 1) + 1
-           : *text == '[' ? type_put(out, text + 1)
-                          : text + 1;
+    return *text == '{'                   ? fields_put(out, text + 1) + 1
+           : *text == '[' || *text == '@' ? type_put(out, text + 1)
+                                          : text + 1;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as a test's text

@@ -22,7 +22,7 @@ void event_file_deinit(struct event_file *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(event_file, event_file_deinit)
 
 // `fields` is "T:Name T:Name ...". T is one of the letters of event_file_add, or {fields} for a
-// struct, or [T for a counted array. Gives the type for event_file_add.
+// struct, [T for a counted array, or @T for one at an offset. Gives the type for event_file_add.
 uint32_t event_file_declare(struct event_file *file, const char *provider, uint32_t id,
                             uint8_t version, const char *name, const char *fields);
 

@@ -291,6 +291,24 @@ static void test_events_that_share_an_id_stay_apart(void **state G_GNUC_UNUSED)
     assert_rows(&file, "events FILE --stats", "name,count", "'Login',2;'Logout',1");
 }
 
+static void test_payloads_of_too_many_values_are_raw(void **state G_GNUC_UNUSED)
+{
+    g_auto(event_file) file = event_file_begin();
+    const unsigned whole = 32 << 16; // an offset of 0, and a size of all the payload
+    event_file_add(&file, event_file_declare(&file, "Shop", 1, 0, "Located", "@1:A"), "221", 4, 1,
+                   9);
+    event_file_add(&file, event_file_declare(&file, "Shop", 2, 0, "Nested", "@@@@@@@@@@@@@@1:A"),
+                   "iiiiiiii", whole, whole, whole, whole, whole, whole, whole, whole);
+    g_autoptr(GString) fields = g_string_new("[{1:B");
+    for (int i = 0; i < 200; i++)
+        g_string_append(fields, " {}:E");
+    g_string_append(fields, "}:A");
+    event_file_add(&file, event_file_declare(&file, "Shop", 3, 0, "Hollow", fields->str), "2ll", 16,
+                   (int64_t)0, (int64_t)0);
+    assert_rows(&file, "events FILE -e Located --columns A", "A", "[9]");
+    assert_answer(&file, "events FILE", "quality.undecoded_events", "2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +322,7 @@ int main(void)
         cmocka_unit_test(test_random_selections),
         cmocka_unit_test(test_random_payloads),
         cmocka_unit_test(test_events_that_share_an_id_stay_apart),
+        cmocka_unit_test(test_payloads_of_too_many_values_are_raw),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
