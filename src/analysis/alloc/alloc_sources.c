@@ -152,7 +152,8 @@ static void replay_describe(struct gathering *self, const char *remark)
 {
     struct stack_source *source = self->births.source;
     const struct trace *trace = self->scan.trace;
-    bool has_followed = trace->recorded & RECORDED_SURVIVAL, has_others = false;
+    const uint32_t needed = RECORDED_SURVIVAL | RECORDED_ALLOCATIONS;
+    bool has_followed = (trace->recorded & needed) == needed, has_others = false;
     for (size_t i = 0; i < self->births.details.count; i++)
         *(is_followed(self, source->samples.items[i].thread) ? &has_followed : &has_others) = true;
     if (!has_followed)

@@ -155,6 +155,18 @@ static void what_was_not_recorded_is_not_zero(void **state G_GNUC_UNUSED)
     assert_non_null(collected.base.source->not_recorded);
 }
 
+static void survivors_without_allocations_are_not_zero(void **state G_GNUC_UNUSED)
+{
+    for (int has_both = 0; has_both < 2; has_both++) {
+        g_autofree char *words =
+            recorded_spell(RECORDED_SURVIVAL | (has_both ? RECORDED_ALLOCATIONS : 0));
+        g_auto(gc_builder) b = gc_builder_begin(8, (const char *[]){RECORDING_KEY_RECORDED, words});
+        collect(&b, 10, (struct built_gc){1, 2}, GC_SURVIVED, NULL, 0);
+        assert_string_equal(samples(&b, "gen2-deaths"), "");
+        assert_int_equal(b.base.source->not_recorded == NULL, has_both);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +180,7 @@ int main(void)
         cmocka_unit_test(an_object_whose_place_is_taken_is_dead),
         cmocka_unit_test(nothing_dies_in_a_collection_that_the_trace_cuts),
         cmocka_unit_test(what_was_not_recorded_is_not_zero),
+        cmocka_unit_test(survivors_without_allocations_are_not_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
