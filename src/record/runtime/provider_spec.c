@@ -57,6 +57,11 @@ static struct provider_argument *argument_find(const struct provider_spec *spec,
     return NULL;
 }
 
+bool provider_spec_sets(const struct provider_spec *spec, const char *key)
+{
+    return argument_find(spec, key) != NULL;
+}
+
 // A later value replaces an earlier one, but lists of meters add up.
 static void argument_set(struct provider_spec *spec, const char *key, const char *value,
                          struct arena *arena)

@@ -45,6 +45,8 @@ bool provider_specs_parse(struct provider_specs *specs, const char *const *provi
 const struct provider_spec *provider_specs_find(const struct provider_specs *specs,
                                                 const char *name);
 
+bool provider_spec_sets(const struct provider_spec *spec, const char *key);
+
 static inline bool provider_spec_drops_events(const struct provider_spec *spec)
 {
     return spec->events.has_only || spec->events.except.count > 0;

@@ -82,7 +82,7 @@ static void provider_add(provider_list *list, struct ipc_provider added)
 {
     for (size_t i = 0; i < list->count; i++) {
         struct ipc_provider *known = &list->items[i];
-        if (g_ascii_strcasecmp(known->name, added.name) == 0) {
+        if (strcmp(known->name, added.name) == 0) {
             *known = (struct ipc_provider){known->name, known->keywords | added.keywords,
                                            MAX(known->level, added.level),
                                            added.arguments ?: known->arguments};
@@ -124,11 +124,30 @@ static bool is_taken_before(const struct session_plan *plan, size_t session,
     return false;
 }
 
+// The user's arguments, after those of the profile's whose keys they do not set.
+static const char *arguments_merge(struct session_plan *plan, const struct provider_spec *spec)
+{
+    const char *merged = spec->provider.arguments;
+    for (size_t i = 0; merged && i < plan->own.count; i++) {
+        const struct ipc_provider *own = &plan->own.items[i];
+        if (!own->arguments || strcmp(own->name, spec->provider.name) != 0)
+            continue;
+        g_auto(GStrv) pairs = g_strsplit(own->arguments, ";", 0);
+        for (char **pair = pairs; *pair; pair++) {
+            g_autofree char *key = g_strndup(*pair, strcspn(*pair, "="));
+            if (!provider_spec_sets(spec, key))
+                merged = arena_printf(&plan->arena, "%s;%s", *pair, merged);
+        }
+    }
+    return merged;
+}
+
 // Without the reserved bits, an EventSource drops those of its events without keywords that it
 // writes through WriteEvent(int, object[]).
-static struct ipc_provider provider_of(const struct provider_spec *spec)
+static struct ipc_provider provider_of(struct session_plan *plan, const struct provider_spec *spec)
 {
     struct ipc_provider provider = spec->provider;
+    provider.arguments = arguments_merge(plan, spec);
     if (spec->wants_events && !g_str_has_prefix(provider.name, RUNTIME))
         provider.keywords |= EVENT_SOURCE_RESERVED_KEYWORDS;
     return provider;
@@ -204,7 +223,7 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     for (const struct ipc_provider *provider = profile->providers; provider->name; provider++)
         own_add(plan, *provider);
     for (size_t i = 0; i < specs->specs.count; i++)
-        provider_add(list, provider_of(&specs->specs.items[i]));
+        provider_add(list, provider_of(plan, &specs->specs.items[i]));
     if (wishes->uses_runtime_sampler)
         own_add(plan,
                 (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL});
@@ -235,6 +254,7 @@ void session_plan_deinit(struct session_plan *plan)
 {
     vector_deinit(&plan->providers);
     vector_deinit(&plan->own);
+    arena_deinit(&plan->arena);
 }
 
 enum event_share session_plan_share(const struct session_plan *plan, size_t session,

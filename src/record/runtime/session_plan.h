@@ -28,6 +28,7 @@ struct session_plan {
     const struct provider_specs *specs;
     provider_list own;   // all that is taken whatever the specs say
     bool filters_stacks; // some spec does
+    struct arena arena;
 };
 
 // The user's providers must outlive the plan.

@@ -154,6 +154,31 @@ static void test_counters_alone_keep_a_profile_cheap(void **state G_GNUC_UNUSED)
     session_plan_deinit(&plan);
 }
 
+static void test_arguments_add_to_the_profiles(void **state G_GNUC_UNUSED)
+{
+    static const char *const cases[][2] = {
+        {"System.Runtime", "System.Runtime EventCounterIntervalSec=1|"},
+        {"System.Runtime:::A=b", "System.Runtime EventCounterIntervalSec=1;A=b|"},
+        {"System.Runtime:::A=b;EventCounterIntervalSec=5",
+         "System.Runtime A=b;EventCounterIntervalSec=5|"},
+        {"Shop:::A=b,shop:::C=d", "System.Runtime EventCounterIntervalSec=1|Shop A=b|shop C=d|"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(provider_specs) specs = {0};
+        assert_true(provider_specs_parse(&specs, LIST(cases[i][0]), NULL, NULL));
+        struct session_plan plan;
+        session_plan_init(&plan, &(struct session_wishes){profile_named("default"), &specs});
+        g_autoptr(GString) found = g_string_new(NULL);
+        for (size_t k = 0; k < plan.providers.count; k++) {
+            const struct ipc_provider *provider = &plan.providers.items[k];
+            if (provider->arguments && !strstr(provider->name, "AspNetCore"))
+                g_string_append_printf(found, "%s %s|", provider->name, provider->arguments);
+        }
+        assert_string_equal(found->str, cases[i][1]);
+        session_plan_deinit(&plan);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +187,7 @@ int main(void)
         cmocka_unit_test(test_refusals),
         cmocka_unit_test(test_filters_spare_what_the_profile_takes),
         cmocka_unit_test(test_counters_alone_keep_a_profile_cheap),
+        cmocka_unit_test(test_arguments_add_to_the_profiles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
