@@ -108,8 +108,8 @@ def test_every_figure_agrees_with_traceevent(run):
         ours = {**ours, "is_plain": is_plain and theirs["heap_histories"] == ours["heaps"]}
         for column in comparable_columns(ours, theirs, previous):
             found, expected = ours[column], theirs[column]
-            if "survival" in column:  # it truncates, and gives 0 for an empty generation
-                found, expected = int(found or 0), expected or 0
+            if "survival" in column:  # it truncates, passes 100, and gives 0 if empty
+                found, expected = int(found or 0), min(expected or 0, 100)
             assert found == pytest.approx(expected, abs=1e-4), (ours["number"], column)
         previous = ours if previous or ours["kind"] != "background" else None
 

@@ -156,9 +156,10 @@ double collection_survival_percent(const struct collection *gc, enum generation 
                           : gc->generation >= generation && gc->kind != COLLECTION_BACKGROUND;
     if (!is_counted || !collection_has(gc, HAS_HISTORY) || sizes->objects_before == 0)
         return NAN;
-    // The survivors of a background collection include what came while it ran.
+    // The survivors of a background collection include what came while it ran. Those of another
+    // can exceed the objects by a little, when all survive.
     if (sizes->survived > sizes->objects_before)
-        return NAN;
+        return gc->kind == COLLECTION_BACKGROUND ? NAN : 100;
     return 100 * (double)sizes->survived / (double)sizes->objects_before;
 }
 

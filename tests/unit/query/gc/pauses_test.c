@@ -310,7 +310,9 @@ static void more_survivors_than_objects_give_no_rate(void **state G_GNUC_UNUSED)
                           .sizes = {[2] = {100, 300, 0, 300}, [3] = {100, 100, 0, 100}}};
     background_begin(&b, &gc);
     background_end(&b, &gc);
+    build_blocking_gc(gc_at(&b, 300, MAIN), &(struct built_gc){2, .sizes = {{100, 0, 0, 101}}}, 1);
     g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(cell(found, 1, "gen0_survival_percent"), 100);
     assert_int_equal(cell(found, 0, "gen2_survival_percent").kind, VALUE_UNDEFINED);
     assert_number(cell(found, 0, "loh_survival_percent"), 100);
 }
