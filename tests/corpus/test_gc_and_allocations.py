@@ -13,7 +13,10 @@ def test_collections(path):
     truth = expected(path).get("gc")
     found = answer("gc", path)
     if not truth:
-        assert not found["summary"]["count"] and found["rows"] == []
+        # Only the collector's own events show that a collection would have been recorded.
+        names = [row["name"] for row in expected(path)["event_counts"]]
+        is_recorded = any(name.startswith("GC/") for name in names)
+        assert found["summary"]["count"] == (0 if is_recorded else None) and found["rows"] == []
         return
     assert found["summary"]["count"] == truth["count"]
     assert found["summary"]["total_pause_ms"] == pytest.approx(truth["total_pause_ms"], rel=0.01)

@@ -40,7 +40,7 @@ def test_counts_equal_the_runtimes(run):
 
 def test_allocation_is_as_good_as_it_claims(run):
     share = run.summary["allocated_bytes"] / run.truth["allocated_bytes"]
-    least = {"measured": 0.99, "estimated": 0.96, "lower bound": 0.3}
+    least = {"measured": 0.99, "estimated": 0.96, "lower bound": 0.6}
     assert least[run.summary["allocation_basis"]] < share < 1.04
 
 

@@ -13,6 +13,13 @@ csv.field_size_limit(1 << 30)
 # reads the others from the wrong place.
 REWRITTEN = {"MethodFlags", "CompactMechanisms", "ExpandMechanisms"}
 MISREAD = {"Method/MethodDetails", "JitInstrumentationDataVerbose/InstrumentationData"}
+# Events and providers in which it has none of our fields. Any other such event is a difference.
+UNREAD = {
+    "GC/DecreaseMemoryPressure",
+    "GC/IncreaseMemoryPressure",
+    "Method/TailCallFailed",
+    "Universal.System",
+}
 
 
 def traceevent_rows(trace):
@@ -56,6 +63,11 @@ def compare_with_traceevent(trace):
         thread = row["tid"], row["provider"]
         theirs = {name.lower(): text for name, text in expected[thread][seen[thread]].items()}
         seen[thread] += 1
+        names = {name.lower() for name in row["fields"]}
+        # It leaves the fields of a self-describing event in one struct without a name.
+        is_unread = "" in theirs or UNREAD & {row["name"], row["provider"]}
+        if names and names.isdisjoint(theirs) and not is_unread:
+            differences.setdefault((row["name"], None), (sorted(names), sorted(theirs)))
         for name, ours in row["fields"].items():
             text, field = theirs.get(name.lower()), (row["name"], name)
             if text is None or isinstance(ours, (list, dict)):
