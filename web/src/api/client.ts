@@ -1,0 +1,50 @@
+// Calls to the server.
+import type { Answer, Failure, QueryRequest } from "./protocol";
+
+/** A browser opens six connections to a server. The rest stay free for what the user waits for. */
+const BACKGROUND_LANES = 3;
+
+const tab = crypto.getRandomValues(new Uint32Array(1))[0];
+let slotCount = 0;
+
+export function newSlot(): string {
+  return `${tab}-${slotCount++}`;
+}
+
+/** Rejects with an Error whose message is for the user. */
+export async function call<T extends object>(name: string, request: object): Promise<T> {
+  const response = await fetch(`api/${name}`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(request),
+  }).catch(() => {
+    throw new Error("The server does not answer. Is `perfglass view` still running?");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  const reply: T | Failure = await response.json();
+  if ("error" in reply) throw new Error(reply.error);
+  return reply;
+}
+
+let freeLanes = BACKGROUND_LANES;
+const queue: (() => void)[] = [];
+
+/** Gives null if the answer is no longer wanted when its turn comes. */
+export async function askInBackground(
+  request: QueryRequest,
+  isWanted: () => boolean,
+): Promise<Answer | null> {
+  if (freeLanes > 0) freeLanes--;
+  else await new Promise<void>((resume) => queue.push(resume));
+  try {
+    return isWanted() ? await call<Answer>("query", request) : null;
+  } finally {
+    const next = queue.shift();
+    if (next) next();
+    else freeLanes++;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

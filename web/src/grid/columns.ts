@@ -1,0 +1,82 @@
+// Which columns of a table are shown, in what order and how wide.
+import type { Column, Table } from "../api/protocol";
+import type { Row } from "../api/rows";
+import { isNumeric, spell, titleOfName } from "../text/format";
+
+const DIGIT_PIXELS = 7.6;
+const LETTER_PIXELS = 7;
+const PADDING_PIXELS = 20;
+const LONGEST_TEXT = 44;
+const CHART_PIXELS = 176;
+const LEAST_MAIN_PIXELS = 280;
+const MAIN_SHARE = 0.42;
+
+export interface PlacedColumn extends Column {
+  title: string;
+  pixels: number;
+  isMain: boolean;
+}
+
+export interface Placing {
+  /** Shows the columns that do not fit too, so that the table scrolls sideways. */
+  showsAll: boolean;
+  /** The main column comes last, where long text has room, and not first. */
+  mainIsLast: boolean;
+}
+
+function pixelsOf(column: Column, title: string, rows: readonly Row[]): number {
+  if (column.type === "chart") return CHART_PIXELS;
+  const longest = Math.max(0, ...rows.map((row) => spell(row[column.name], column.type).length));
+  const cells = isNumeric(column)
+    ? longest * DIGIT_PIXELS
+    : Math.min(longest, LONGEST_TEXT) * LETTER_PIXELS;
+  return Math.ceil(Math.max(cells, (title.length + 1.5) * LETTER_PIXELS) + PADDING_PIXELS);
+}
+
+/** Widths come from the given rows, and never shrink below those of `before`. */
+export function measureColumns(
+  table: Table,
+  rows: readonly Row[],
+  before: readonly PlacedColumn[],
+): PlacedColumn[] {
+  return table.columns
+    .filter((column) => column.title !== null)
+    .map((column, i) => {
+      const title = column.title || titleOfName(column.name);
+      const pixels = Math.max(pixelsOf(column, title, rows), before[i]?.pixels ?? 0);
+      return { ...column, title, pixels, isMain: column.name === table.main_column };
+    });
+}
+
+/** Leaves columns out, a rank at a time, until the rest fit. */
+export function placeColumns(
+  columns: readonly PlacedColumn[],
+  width: number,
+  placing: Placing,
+): PlacedColumn[] {
+  const main = columns
+    .filter((column) => column.isMain)
+    .map((column) => {
+      const wanted =
+        column.type === "frame" ? width * MAIN_SHARE : Math.min(column.pixels, LEAST_MAIN_PIXELS);
+      return { ...column, pixels: Math.floor(wanted) };
+    });
+  let others = columns.filter((column) => !column.isMain);
+  for (;;) {
+    const used = [...main, ...others].reduce((sum, column) => sum + column.pixels, 0);
+    const last = Math.max(0, ...others.map((column) => column.rank));
+    if (placing.showsAll || used <= width || last === 0) break;
+    others = others.filter((column) => column.rank < last);
+  }
+  const sections = others.filter((column) => column.type === "section");
+  const figures = others.filter((column) => column.type !== "section");
+  return placing.mainIsLast
+    ? [...sections, ...figures, ...main]
+    : [...sections, ...main, ...figures];
+}
+
+export function gridTemplate(columns: readonly PlacedColumn[]): string {
+  return columns
+    .map(({ pixels, isMain }) => (isMain ? `minmax(${pixels}px, 1fr)` : `${pixels}px`))
+    .join(" ");
+}

@@ -1,0 +1,3 @@
+export function StacksPage() {
+  return null;
+}

@@ -1,0 +1,86 @@
+// The state of the page, all of which is in the URL after the "#". A key such as "gc.sort" is an
+// option of that view; the others, such as "from", apply to every page.
+import { signal } from "@preact/signals";
+import type { Argument } from "../api/protocol";
+
+/** Null or empty text removes a key, and a list repeats it. */
+export type Changes = Readonly<Record<string, string | number | null | readonly string[]>>;
+
+const ROW_KEY = "row";
+const ROW_DELAY_MS = 250; // browsers limit how often the URL may be replaced
+
+function read(): URLSearchParams {
+  return new URLSearchParams(location.hash.slice(1));
+}
+
+const state = signal(read());
+let rowTimer = 0;
+
+addEventListener("popstate", () => {
+  clearTimeout(rowTimer);
+  state.value = read();
+});
+
+/** Empty if it is not set. A component that calls this is drawn again when the state changes. */
+export function get(key: string): string {
+  return state.value.get(key) ?? "";
+}
+
+export function getAll(key: string): string[] {
+  return state.value.getAll(key);
+}
+
+export function keysOf(page: string): string[] {
+  return [...new Set(state.value.keys())].filter((key) => key.startsWith(`${page}.`));
+}
+
+/** Those of a page's options that are set, in the order of `names`. */
+export function argumentsOf(page: string, names: readonly string[]): Argument[] {
+  return names.flatMap((name) => getAll(`${page}.${name}`).map((value) => [name, value] as const));
+}
+
+/** The changes that show a page with these options and no others. */
+export function freshPage(page: string, options: Changes = {}): Changes {
+  return {
+    page,
+    ...Object.fromEntries(keysOf(page).map((key) => [key, null])),
+    ...Object.fromEntries(Object.entries(options).map(([name, v]) => [`${page}.${name}`, v])),
+  };
+}
+
+export function href(changes: Changes): string {
+  const next = new URLSearchParams(state.value);
+  next.delete(ROW_KEY);
+  for (const [key, value] of Object.entries(changes)) {
+    const values = typeof value === "object" ? (value ?? []) : value === "" ? [] : [String(value)];
+    if (values.length === 1 && values[0] !== undefined) {
+      next.set(key, values[0]);
+      continue;
+    }
+    next.delete(key);
+    for (const each of values) next.append(key, each);
+  }
+  return `#${next}`;
+}
+
+/** Back undoes the change, unless it replaces the state before. */
+export function go(changes: Changes, how: "push" | "replace" = "push"): void {
+  const url = href(changes);
+  if (url === href({})) return;
+  clearTimeout(rowTimer);
+  history[how === "push" ? "pushState" : "replaceState"](null, "", url);
+  state.value = read();
+}
+
+/** The row that was chosen in the page's main table when the URL was made. */
+export function rememberedRow(): number {
+  return Math.max(Math.floor(Number(read().get(ROW_KEY))) || 0, 0);
+}
+
+export function rememberRow(index: number): void {
+  clearTimeout(rowTimer);
+  rowTimer = setTimeout(
+    () => history.replaceState(null, "", href({ [ROW_KEY]: index || null })),
+    ROW_DELAY_MS,
+  );
+}
