@@ -30,3 +30,10 @@ const char *text_file_name(const char *path)
     }
     return name;
 }
+
+void text_group_thousands(GString *number)
+{
+    size_t first_digit = number->str[0] == '-';
+    for (size_t at = strcspn(number->str, "."); at > first_digit + 3; at -= 3)
+        g_string_insert_c(number, (gssize)at - 3, ',');
+}

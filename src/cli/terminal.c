@@ -2,6 +2,7 @@
 
 #include "base/digits.h"
 #include "base/printable.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <sys/ioctl.h>
@@ -127,9 +128,8 @@ char *value_spell(struct value value, enum column_type type)
         g_string_printf(text, "%" PRIu64, value.integer);
     else
         g_string_printf(text, "%.*f", decimals_of(value.number, type), value.number);
-    size_t first_digit = text->str[0] == '-';
     bool is_typed_back = type == COLUMN_ID || type == COLUMN_TIME || type == COLUMN_FIELD;
-    for (size_t at = strcspn(text->str, "."); !is_typed_back && at > first_digit + 3; at -= 3)
-        g_string_insert_c(text, (gssize)at - 3, ',');
+    if (!is_typed_back)
+        text_group_thousands(text);
     return g_string_free(text, false);
 }

@@ -2,6 +2,8 @@
 #include "cli/command_line.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "export/data_output.h"
+#include "export/remarks.h"
 #include "import/import.h"
 
 #include <signal.h>

@@ -1,7 +1,6 @@
-// A result as JSON or CSV, a row at a time.
-#include "cli/output.h"
+#include "export/data_output.h"
 
-#include "cli/data_text.h"
+#include "export/data_text.h"
 
 enum {
     WRITE_BYTES = 128 << 10

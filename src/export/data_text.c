@@ -1,4 +1,4 @@
-#include "cli/data_text.h"
+#include "export/data_text.h"
 
 #include "base/digits.h"
 
