@@ -27,3 +27,12 @@ uint32_t intern_bytes(struct intern_table *table, struct bytes value)
             return *id;
     }
 }
+
+uint32_t intern_find(const struct intern_table *table, struct bytes value)
+{
+    for (uint64_t key = XXH3_64bits(value.data, value.size);; key++) {
+        uint32_t id = id_map_get(&table->by_hash, key);
+        if (id == NO_ID || bytes_equal(table->values.items[id], value))
+            return id;
+    }
+}

@@ -17,6 +17,9 @@ void intern_table_deinit(struct intern_table *table);
 // The value is new if its id equals the count of values before the call.
 uint32_t intern_bytes(struct intern_table *table, struct bytes value);
 
+// The value's id, or NO_ID. It changes nothing.
+uint32_t intern_find(const struct intern_table *table, struct bytes value);
+
 static inline uint32_t intern_text(struct intern_table *table, const char *text)
 {
     return intern_bytes(table, bytes_of_text(text));

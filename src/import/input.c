@@ -17,6 +17,7 @@ enum {
 
 struct input {
     int fd;
+    bool is_zipped;
     struct archive *archive; // NULL for a plain file
     size_t member;
     struct cursor block; // what is left of the archive's last block
@@ -25,7 +26,8 @@ struct input {
     uint8_t start[INPUT_START_BYTES];
     size_t start_size;
     uint64_t offset;
-    uint64_t end; // of the first reading
+    uint64_t end;        // of the first reading; UINT64_MAX until that is known
+    uint64_t size_bytes; // of the file when it was opened
 };
 
 void input_free(struct input *input)
@@ -167,12 +169,13 @@ bool input_open(const char *path, bool (*recognise)(struct bytes start), struct 
     file->end = UINT64_MAX;
 
     struct stat status;
-    if (fstat(fd, &status) == 0 && status.st_size > LIMIT_BYTES)
+    file->size_bytes = fstat(fd, &status) == 0 ? status.st_size : 0;
+    if (file->size_bytes > LIMIT_BYTES)
         return fail_too_large(error);
     if (!start_read(file, error))
         return false;
-    if (bytes_start_with(input_start(file), bytes_of_text("PK\3\4")) &&
-        !(member_choose(file, recognise, error) && member_open(file, error)))
+    file->is_zipped = bytes_start_with(input_start(file), bytes_of_text("PK\3\4"));
+    if (file->is_zipped && !(member_choose(file, recognise, error) && member_open(file, error)))
         return false;
     *opened = g_steal_pointer(&file);
     return true;
@@ -194,8 +197,10 @@ bool input_read(struct input *input, uint8_t *buffer, size_t size, size_t *count
         return false;
     }
     input->offset += *count;
-    if (*count == 0)
+    if (*count == 0 && input->end == UINT64_MAX)
         input->end = input->offset;
+    if (*count == 0 && input->offset < input->end)
+        return input_fail_changed(error);
     return input->offset <= LIMIT_BYTES || fail_too_large(error);
 }
 
@@ -204,9 +209,39 @@ const char *input_damage(const struct input *input)
     return input->damage;
 }
 
+float input_progress(const struct input *input)
+{
+    uint64_t done = input->archive ? (uint64_t)archive_filter_bytes(input->archive, -1)
+                                   : input->offset;
+    return input->size_bytes > 0 ? MIN((float)done / (float)input->size_bytes, 1) : 0;
+}
+
 bool input_rewind(struct input *input, GError **error)
 {
-    if (input->archive)
-        return member_open(input, error);
-    return file_restart(input, error) && start_read(input, error);
+    struct input before = *input;
+    if (!(input->is_zipped ? member_open(input, error)
+                           : file_restart(input, error) && start_read(input, error)))
+        return false;
+    // A recorder writes over its end mark, which in a very short file lies within the start.
+    bool is_same = before.end <= 2 * INPUT_START_BYTES ||
+                   bytes_equal(input_start(input), input_start(&before));
+    return is_same || input_fail_changed(error);
+}
+
+bool input_clone(const struct input *input, struct input **clone, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", input->fd);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return fail_errno(error, "cannot open it again");
+    *clone = g_memdup2(input, sizeof *input);
+    (*clone)->fd = fd;
+    (*clone)->archive = NULL;
+    (*clone)->damage = NULL;
+    return true;
+}
+
+bool input_fail_changed(GError **error)
+{
+    return fail_with(error, "the file has changed since it was first read; open it again");
 }

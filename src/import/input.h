@@ -28,6 +28,16 @@ bool input_read(struct input *input, uint8_t *buffer, size_t size, size_t *count
 // Why an archive broke off or failed its checksum, once that has happened; else NULL.
 const char *input_damage(const struct input *input);
 
+// How much of the file has been read, from 0 to 1; always 0 of a pipe.
+float input_progress(const struct input *input);
+
 // Goes back to the start, and from then on ends where the first reading did: a file that is still
-// being recorded gives the same events every time.
+// being recorded gives the same events every time. One that starts otherwise now, or ends sooner, is
+// an error.
 bool input_rewind(struct input *input, GError **error);
+
+// The same file with a position of its own, even if it was moved or deleted. Rewind it before use.
+bool input_clone(const struct input *input, struct input **clone, GError **error);
+
+// For a later reading that does not agree with the first.
+bool input_fail_changed(GError **error);

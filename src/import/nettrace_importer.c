@@ -29,7 +29,8 @@ struct nettrace_importer {
     struct input *input;
     struct trace *trace;
     struct process_tracker processes;
-    struct intern_table type_keys; // by event type
+    struct intern_table type_keys;         // by event type; empty in a clone
+    const struct intern_table *known_keys; // these, or those of the importer that was cloned
     int64_t start_ticks;
     double ns_per_tick;
     bool is_ours;
@@ -38,6 +39,7 @@ struct nettrace_importer {
     const struct event_subscriber *subscriber;
     struct cataloguer cataloguer;
     VECTOR(struct route *) routes;
+    bool has_strayed; // from the catalogue, so the file has changed
 };
 
 static int64_t time_of(const struct nettrace_importer *importer, int64_t ticks)
@@ -102,14 +104,18 @@ static void type_name(struct event_type *type, const struct nettrace_metadata *m
     }
 }
 
-// Segments and processes describe the same type again.
+// Segments and processes describe the same type again. NULL if a finished catalogue lacks it.
 static struct event_type *type_of(struct nettrace_importer *importer,
                                   const struct nettrace_metadata *metadata)
 {
     struct trace *trace = importer->trace;
     g_auto(byte_buffer) key = {0};
     nettrace_metadata_write(&key, 0, metadata);
-    event_type_id index = intern_bytes(&importer->type_keys, buffer_bytes(&key));
+    event_type_id index = trace->is_catalogued
+                              ? intern_find(importer->known_keys, buffer_bytes(&key))
+                              : intern_bytes(&importer->type_keys, buffer_bytes(&key));
+    if (index == NO_ID)
+        return NULL;
     if (index == trace->event_types.count) {
         struct event_type *type = arena_new(&trace->arena, struct event_type, 1);
         type->index = index;
@@ -131,9 +137,13 @@ static struct route *route_add(struct nettrace_importer *importer,
                                const struct nettrace_metadata *metadata)
 {
     const struct event_subscriber *subscriber = importer->subscriber;
+    struct event_type *type = type_of(importer, metadata);
+    importer->has_strayed |= !type;
+    if (!type)
+        return NULL;
     struct route *route = g_new0(struct route, 1);
     vector_push(&importer->routes, route);
-    route->type = type_of(importer, metadata);
+    route->type = type;
     route->announces_process = event_has_layout(route->type->identity, &universal_process_layout) ||
                                event_is(route->type->identity, PROVIDER_PERFGLASS, PERFGLASS_EXEC);
     if (!importer->trace->is_catalogued)
@@ -147,6 +157,10 @@ static void on_metadata(void *state, struct nettrace_metadata *metadata)
 {
     struct nettrace_importer *importer = state;
     struct route *route = route_add(importer, metadata);
+    if (!route) {
+        metadata->is_wanted = false;
+        return;
+    }
     route->metadata = metadata;
     if (event_is(route->type->identity, PROVIDER_CLR, CLR_GC_DYNAMIC)) {
         struct nettrace_metadata named = *metadata;
@@ -156,7 +170,7 @@ static void on_metadata(void *state, struct nettrace_metadata *metadata)
     metadata->sink_data = route;
     // Where pids can be reused, any event may be a thread's first in a new process.
     metadata->is_wanted = route->catalogue || route->subscriber || route->committed_usage ||
-                          importer->trace->format_version >= 6;
+                          route->announces_process || importer->trace->format_version >= 6;
 }
 
 static inline thread_id thread_of(struct nettrace_importer *importer,
@@ -166,9 +180,9 @@ static inline thread_id thread_of(struct nettrace_importer *importer,
         struct trace *trace = importer->trace;
         thread->sink_id = process_tracker_thread(&importer->processes, thread->pid, thread->tid);
         thread->sink_stamp = importer->processes.generation;
-        struct thread *known = &trace->threads.items[thread->sink_id];
-        if (thread->name && !known->name)
-            known->name = arena_text(&trace->arena, thread->name);
+        importer->has_strayed |= thread->sink_id == NO_ID;
+        if (!trace->is_catalogued && thread->name && !trace->threads.items[thread->sink_id].name)
+            trace->threads.items[thread->sink_id].name = arena_text(&trace->arena, thread->name);
     }
     return thread->sink_id;
 }
@@ -214,6 +228,8 @@ static void on_event(void *state, const struct nettrace_delivery *delivery)
         .payload = delivery->event.payload,
         .stack = {delivery->event.stack, delivery->stack_memo},
     };
+    if (G_UNLIKELY(importer->has_strayed))
+        return;
     if (route->catalogue)
         route->catalogue(&importer->cataloguer, &event);
     if (route->subscriber)
@@ -265,17 +281,33 @@ static void settled_record(struct nettrace_importer *importer,
         importer->trace->settled_ns = time_of(importer, progress->settled_ticks) - margin_ns;
 }
 
+static uint64_t events_met(const struct nettrace_importer *importer)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < importer->routes.count; i++) {
+        const struct route *route = importer->routes.items[i];
+        count += route->metadata ? route->metadata->count : 0;
+    }
+    return count;
+}
+
 static bool stream_read(struct nettrace_importer *importer, struct nettrace_reader *reader,
                         GError **error)
 {
+    const struct trace *trace = importer->trace;
     for (size_t count = 1; count > 0;) {
+        if (trace->watch)
+            trace->watch->progress = input_progress(importer->input);
         uint8_t *room = nettrace_reader_room(reader, READ_BYTES);
-        if (!input_read(importer->input, room, READ_BYTES, &count, error) ||
+        if (!watch_check(trace->watch, error) || !input_read(importer->input, room, READ_BYTES, &count, error) ||
             !nettrace_reader_take(reader, count, error))
             return false;
+        if (importer->has_strayed)
+            return input_fail_changed(error);
         settled_record(importer, nettrace_reader_progress(reader));
     }
-    return true;
+    return !trace->is_catalogued || events_met(importer) == trace->event_count ||
+           input_fail_changed(error);
 }
 
 static bool importer_scan(struct event_source *source, struct trace *trace,
@@ -285,6 +317,7 @@ static bool importer_scan(struct event_source *source, struct trace *trace,
     if (trace->is_catalogued && !input_rewind(importer->input, error))
         return false;
     importer->subscriber = subscriber;
+    importer->has_strayed = false;
     process_tracker_begin_scan(&importer->processes);
     struct nettrace_reader *reader = nettrace_reader_new(
         (struct nettrace_sink){on_header, on_metadata, on_thread, on_event, importer});
@@ -310,11 +343,35 @@ static void importer_free(struct event_source *source)
     g_free(importer);
 }
 
-void nettrace_importer_attach(struct trace *trace, struct input *input)
+static struct nettrace_importer *importer_new(struct event_source source, struct trace *trace,
+                                              struct input *input)
 {
     struct nettrace_importer *importer = g_new0(struct nettrace_importer, 1);
-    importer->source = (struct event_source){importer_scan, importer_free};
+    importer->source = source;
     importer->input = input;
     importer->trace = importer->processes.trace = importer->cataloguer.trace = trace;
-    trace->source = &importer->source;
+    importer->known_keys = &importer->type_keys;
+    return importer;
+}
+
+static bool importer_clone(const struct event_source *source, struct trace *handle,
+                           struct event_source **clone, GError **error)
+{
+    const struct nettrace_importer *original = (const struct nettrace_importer *)source;
+    struct input *reopened = NULL;
+    if (!input_clone(original->input, &reopened, error))
+        return false;
+    struct nettrace_importer *importer = importer_new(*source, handle, reopened);
+    importer->known_keys = original->known_keys;
+    importer->start_ticks = original->start_ticks;
+    importer->ns_per_tick = original->ns_per_tick;
+    importer->is_ours = original->is_ours;
+    *clone = &importer->source;
+    return true;
+}
+
+void nettrace_importer_attach(struct trace *trace, struct input *input)
+{
+    struct event_source source = {importer_scan, importer_clone, importer_free};
+    trace->source = &importer_new(source, trace, input)->source;
 }

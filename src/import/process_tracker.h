@@ -1,5 +1,5 @@
 // Which process a pid means, and which thread a tid, at the point that a scan has reached.
-// Every scan of a trace arrives at the same ids.
+// Every scan of a trace arrives at the same ids, and only the first writes to the trace.
 #pragma once
 
 #include "model/trace.h"
@@ -20,4 +20,5 @@ void process_tracker_begin_scan(struct process_tracker *tracker);
 void process_tracker_announce(struct process_tracker *tracker, uint64_t pid, bool is_new,
                               int64_t time_ns);
 
+// NO_ID if the trace is catalogued and has no such thread.
 thread_id process_tracker_thread(struct process_tracker *tracker, uint64_t pid, uint64_t tid);

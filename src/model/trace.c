@@ -12,9 +12,19 @@ struct trace *trace_ref(struct trace *trace)
     return g_atomic_rc_box_acquire(trace);
 }
 
-static void trace_deinit(void *pointer)
+struct trace *trace_share(struct trace *trace)
 {
-    struct trace *trace = pointer;
+    g_assert(trace->is_catalogued);
+    struct trace *share = g_atomic_rc_box_dup(sizeof *trace, trace);
+    share->origin = trace_ref(trace->origin ?: trace);
+    share->watch = NULL;
+    share->source = NULL;
+    share->arena = (struct arena){0};
+    return share;
+}
+
+static void origin_deinit(struct trace *trace)
+{
     if (trace->source)
         trace->source->free(trace->source);
     for (size_t i = 0; i < trace->processes.count; i++) {
@@ -27,6 +37,15 @@ static void trace_deinit(void *pointer)
     vector_deinit(&trace->event_types);
     vector_deinit(&trace->warnings);
     code_catalog_deinit(&trace->code);
+}
+
+static void trace_deinit(void *pointer)
+{
+    struct trace *trace = pointer;
+    if (trace->origin)
+        trace_free(trace->origin);
+    else
+        origin_deinit(trace);
     arena_deinit(&trace->arena);
 }
 
@@ -59,10 +78,24 @@ static void catalogue_seal(struct trace *trace)
     trace->is_catalogued = true;
 }
 
+static bool source_scan(struct trace *trace, const struct event_subscriber *subscriber,
+                        GError **error)
+{
+    if (!trace->origin)
+        return trace->source->scan(trace->source, trace, subscriber, error);
+    const struct event_source *original = trace->origin->source;
+    struct event_source *clone = NULL;
+    if (!original->clone(original, trace, &clone, error))
+        return false;
+    bool is_scanned = clone->scan(clone, trace, subscriber, error);
+    clone->free(clone);
+    return is_scanned;
+}
+
 bool trace_scan(struct trace *trace, const struct event_subscriber *subscriber, GError **error)
 {
     trace->settled_ns = INT64_MIN;
-    if (!trace->source->scan(trace->source, trace, subscriber, error)) {
+    if (!source_scan(trace, subscriber, error)) {
         g_prefix_error(error, "%s: ", trace->path);
         return false;
     }

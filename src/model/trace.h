@@ -3,6 +3,8 @@
 // Opening reads only the header. The first scan fills the catalogue as it goes, so one pass over
 // the file answers a question; names are complete only when that scan ends, since a runtime lists
 // its methods last. From then on the catalogue does not change.
+//
+// A handle serves one scan at a time. Threads that scan at once each take their own: trace_share.
 #pragma once
 
 #include "base/arena.h"
@@ -59,6 +61,10 @@ struct trace;
 struct event_source {
     bool (*scan)(struct event_source *source, struct trace *trace,
                  const struct event_subscriber *subscriber, GError **error);
+    // Gives a source of the same events for `handle`, a share of the catalogued trace. It only reads
+    // `source`, which outlives it.
+    bool (*clone)(const struct event_source *source, struct trace *handle,
+                  struct event_source **clone, GError **error);
     void (*free)(struct event_source *source);
 };
 
@@ -88,7 +94,8 @@ struct trace {
     VECTOR(struct thread) threads;
     struct code_catalog code;
 
-    struct event_source *source;
+    struct trace *origin;        // of a share: the trace that owns the catalogue
+    struct event_source *source; // NULL in a share, which clones the origin's for each scan
     struct arena arena;
 };
 
@@ -99,6 +106,10 @@ struct trace *trace_ref(struct trace *trace);
 void trace_free(struct trace *trace); // drops one reference
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace, trace_free)
 
+// Another handle on a catalogued trace that is not being scanned. It is cheap, and holds no file
+// open between its scans.
+struct trace *trace_share(struct trace *trace);
+
 static inline struct process *trace_process_of(const struct trace *trace, thread_id thread)
 {
     return &trace->processes.items[trace->threads.items[thread].process];
@@ -108,7 +119,7 @@ static inline struct process *trace_process_of(const struct trace *trace, thread
 bool trace_has_events(const struct trace *trace, const struct event_layout *layout);
 
 // Delivers events in file order, which is time order within a thread. Damage is counted, and is
-// no error. `subscriber` may be NULL.
+// no error; a file that no longer fits the catalogue is one. `subscriber` may be NULL.
 bool trace_scan(struct trace *trace, const struct event_subscriber *subscriber, GError **error);
 
 // Scans the trace unless that has been done.
