@@ -1,9 +1,12 @@
 # Builds src/NAME as the library perfglass_NAME. Its include path holds links to its own folder
 # and to those of LAYERS, and nothing else, so an include that breaks the layering fails to compile.
+# WITHOUT names source files to leave out.
 function(perfglass_layer name)
-  cmake_parse_arguments(ARG "" "" "LAYERS;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "LAYERS;LIBRARIES;WITHOUT" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.c)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  foreach(file main.c ${ARG_WITHOUT})
+    list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/${name}/${file})
+  endforeach()
   add_library(perfglass_${name} STATIC ${sources})
   set_target_properties(perfglass_${name} PROPERTIES LINKER_LANGUAGE C)
 

@@ -11,6 +11,9 @@ target_include_directories(test_builders PUBLIC . unit ${PROJECT_SOURCE_DIR}
 target_link_libraries(test_builders PUBLIC perfglass_import perfglass_analysis PkgConfig::cmocka)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*_test.c)
+if(NOT PERFGLASS_VIEWER)
+  list(FILTER tests EXCLUDE REGEX "^server/")
+endif()
 foreach(test ${tests})
   string(REGEX MATCH "^[^/]+" layer ${test})
   string(REGEX REPLACE "\\.c$" "" name ${test})

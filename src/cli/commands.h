@@ -13,6 +13,7 @@ enum exit_status {
 
 // argv[0] is the subcommand's name.
 int run_command(int argc, char **argv);
+int viewer_command(int argc, char **argv);
 int view_command(const struct view *view, int argc, char **argv);
 
 // Prints "perfglass: " and the message to stderr, as one line that is safe for a terminal.

@@ -11,6 +11,9 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "Record a command and its children", run_command},
+#ifdef PERFGLASS_VIEWER
+    {"view", "Explore traces in a browser", viewer_command},
+#endif
     {NULL},
 };
 

@@ -1,6 +1,6 @@
-// A result as JSON or CSV, a row at a time. Nothing from a trace or an argument is written in a form
-// that a terminal or a spreadsheet would act on. A failed write is left for the caller to find with
-// ferror.
+// A result as JSON or CSV, a row at a time. Nothing from a trace or an argument is written in a
+// form that a terminal or a spreadsheet would act on. A failed write is left for the caller to find
+// with ferror.
 #pragma once
 
 #include "query/result.h"

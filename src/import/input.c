@@ -211,8 +211,8 @@ const char *input_damage(const struct input *input)
 
 float input_progress(const struct input *input)
 {
-    uint64_t done = input->archive ? (uint64_t)archive_filter_bytes(input->archive, -1)
-                                   : input->offset;
+    uint64_t done =
+        input->archive ? (uint64_t)archive_filter_bytes(input->archive, -1) : input->offset;
     return input->size_bytes > 0 ? MIN((float)done / (float)input->size_bytes, 1) : 0;
 }
 

@@ -32,8 +32,8 @@ const char *input_damage(const struct input *input);
 float input_progress(const struct input *input);
 
 // Goes back to the start, and from then on ends where the first reading did: a file that is still
-// being recorded gives the same events every time. One that starts otherwise now, or ends sooner, is
-// an error.
+// being recorded gives the same events every time. One that starts otherwise now, or ends sooner,
+// is an error.
 bool input_rewind(struct input *input, GError **error);
 
 // The same file with a position of its own, even if it was moved or deleted. Rewind it before use.

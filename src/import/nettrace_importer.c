@@ -299,7 +299,8 @@ static bool stream_read(struct nettrace_importer *importer, struct nettrace_read
         if (trace->watch)
             trace->watch->progress = input_progress(importer->input);
         uint8_t *room = nettrace_reader_room(reader, READ_BYTES);
-        if (!watch_check(trace->watch, error) || !input_read(importer->input, room, READ_BYTES, &count, error) ||
+        if (!watch_check(trace->watch, error) ||
+            !input_read(importer->input, room, READ_BYTES, &count, error) ||
             !nettrace_reader_take(reader, count, error))
             return false;
         if (importer->has_strayed)

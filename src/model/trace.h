@@ -61,8 +61,8 @@ struct trace;
 struct event_source {
     bool (*scan)(struct event_source *source, struct trace *trace,
                  const struct event_subscriber *subscriber, GError **error);
-    // Gives a source of the same events for `handle`, a share of the catalogued trace. It only reads
-    // `source`, which outlives it.
+    // Gives a source of the same events for `handle`, a share of the catalogued trace. It only
+    // reads `source`, which outlives it.
     bool (*clone)(const struct event_source *source, struct trace *handle,
                   struct event_source **clone, GError **error);
     void (*free)(struct event_source *source);

@@ -43,6 +43,11 @@ void *memo_entry_value(const struct memo_entry *entry)
     return entry->value;
 }
 
+size_t memo_entry_size_bytes(const struct memo_entry *entry)
+{
+    return entry->size_bytes;
+}
+
 struct memo *memo_new(size_t budget_bytes)
 {
     struct memo *made = g_new0(struct memo, 1);

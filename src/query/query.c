@@ -7,6 +7,20 @@ struct query *query_new(const struct view *view)
     return made;
 }
 
+struct query *query_copy(const struct query *query)
+{
+    struct query *copy = query_new(query->view);
+    copy->is_brief = query->is_brief;
+    copy->is_paged = query->is_paged;
+    copy->memo = query->memo;
+    for (size_t i = 0; i < query->arguments.count; i++) {
+        struct argument argument = query->arguments.items[i];
+        argument.text = arena_text(&copy->arena, argument.text);
+        vector_push(&copy->arguments, argument);
+    }
+    return copy;
+}
+
 void query_free(struct query *query)
 {
     if (!query)

@@ -73,6 +73,7 @@ struct query {
 typedef struct query query;
 
 struct query *query_new(const struct view *view);
+struct query *query_copy(const struct query *query);
 void query_free(struct query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(query, query_free)
 
