@@ -1,5 +1,6 @@
 #include "cli/main_column.h"
 
+#include "base/bars.h"
 #include "base/printable.h"
 #include "query/short_name.h"
 
@@ -117,6 +118,24 @@ static void shorten_names(struct main_column *column, const char **names, size_t
     }
 }
 
+// Where the numbers are more than the room, a bar shows the highest of several.
+static const char *draw_chart(struct value list, size_t width, struct arena *arena)
+{
+    if (list.kind != VALUE_LIST)
+        return "";
+    size_t count = list.group->count;
+    width = MIN(width, count);
+    g_autofree double *heights = g_new(double, width + 1);
+    for (size_t bar = 0; bar < width; bar++) {
+        heights[bar] = NAN;
+        for (size_t i = bar * count / width; i < (bar + 1) * count / width; i++) {
+            if (value_has_order(list.group->items[i]))
+                heights[bar] = fmax(heights[bar], (double)value_magnitude(list.group->items[i]));
+        }
+    }
+    return bars_draw(heights, width, arena);
+}
+
 void main_column_init(struct main_column *column, const struct result *result, size_t width)
 {
     *column = (struct main_column){0};
@@ -130,6 +149,11 @@ void main_column_init(struct main_column *column, const struct result *result, s
         if (type == COLUMN_FRAME) {
             struct value name = values[result->main_column];
             names[row] = name.kind == VALUE_TEXT ? name.text : "-";
+            continue;
+        }
+        if (type == COLUMN_CHART) {
+            column->cells[row].text =
+                draw_chart(values[result->main_column], width, &column->arena);
             continue;
         }
         g_autofree char *whole = value_spell(values[result->main_column], type);

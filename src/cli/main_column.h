@@ -1,5 +1,5 @@
 // The last column of a table, which takes the room that is left: names shortened so that no two
-// look the same and, in a tree, the lines that join them.
+// look the same and, in a tree, the lines that join them; or a list of numbers, drawn as bars.
 //
 // An only child is not indented, so a tree is as wide as its forks are deep, not its stacks.
 #pragma once

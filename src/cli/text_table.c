@@ -40,6 +40,10 @@ static void measure(struct table *table)
                 table->section_column = i;
             if (!column->title || column->type == COLUMN_SECTION)
                 continue;
+            if (column->type == COLUMN_CHART && table->values[i].kind == VALUE_LIST) {
+                table->widths[i] = MAX(table->widths[i], table->values[i].group->count);
+                continue;
+            }
             g_autofree char *cell = value_spell(table->values[i], column->type);
             size_t width = MAX(printable_width(cell), printable_width(column->title));
             if ((column->type == COLUMN_TEXT || column->type == COLUMN_FIELD) &&
@@ -57,8 +61,9 @@ static size_t main_width_wanted(const struct table *table)
     size_t wanted = MAX(MAIN_WIDTH, width * MAIN_PERCENT / 100);
     if (result->shape != SHAPE_TREE)
         wanted = MIN(wanted, table->widths[result->main_column]);
-    if (result->columns.items[result->main_column].type != COLUMN_FRAME)
-        wanted = MIN(wanted, width / 4);
+    enum column_type type = result->columns.items[result->main_column].type;
+    if (type != COLUMN_FRAME)
+        wanted = MIN(wanted, width / (type == COLUMN_CHART ? 3 : 4));
     return wanted;
 }
 

@@ -96,18 +96,27 @@ bool query_selection(const struct query *query, const struct trace *trace, struc
     selection->range = query_range(query);
     if (!query_threads(query, trace, result, &selection->threads, error))
         return false;
+    bool *processes = arena_new(&result->arena, bool, trace->processes.count + 1);
+    for (size_t i = 0; i < trace->threads.count; i++)
+        processes[trace->threads.items[i].process] |= !selection->threads || selection->threads[i];
+    selection->processes = processes;
     selection->has_runtime = threads_have_runtime(trace, selection->threads);
     return true;
 }
 
-void result_add_selection(struct result *result, const struct query *query)
+void result_add_thread_selection(struct result *result, const struct query *query)
 {
     const char *process = query_text(query, "process"), *thread = query_text(query, "thread");
-    double from_ms = query_number(query, "from", NAN), to_ms = query_number(query, "to", NAN);
     if (process)
         result_add_fact(result, "process", "Process", COLUMN_TEXT, text_value(process));
     if (thread)
         result_add_fact(result, "thread", "Thread", COLUMN_TEXT, text_value(thread));
+}
+
+void result_add_selection(struct result *result, const struct query *query)
+{
+    result_add_thread_selection(result, query);
+    double from_ms = query_number(query, "from", NAN), to_ms = query_number(query, "to", NAN);
     if (!isnan(from_ms))
         result_add_fact(result, "from_ms", "From", COLUMN_TIME, number_value(from_ms));
     if (!isnan(to_ms))
@@ -120,6 +129,18 @@ void result_add_facts(struct result *result, const struct fact *facts, size_t co
     for (size_t i = 0; i < count; i++)
         vector_push(&result->summary,
                     (struct fact){facts[i].column, is_recorded ? facts[i].value : NOT_RECORDED});
+}
+
+double *source_sum_by_thread(const struct stack_source *source, size_t thread_count,
+                             struct time_range range)
+{
+    double *sums = g_new0(double, thread_count + 1);
+    for (size_t i = 0; i < source->samples.count; i++) {
+        struct clipped_sample part;
+        if (time_range_clip(range, source, &source->samples.items[i], &part))
+            sums[source->samples.items[i].thread] += part.metric;
+    }
+    return sums;
 }
 
 void result_describe_source(struct result *result, const struct stack_source *source)

@@ -52,7 +52,8 @@ extern const char *const NO_RUNTIME;
 // The time range and the threads of a query, together.
 struct selection {
     struct time_range range;
-    const bool *threads; // NULL for all
+    const bool *threads;   // NULL for all
+    const bool *processes; // those with any such thread
     bool has_runtime;
 };
 
@@ -66,11 +67,18 @@ static inline bool selection_touches(const struct selection *selection, thread_i
            time_range_touches(selection->range, (double)start_ns, (double)end_ns);
 }
 
-// Adds the facts process, thread, from_ms and to_ms, for those that the query sets.
+// Adds the facts process and thread, for those that the query sets.
+void result_add_thread_selection(struct result *result, const struct query *query);
+
+// The same, and from_ms and to_ms.
 void result_add_selection(struct result *result, const struct query *query);
 
 // Unless `is_recorded`, their values are NOT_RECORDED.
 void result_add_facts(struct result *result, const struct fact *facts, size_t count,
                       bool is_recorded);
+
+// The metric in the range, for each thread. The caller frees it.
+double *source_sum_by_thread(const struct stack_source *source, size_t thread_count,
+                             struct time_range range);
 
 void result_describe_source(struct result *result, const struct stack_source *source);

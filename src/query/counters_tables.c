@@ -67,13 +67,16 @@ static struct value figure_unless_gauge(const struct series_row *row, double num
         text_value((row)->series->tags), integer_value((row)->series->instance),                   \
         text_value(kind_names[(row)->series->kind]), text_value((row)->unit)
 
-static void point_send(void *state, const struct counter_point *point)
+static bool is_listed(const struct counters *self, const struct counter_point *point)
 {
-    struct counters *self = state;
-    const struct series_row *row =
-        point->series < self->rows.count ? &self->rows.items[point->series] : NULL;
-    if (!row || self->rows_left == 0 || !row->is_chosen || !counters_cover(self, point))
-        return;
+    return point->series < self->rows.count && self->rows.items[point->series].is_chosen &&
+           counters_cover(self, point);
+}
+
+static void point_describe(const struct counters *self, const struct counter_point *point,
+                           struct value *out)
+{
+    const struct series_row *row = &self->rows.items[point->series];
     const struct value values[G_N_ELEMENTS(point_columns)] = {
         ms_value(point->time_ns),
         NAMING_VALUES(self, row),
@@ -87,6 +90,22 @@ static void point_send(void *state, const struct counter_point *point)
         figure(point->percentiles[P95]),
         figure(point->percentiles[P99]),
         text_value(row->label)};
+    memcpy(out, values, sizeof values);
+}
+
+static void point_read(const void *state, size_t row, struct value *values)
+{
+    const struct counters *self = state;
+    point_describe(self, self->listed.items[row], values);
+}
+
+static void point_send(void *state, const struct counter_point *point)
+{
+    struct counters *self = state;
+    if (self->rows_left == 0 || !is_listed(self, point))
+        return;
+    struct value values[G_N_ELEMENTS(point_columns)];
+    point_describe(self, point, values);
     self->rows_left = self->sink.take(self->sink.state, values) ? self->rows_left - 1 : 0;
 }
 
@@ -96,13 +115,6 @@ static bool points_stream(struct result *result, struct row_sink sink, GError **
     self->sink = sink;
     g_auto(counter_reader) reader = {self->trace, point_send, self};
     return self->point_count == 0 || counter_reader_scan(&reader, self->trace, error);
-}
-
-static int compare_series(const void *left, const void *right)
-{
-    const struct counter_series *a = (*(const struct series_row *const *)left)->series;
-    const struct counter_series *b = (*(const struct series_row *const *)right)->series;
-    return compare_values(a->process, b->process) ?: strcmp(a->source, b->source) ?: strcmp(a->name, b->name) ?: strcmp(a->tags, b->tags) ?: compare_values(a, b);
 }
 
 static void series_row_add(const struct counters *self, const struct series_row *row,
@@ -123,7 +135,7 @@ static void series_row_add(const struct counters *self, const struct series_row 
 }
 
 // People are spared the columns that no chosen kind of series fills.
-static void empty_columns_hide(const struct counters *self, struct result *table)
+static void empty_columns_hide(const struct counters *self, bool is_of_points, struct result *table)
 {
     static const struct {
         const char *name;
@@ -139,7 +151,6 @@ static void empty_columns_hide(const struct counters *self, struct result *table
     unsigned kinds = 0;
     for (size_t i = 0; i < self->rows.count; i++)
         kinds |= (unsigned)self->rows.items[i].is_chosen << self->rows.items[i].series->kind;
-    bool is_of_points = table->stream_rows != NULL;
     for (size_t i = 0; i < table->columns.count; i++) {
         struct column *column = &table->columns.items[i];
         bool is_spread = strcmp(column->name, "min") == 0 || strcmp(column->name, "max") == 0;
@@ -155,24 +166,28 @@ static void empty_columns_hide(const struct counters *self, struct result *table
 
 void counters_show_series(const struct counters *self, struct result *table)
 {
-    VECTOR(const struct series_row *) rows = {0};
-    for (size_t i = 0; i < self->rows.count; i++) {
-        if (self->rows.items[i].is_chosen)
-            vector_push(&rows, &self->rows.items[i]);
-    }
-    vector_sort(&rows, compare_series);
     result_add_columns(table, series_columns, G_N_ELEMENTS(series_columns));
-    for (size_t i = 0; i < rows.count; i++)
-        series_row_add(self, rows.items[i], table);
-    vector_deinit(&rows);
-    empty_columns_hide(self, table);
+    for (size_t i = 0; i < self->wanted.count; i++) {
+        if (self->wanted.items[i]->is_chosen)
+            series_row_add(self, self->wanted.items[i], table);
+    }
+    empty_columns_hide(self, false, table);
 }
 
 void counters_show_points(struct counters *self, size_t top, struct result *result)
 {
     self->rows_left = top > 0 ? MIN(top, self->point_count) : self->point_count;
     result->hidden_count = self->point_count - self->rows_left;
-    result->stream_rows = points_stream;
+    for (size_t i = 0; self->log && i < self->log->points.count; i++) {
+        if (is_listed(self, &self->log->points.items[i]))
+            vector_push(&self->listed, &self->log->points.items[i]);
+    }
+    if (self->log) {
+        result->read_row = point_read;
+        result->row_count = self->rows_left;
+    } else {
+        result->stream_rows = points_stream;
+    }
     result_add_columns(result, point_columns, G_N_ELEMENTS(point_columns));
-    empty_columns_hide(self, result);
+    empty_columns_hide(self, true, result);
 }

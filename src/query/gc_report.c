@@ -1,17 +1,44 @@
 #include "query/gc_report.h"
 
-#include "analysis/gc/collection_pairing.h"
-
 // A runtime sends its events every 100 ms, and one that is killed takes the last with it.
 enum {
     STUCK_AFTER_NS = 500 * NS_PER_MS
 };
 
+struct gc_log {
+    struct gc_tracker tracker;
+    struct finalized_types finalized;
+};
+
+static void log_free(void *value)
+{
+    struct gc_log *log = value;
+    gc_tracker_deinit(&log->tracker);
+    finalized_types_deinit(&log->finalized);
+    g_free(log);
+}
+
+static bool log_build(const void *only_range, struct trace *trace, void **value, size_t *size_bytes,
+                      GError **error)
+{
+    struct gc_log *log = *value = g_new(struct gc_log, 1);
+    *log = (struct gc_log){{trace, only_range}, {trace, only_range}};
+    g_auto(scan) pass = {trace};
+    gc_tracker_add_to(&log->tracker, &pass);
+    finalized_types_add_to(&log->finalized, &pass);
+    if (!scan_run(&pass, error))
+        return false;
+    gc_tracker_finish(&log->tracker);
+    *size_bytes = gc_tracker_size_bytes(&log->tracker);
+    for (size_t i = 0; i < log->finalized.types.count; i++)
+        *size_bytes += dated_sum_size_bytes(&log->finalized.types.items[i].public_count) +
+                       dated_sum_size_bytes(&log->finalized.types.items[i].private_count);
+    return true;
+}
+
 static void report_free(void *state)
 {
     struct gc_report *report = state;
-    gc_tracker_deinit(&report->tracker);
-    finalized_types_deinit(&report->finalized);
     vector_deinit(&report->processes);
     vector_deinit(&report->types);
     vector_deinit(&report->collections);
@@ -38,25 +65,47 @@ bool gc_ends_are_doubtful(const struct gc_report *report)
     return damage_leaves_gaps(damage) || damage->damaged_events > 0;
 }
 
+bool gc_stuck_time_counts(const struct gc_report *report, const struct reported_process *process)
+{
+    return gc_is_stuck(process) && !gc_ends_are_doubtful(report);
+}
+
+static double span_in_range_ms(struct time_range range, int64_t start_ns, int64_t end_ns)
+{
+    return fmax(fmin((double)end_ns, range.to_ns) - fmax((double)start_ns, range.from_ns), 0) /
+           NS_PER_MS;
+}
+
 // It has no generation, so a choice of one leaves it out of the time paused.
 static void unfinished_add(const struct gc_report *report, struct reported_process *process,
                            double generation, double least_pause_ms)
 {
     struct unfinished_pause pause = process->gc->unfinished;
-    struct time_range range = report->tracker.range;
+    struct time_range range = report->range;
     int64_t end_ns = pause.start_ns + pause.duration_ns;
     if (!time_range_touches(range, (double)pause.start_ns, (double)end_ns))
         return;
     process->unfinished = pause;
-    if (gc_is_stuck(process) && !gc_ends_are_doubtful(report) && isnan(generation) &&
+    if (gc_stuck_time_counts(report, process) && isnan(generation) &&
         (double)pause.duration_ns >= least_pause_ms * NS_PER_MS)
-        process->paused_ms += span_in_range_ns(range, pause.start_ns, end_ns) / NS_PER_MS;
+        process->paused_ms += span_in_range_ms(range, pause.start_ns, end_ns);
+}
+
+static uint64_t missing_count(const struct gc_process *found, struct time_range range)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < found->gaps.count; i++) {
+        struct gc_gap gap = found->gaps.items[i];
+        if ((double)gap.since_ns < range.to_ns && (double)gap.until_ns > range.from_ns)
+            count += gap.missing_count;
+    }
+    return count;
 }
 
 static void process_add(struct gc_report *report, const struct query *query, process_id id,
                         const struct gc_process *found)
 {
-    struct time_range range = query_range(query);
+    struct time_range range = report->range;
     double generation = query_number(query, "generation", NAN);
     double least_pause_ms = query_number(query, "min-pause", -INFINITY);
     double start_ns = fmax((double)found->start_ns, range.from_ns);
@@ -71,12 +120,20 @@ static void process_add(struct gc_report *report, const struct query *query, pro
         if (!collection_is_complete(gc)) {
             process.incomplete_count += starts_in_range;
         } else if (is_wanted(gc, generation, least_pause_ms)) {
-            process.paused_ms += gc->pause_in_range_ns / NS_PER_MS;
-            process.collecting_cpu_ms += gc->cpu_in_range_ms;
+            process.collecting_cpu_ms += dated_sum_within(&gc->sampled_ms, range);
             if (starts_in_range)
                 vector_push(&report->collections, gc);
         }
     }
+    for (size_t i = 0; i < found->pauses.count; i++) {
+        struct gc_pause pause = found->pauses.items[i];
+        const struct collection *gc = &found->collections.items[pause.collection];
+        if (collection_is_complete(gc) && is_wanted(gc, generation, least_pause_ms))
+            process.paused_ms += span_in_range_ms(range, pause.start_ns, pause.end_ns);
+    }
+    process.missing_count = missing_count(found, range);
+    process.other_pause_ms = dated_sum_within(&found->other_pause_ns, range) / NS_PER_MS;
+    process.cpu_ms = dated_sum_within(&found->cpu_ms, range);
     unfinished_add(report, &process, generation, least_pause_ms);
     process.count = report->collections.count - process.first;
     process.duration_ms = fmax(end_ns - start_ns, 0) / NS_PER_MS;
@@ -91,33 +148,34 @@ bool gc_report_build(const struct query *query, struct trace *trace, struct resu
     struct gc_report *report = *built = result->state = g_new0(struct gc_report, 1);
     result->free_state = report_free;
     report->trace = trace;
-    report->tracker = (struct gc_tracker){trace, query_range(query)};
-    report->finalized = (struct finalized_types){trace, query_range(query)};
+    report->range = query_range(query);
     vector_reserve(&report->collections, 1);
 
-    g_auto(scan) pass = {trace};
-    gc_tracker_add_to(&report->tracker, &pass);
-    finalized_types_add_to(&report->finalized, &pass);
-    const bool *threads = NULL;
-    if (!scan_run(&pass, error) || !query_threads(query, trace, result, &threads, error))
+    static const struct memo_kind logs = {"gc", log_build, log_free};
+    const struct gc_log *log =
+        query_recall(query, &logs, "", query->memo ? NULL : &report->range, trace, result, error);
+    struct selection selection;
+    if (!log || !query_selection(query, trace, result, &selection, error))
         return false;
-    gc_tracker_finish(&report->tracker);
-    report->has_runtime = threads_have_runtime(trace, threads);
-
-    g_autofree bool *is_selected = g_new0(bool, trace->processes.count + 1);
-    for (size_t i = 0; i < trace->threads.count; i++)
-        is_selected[trace->threads.items[i].process] |= !threads || threads[i];
+    report->has_runtime = selection.has_runtime;
     for (process_id id = 0; id < trace->processes.count; id++) {
-        const struct gc_process *found = gc_tracker_process(&report->tracker, id);
-        if (found && is_selected[id])
+        const struct gc_process *found = gc_tracker_process(&log->tracker, id);
+        if (found && selection.processes[id])
             process_add(report, query, id, found);
     }
-    for (size_t i = 0; i < report->finalized.types.count; i++) {
-        const struct finalized_type *type = &report->finalized.types.items[i];
-        if (finalized_count(type) > 0 && is_selected[type->process])
+    for (size_t i = 0; i < log->finalized.types.count; i++) {
+        const struct finalized_type *type = &log->finalized.types.items[i];
+        if (selection.processes[type->process] && finalized_count(type, report->range) > 0)
             vector_push(&report->types, type);
     }
     return true;
+}
+
+const char *gc_absence_reason(const struct gc_report *report)
+{
+    return report->has_runtime ? "No GC events were recorded. For a .NET program, `perfglass run "
+                                 "--profile gc-collect -- COMMAND` records them."
+                               : NO_RUNTIME;
 }
 
 bool gc_collections_are_recorded(const struct gc_report *report)

@@ -12,20 +12,20 @@ struct reported_process {
     const struct gc_process *gc;
     size_t first, count; // of the report's collections
     size_t incomplete_count;
+    uint64_t missing_count;
     double duration_ms; // for which it was recorded, within the time range
     struct gc_totals totals;
     struct unfinished_pause unfinished; // zeroed unless it reaches into the time range
 
     // For shares of the time range: what lies within it, wherever the collection started.
-    double paused_ms;
+    double paused_ms, other_pause_ms, cpu_ms;
     double collecting_cpu_ms; // NAN without samples
 };
 
 struct gc_report {
     const struct trace *trace;
     bool has_runtime; // see threads_have_runtime
-    struct gc_tracker tracker;
-    struct finalized_types finalized;
+    struct time_range range;
     VECTOR(struct reported_process) processes;
     VECTOR(const struct finalized_type *) types;   // with objects that those finalized
     VECTOR(const struct collection *) collections; // by process, then in order of start
@@ -35,7 +35,7 @@ struct gc_report {
     struct arena arena;
 };
 
-// Scans the trace. The result owns the report.
+// The result owns the report.
 bool gc_report_build(const struct query *query, struct trace *trace, struct result *result,
                      struct gc_report **report, GError **error);
 
@@ -49,6 +49,12 @@ bool gc_is_stuck(const struct reported_process *process);
 
 // Whether the trace may just lack the end of such a pause.
 bool gc_ends_are_doubtful(const struct gc_report *report);
+
+// Whether an unfinished pause is sure enough to count as time paused.
+bool gc_stuck_time_counts(const struct gc_report *report, const struct reported_process *process);
+
+// Why collections were not recorded, and what records them.
+const char *gc_absence_reason(const struct gc_report *report);
 
 // The facts of the summary, and what the reader should know about them.
 void gc_summary_add(const struct gc_report *report, struct result *result);

@@ -42,7 +42,7 @@ static void gaps_describe(const struct gc_report *report, struct result *result,
     uint64_t incomplete = 0, missing = 0;
     for (size_t i = 0; i < report->processes.count; i++) {
         incomplete += report->processes.items[i].incomplete_count;
-        missing += report->processes.items[i].gc->missing_count;
+        missing += report->processes.items[i].missing_count;
     }
     result_add_fact(result, "incomplete", NULL, COLUMN_COUNT,
                     is_recorded ? integer_value(incomplete) : NOT_RECORDED);
@@ -155,12 +155,11 @@ void gc_summary_add(const struct gc_report *report, struct result *result)
     bool is_recorded = gc_collections_are_recorded(report);
     struct gc_totals totals =
         gc_totals_of(report->collections.items, report->collections.count, ALL_GENERATIONS);
-    int64_t other_pause_ns = 0;
-    double process_cpu_ms = 0, collecting_cpu_ms = NAN;
+    double other_pause_ms = 0, process_cpu_ms = 0, collecting_cpu_ms = NAN;
     for (size_t i = 0; i < report->processes.count; i++) {
         const struct reported_process *process = &report->processes.items[i];
-        other_pause_ns += process->gc->other_pause_ns;
-        process_cpu_ms += process->gc->cpu_ms;
+        other_pause_ms += process->other_pause_ms;
+        process_cpu_ms += process->cpu_ms;
         if (process->gc->has_cpu_samples)
             collecting_cpu_ms = fmax(collecting_cpu_ms, 0) + process->collecting_cpu_ms;
     }
@@ -170,8 +169,8 @@ void gc_summary_add(const struct gc_report *report, struct result *result)
         {{"total_pause_ms", "Total pause", COLUMN_MS}, number_value(totals.pause_ms)},
         {{"max_pause_ms", has_any ? "Longest" : NULL, COLUMN_MS},
          number_value(totals.max_pause_ms)},
-        {{"other_pause_ms", other_pause_ns >= NS_PER_MS ? "Other GC pauses" : NULL, COLUMN_MS},
-         ms_value(other_pause_ns)},
+        {{"other_pause_ms", other_pause_ms >= 1 ? "Other GC pauses" : NULL, COLUMN_MS},
+         number_value(other_pause_ms)},
         {{"cpu_ms", has_any ? "GC CPU" : NULL, COLUMN_MS}, total_value(&totals, totals.cpu_ms)},
         {{"cpu_percent", !isnan(totals.cpu_ms) || collecting_cpu_ms > 0 ? "Share of CPU" : NULL,
           COLUMN_PERCENT},
@@ -186,11 +185,8 @@ void gc_summary_add(const struct gc_report *report, struct result *result)
                         is_recorded ? facts[i].value : NOT_RECORDED);
     process_facts_add(report, result);
 
-    if (!is_recorded && !report->has_runtime)
-        result->quality.not_recorded = NO_RUNTIME;
-    else if (!is_recorded)
-        result->quality.not_recorded = "No GC events were recorded. For a .NET program, `perfglass "
-                                       "run --profile gc-collect -- COMMAND` records them.";
+    if (!is_recorded)
+        result->quality.not_recorded = gc_absence_reason(report);
     unfinished_describe(report, result, is_recorded);
     gaps_describe(report, result, is_recorded);
     allocation_describe(report, result);

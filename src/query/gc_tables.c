@@ -41,7 +41,7 @@ void gc_processes_fill(const struct gc_report *report, struct result *table)
             integer_value(totals->count), number_value(totals->pause_ms),
             number_value(100 * process->paused_ms / process->duration_ms),
             number_value(process->duration_ms), total_value(totals, totals->cpu_ms),
-            ratio_value(100 * process->collecting_cpu_ms, process->gc->cpu_ms),
+            ratio_value(100 * process->collecting_cpu_ms, process->cpu_ms),
             total_value(totals, totals->allocated_bytes), total_value(totals, totals->peak_bytes),
             text_value(process->process->arguments));
     }
@@ -194,7 +194,7 @@ void gc_heap_counts_fill(const struct gc_report *report, struct result *table)
                 continue;
             double start_ns = (double)gc->pause_start_ns;
             if (before != 0 && gc->heap_count != before &&
-                time_range_touches(report->tracker.range, start_ns, start_ns))
+                time_range_touches(report->range, start_ns, start_ns))
                 result_add_row(table, integer_value(process->process->pid),
                                integer_value(gc->number), ms_value(gc->pause_start_ns),
                                integer_value(before), integer_value(gc->heap_count));
@@ -216,7 +216,7 @@ void gc_finalized_fill(const struct gc_report *report, struct result *table)
     for (size_t i = 0; i < report->types.count; i++) {
         const struct finalized_type *type = report->types.items[i];
         result_add_row(table, integer_value(report->trace->processes.items[type->process].pid),
-                       integer_value(finalized_count(type)),
+                       integer_value(finalized_count(type, report->range)),
                        text_value(arena_printf(&table->arena, "0x%" PRIx64, type->type_id)),
                        text_value(type->name));
         if (!type->name) // then only the id tells types apart
@@ -238,6 +238,8 @@ void gc_waits_fill(const struct gc_report *report, struct result *table)
         const struct reported_process *process = &report->processes.items[p];
         for (size_t i = 0; i < process->gc->waits.count; i++) {
             const struct gc_wait *wait = &process->gc->waits.items[i];
+            if (!time_range_touches(report->range, (double)wait->start_ns, (double)wait->start_ns))
+                continue;
             result_add_row(
                 table, integer_value(process->process->pid),
                 integer_value(report->trace->threads.items[wait->thread].tid),

@@ -1,7 +1,8 @@
 // The `info` view: what a trace is, and its processes, threads and modules.
+#include "analysis/cpu/cpu_sources.h"
 #include "analysis/cpu/sample_log.h"
 #include "base/text.h"
-#include "query/common.h"
+#include "query/source_choice.h"
 
 enum {
     BRIEF_ROWS = 40
@@ -155,30 +156,33 @@ static void add_facts(const struct trace *trace, struct result *result)
                     integer_value(trace->pointer_size));
 }
 
-static double *cpu_sum(const struct stack_source *cpu, const struct trace *trace,
-                       struct time_range range)
+// The viewer needs the CPU source anyway. For one answer, the samples alone cost less.
+static const struct stack_source *cpu_find(const struct query *query, struct trace *trace,
+                                           struct result *result, GError **error)
 {
-    double *cpu_ms = g_new0(double, trace->threads.count + 1);
-    for (size_t i = 0; i < cpu->samples.count; i++) {
-        struct clipped_sample part;
-        if (time_range_clip(range, cpu, &cpu->samples.items[i], &part))
-            cpu_ms[cpu->samples.items[i].thread] += part.metric;
-    }
-    return cpu_ms;
+    if (query->memo)
+        return query_recall_source(query, source_kind_built_by(cpu_source_build), trace, result,
+                                   error);
+    g_auto(scan) pass = {trace};
+    g_auto(sample_log) samples = {0};
+    sample_log_add_to(&samples, &pass);
+    if (!scan_run(&pass, error))
+        return NULL;
+    sample_log_finish(&samples);
+    result->free_state = (GDestroyNotify)stack_source_free;
+    return result->state = sample_log_take_cpu(&samples);
 }
 
 static bool run(const struct query *query, struct trace *trace, struct result *result,
                 GError **error)
 {
-    g_auto(scan) pass = {trace};
-    g_auto(sample_log) samples = {0};
     struct census census = {trace};
-    sample_log_add_to(&samples, &pass);
-    if (!scan_run(&pass, error) || !query_threads(query, trace, result, &census.selected, error))
+    const struct stack_source *cpu = cpu_find(query, trace, result, error);
+    if (!cpu || !query_threads(query, trace, result, &census.selected, error))
         return false;
-    sample_log_finish(&samples);
-    g_autoptr(stack_source) cpu = sample_log_take_cpu(&samples);
-    g_autofree double *cpu_ms = cpu->not_recorded ? NULL : cpu_sum(cpu, trace, query_range(query));
+    g_autofree double *cpu_ms =
+        cpu->not_recorded ? NULL
+                          : source_sum_by_thread(cpu, trace->threads.count, query_range(query));
     census.cpu_ms = cpu_ms;
 
     const struct info_table *table = &tables[(size_t)query_number(query, "view", 0)];

@@ -12,7 +12,7 @@ struct interval_totals {
 };
 
 struct timetable {
-    struct requests_report *report;
+    const struct requests_report *report;
     struct intervals intervals;
     struct interval_totals *totals;
     int64_t *busy_ns, *cpu_ns, *contention_ns;
@@ -38,7 +38,7 @@ static void requests_add(struct timetable *table)
 {
     const struct requests_report *report = table->report;
     for (size_t i = 0; i < report->chosen.count; i++) {
-        const struct request *request = &report->requests.all.items[report->chosen.items[i]];
+        const struct request *request = &report->log->requests.all.items[report->chosen.items[i]];
         const struct activity *activity = request->activity;
         totals_at(table, activity->start_ns)->started += activity->has_start;
         struct interval_totals *at_end = totals_at(table, activity->stop_ns);
@@ -55,7 +55,7 @@ static void requests_add(struct timetable *table)
 
 static void cpu_add(struct timetable *table, struct result *result)
 {
-    g_autoptr(stack_source) cpu = sample_log_take_cpu(&table->report->study.samples);
+    const struct stack_source *cpu = table->report->log->cpu;
     table->has_cpu = !cpu->not_recorded;
     if (table->has_cpu && cpu->estimate) {
         result->quality.is_estimated = true;
@@ -74,10 +74,10 @@ static void collections_add(struct timetable *table)
 {
     const struct requests_report *report = table->report;
     table->has_collections =
-        report->selection.has_runtime && pause_log_is_recorded(&report->study.labels.pauses);
+        report->selection.has_runtime && pause_log_is_recorded(&report->log->study.labels.pauses);
     for (process_id id = 0; id < report->trace->processes.count; id++) {
         const struct gc_process *process =
-            report->serves[id] ? gc_tracker_process(&report->collections, id) : NULL;
+            report->serves[id] ? gc_tracker_process(&report->log->collections, id) : NULL;
         for (size_t i = 0; process && i < process->collections.count; i++) {
             const struct collection *gc = &process->collections.items[i];
             struct interval_totals *totals = totals_at(table, gc->pause_start_ns);
@@ -87,15 +87,15 @@ static void collections_add(struct timetable *table)
         }
         for (size_t i = 0; process && i < table->intervals.count; i++) {
             struct time_span span = intervals_span(&table->intervals, i);
-            table->totals[i].pause_ns +=
-                pause_log_overlap_ns(&report->study.labels.pauses, id, span.from_ns, span.to_ns);
+            table->totals[i].pause_ns += pause_log_overlap_ns(&report->log->study.labels.pauses, id,
+                                                              span.from_ns, span.to_ns);
         }
     }
 }
 
 static void contentions_add(struct timetable *table)
 {
-    const wait_list *waits = &table->report->study.labels.waits.locks;
+    const wait_list *waits = &table->report->log->study.labels.waits.locks;
     for (size_t i = 0; i < waits->count; i++) {
         const struct wait *wait = &waits->items[i];
         if (serves(table->report, wait->thread)) {
@@ -118,10 +118,10 @@ static void pool_add(struct timetable *table)
         struct time_span span = intervals_span(&table->intervals, i);
         struct interval_totals *totals = &table->totals[i];
         totals->workers = workers;
-        for (; next < report->pool.changes.count &&
-               report->pool.changes.items[next].time_ns < span.to_ns;
+        for (; next < report->log->pool.changes.count &&
+               report->log->pool.changes.items[next].time_ns < span.to_ns;
              next++) {
-            const struct pool_change *change = &report->pool.changes.items[next];
+            const struct pool_change *change = &report->log->pool.changes.items[next];
             uint32_t *count = &counts[report->trace->threads.items[change->thread].process];
             if (!serves(report, change->thread))
                 continue;
@@ -169,7 +169,7 @@ static void row_add(const struct timetable *table, size_t index, struct result *
     double length_ns = (double)(span.to_ns - span.from_ns);
     bool has_requests = table->report->has_requests;
     bool has_locks = table->report->selection.has_runtime &&
-                     wait_log_has_locks(&table->report->study.labels.waits);
+                     wait_log_has_locks(&table->report->log->study.labels.waits);
     struct value latencies[LATENCY_COLUMNS];
     latencies_describe(&totals->latencies, latencies);
     result_add_row(
@@ -191,7 +191,7 @@ static void row_add(const struct timetable *table, size_t index, struct result *
         if_recorded(table->has_pool, integer_value(totals->blockings)));
 }
 
-bool requests_intervals_fill(const struct query *query, struct requests_report *report,
+bool requests_intervals_fill(const struct query *query, const struct requests_report *report,
                              struct result *rows, struct result *result, GError **error)
 {
     struct timetable table = {report};

@@ -1,25 +1,11 @@
 // What the tables of the `requests` view are made from.
 #pragma once
 
-#include "analysis/gc/gc_tracker.h"
-#include "analysis/tasks/requests.h"
-#include "analysis/threads/pool_log.h"
-#include "analysis/threads/time_study.h"
-#include "query/common.h"
-
-// Of a followed request, by enum span_kind.
-struct request_times {
-    int64_t ns[SPAN_KINDS];
-};
+#include "query/requests_log.h"
 
 struct requests_report {
     const struct trace *trace;
-    struct time_study study;
-    struct stack_table table;
-    struct gc_tracker collections;
-    struct pool_log pool;
-    struct requests requests;
-    struct request_times *times; // by request; NULL without context switches
+    const struct requests_log *log;
 
     const char *not_recorded; // why some or all requests are missing, or NULL
     bool has_requests;        // so that none in an interval means that there was none
@@ -32,11 +18,6 @@ struct requests_report {
 bool requests_report_build(const struct query *query, struct trace *trace, struct result *result,
                            struct requests_report **report, GError **error);
 
-static inline int64_t request_duration_ns(const struct request *request)
-{
-    return request->activity->stop_ns - request->activity->start_ns;
-}
-
 // A request counts, with its latency, where it ends.
 bool request_ends_in_range(const struct requests_report *report, const struct request *request);
 
@@ -46,7 +27,7 @@ enum {
 
 typedef VECTOR(int64_t) latency_list;
 
-// The mean, the 50th, 95th and 99th percentiles, and the maximum. Sorts the list.
+// The mean, the 50th, 95th and 99th percentiles, and the maximum. Reorders the list.
 extern const struct column latency_columns[LATENCY_COLUMNS];
 void latencies_describe(latency_list *latencies, struct value values[LATENCY_COLUMNS]);
 
@@ -62,5 +43,5 @@ void requests_list_fill(const struct requests_report *report, enum request_filte
 void requests_routes_fill(const struct requests_report *report, struct result *table);
 
 // Also adds the facts about the thread pool to `result`.
-bool requests_intervals_fill(const struct query *query, struct requests_report *report,
+bool requests_intervals_fill(const struct query *query, const struct requests_report *report,
                              struct result *table, struct result *result, GError **error);

@@ -16,7 +16,7 @@ static void time_columns_add(const struct requests_report *report, struct result
 {
     result_add_columns(table, time_columns, TIME_COLUMNS);
     struct column *added = &table->columns.items[table->columns.count - TIME_COLUMNS];
-    for (size_t i = 0; !report->times && i < TIME_COLUMNS - 1; i++)
+    for (size_t i = 0; !report->log->times && i < TIME_COLUMNS - 1; i++)
         added[i].title = NULL;
 }
 
@@ -25,12 +25,12 @@ static void times_add(const struct requests_report *report, uint32_t index,
                       double sums[TIME_COLUMNS])
 {
     static const enum span_kind kinds[] = {SPAN_CPU, SPAN_BLOCKED, SPAN_READY, SPAN_AWAIT};
-    const struct request *request = &report->requests.all.items[index];
+    const struct request *request = &report->log->requests.all.items[index];
     const struct activity *activity = request->activity;
-    const struct pause_log *pauses = &report->study.labels.pauses;
+    const struct pause_log *pauses = &report->log->study.labels.pauses;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        sums[i] += report->times && request->is_followed
-                       ? (double)report->times[index].ns[kinds[i]] / NS_PER_MS
+        sums[i] += report->log->times && request->is_followed
+                       ? (double)report->log->times[index].ns[kinds[i]] / NS_PER_MS
                        : NAN;
     int64_t paused_ns =
         pause_log_overlap_ns(pauses, report->trace->threads.items[activity->thread].process,
@@ -62,12 +62,12 @@ void requests_list_fill(const struct requests_report *report, enum request_filte
     table->main_column = result_column(table, "name");
     for (size_t i = 0; i < report->chosen.count; i++) {
         uint32_t index = report->chosen.items[i];
-        const struct request *request = &report->requests.all.items[index];
+        const struct request *request = &report->log->requests.all.items[index];
         const struct activity *activity = request->activity;
         if (!activity->has_start || request_duration_ns(request) < least_ns ||
             (filter != REQUESTS_ALL && activity->has_stop != (filter == REQUESTS_FINISHED)))
             continue;
-        g_autofree char *title = activity_title(&report->study.activities, activity);
+        g_autofree char *title = activity_title(&report->log->study.activities, activity);
         struct value values[G_N_ELEMENTS(columns) + TIME_COLUMNS] = {
             integer_value(index + 1),
             integer_value(trace_process_of(report->trace, activity->thread)->pid),
@@ -79,7 +79,7 @@ void requests_list_fill(const struct requests_report *report, enum request_filte
                                                     : "unfinished"
                        : activity->has_failed ? "failed"
                                               : "finished"),
-            text_value(interned_text(&report->requests.routes, request->route)),
+            text_value(interned_text(&report->log->requests.routes, request->route)),
             text_value(arena_text(&table->arena, title)),
         };
         double sums[TIME_COLUMNS] = {0};
@@ -108,10 +108,10 @@ void requests_routes_fill(const struct requests_report *report, struct result *t
     result_add_columns(table, latency_columns, LATENCY_COLUMNS);
     time_columns_add(report, table);
     table->main_column = 0;
-    const struct intern_table *routes = &report->requests.routes;
+    const struct intern_table *routes = &report->log->requests.routes;
     g_autofree struct route_totals *totals = g_new0(struct route_totals, routes->values.count + 1);
     for (size_t i = 0; i < report->chosen.count; i++) {
-        const struct request *request = &report->requests.all.items[report->chosen.items[i]];
+        const struct request *request = &report->log->requests.all.items[report->chosen.items[i]];
         struct route_totals *route = &totals[request->route];
         if (!request->activity->has_start || !request_ends_in_range(report, request))
             continue;

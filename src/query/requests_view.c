@@ -31,7 +31,7 @@ static void summary_add(const struct requests_report *report, struct result *res
     uint64_t count = 0, unfinished = 0, failed = 0, headless = 0;
     latency_list latencies = {0};
     for (size_t i = 0; i < report->chosen.count; i++) {
-        const struct request *request = &report->requests.all.items[report->chosen.items[i]];
+        const struct request *request = &report->log->requests.all.items[report->chosen.items[i]];
         const struct activity *activity = request->activity;
         unfinished += !activity->has_stop;
         if (!request_ends_in_range(report, request))
@@ -74,11 +74,11 @@ static void summary_add(const struct requests_report *report, struct result *res
 
 static void kinds_note(const struct requests_report *report, struct result *result)
 {
-    const struct activity_log *log = &report->study.activities;
+    const struct activity_log *log = &report->log->study.activities;
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < log->kinds.count; i++) {
         const struct activity_kind *kind = &log->kinds.items[i];
-        if (!report->requests.is_chosen[i])
+        if (!report->log->requests.is_chosen[i])
             g_string_append_printf(names, ", %s/%s", kind->provider, kind->name);
     }
     if (names->len > 0)
@@ -91,7 +91,7 @@ static int64_t slowest_bound_ns(const struct requests_report *report)
 {
     int64_t longest[SLOWEST] = {0}; // ascending
     for (size_t i = 0; i < report->chosen.count; i++) {
-        const struct request *request = &report->requests.all.items[report->chosen.items[i]];
+        const struct request *request = &report->log->requests.all.items[report->chosen.items[i]];
         int64_t ns = request->activity->has_start && request->activity->has_stop
                          ? request_duration_ns(request)
                          : 0;
@@ -140,7 +140,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
                         text_value(query_text(query, "route")));
     result_add_selection(result, query);
     kinds_note(report, result);
-    if (!report->times && report->chosen.count > 0)
+    if (!report->log->times && report->chosen.count > 0)
         result_add_note(result, "`perfglass run --thread-time` also records each request's CPU, "
                                 "blocked and await time.");
 

@@ -1,5 +1,7 @@
 #include "analysis/counters/series_totals.h"
 
+#include "base/bars.h"
+
 static double add_known(double total, double part)
 {
     return isnan(total) ? part : isnan(part) ? total : total + part;
@@ -37,6 +39,17 @@ static void unseen_add(struct series_totals *totals, const struct counter_point 
     }
 }
 
+double counter_point_weight(enum series_kind kind, const struct counter_point *point)
+{
+    return kind == SERIES_RATE ? point->interval_ms : isnan(point->count) ? 1 : point->count;
+}
+
+double counter_point_start_ns(const struct counter_point *point)
+{
+    return (double)point->time_ns -
+           (isfinite(point->interval_ms) ? point->interval_ms * NS_PER_MS : 0);
+}
+
 void series_totals_add(struct series_totals *totals, enum series_kind kind,
                        const struct counter_point *point, struct time_range range)
 {
@@ -54,14 +67,12 @@ void series_totals_add(struct series_totals *totals, enum series_kind kind,
 
     if (kind == SERIES_RATE)
         unseen_add(totals, point, range);
-    double weight = kind == SERIES_RATE   ? point->interval_ms
-                    : isnan(point->count) ? 1
-                                          : point->count;
+    double weight = counter_point_weight(kind, point);
     weigh(&totals->mean, point->value, weight);
     // A point stands for the buckets whose middle lies in its interval, and for at least one.
     double end_ns = (double)point->time_ns,
            half_ns = (range.to_ns - range.from_ns) / TREND_BUCKETS / 2;
-    double start_ns = end_ns - (isfinite(point->interval_ms) ? point->interval_ms * NS_PER_MS : 0);
+    double start_ns = counter_point_start_ns(point);
     size_t last = bucket_of(range, fmax(end_ns - half_ns, (start_ns + end_ns) / 2));
     for (size_t bucket = MIN(bucket_of(range, start_ns + half_ns), last); bucket <= last; bucket++)
         weigh(&totals->trend[bucket], point->value, weight);
@@ -74,16 +85,8 @@ double series_totals_mean(const struct series_totals *totals)
 
 char *series_totals_trend(const struct series_totals *totals, struct arena *arena)
 {
-    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    double low = 0, high = 0;
-    for (size_t i = 0; i < TREND_BUCKETS; i++) {
-        low = fmin(low, mean_of(totals->trend[i]));
-        high = fmax(high, mean_of(totals->trend[i]));
-    }
-    char *text = arena_new(arena, char, TREND_BUCKETS *strlen(*bars) + 1), *at = text;
-    for (size_t i = 0; i < TREND_BUCKETS; i++) {
-        double share = (mean_of(totals->trend[i]) - low) / (high > low ? high - low : 1);
-        at = stpcpy(at, isnan(share) ? " " : bars[lround(share * (G_N_ELEMENTS(bars) - 1))]);
-    }
-    return text;
+    double means[TREND_BUCKETS];
+    for (size_t i = 0; i < TREND_BUCKETS; i++)
+        means[i] = mean_of(totals->trend[i]);
+    return bars_draw(means, TREND_BUCKETS, arena);
 }

@@ -25,6 +25,12 @@ struct series_totals {
 void series_totals_add(struct series_totals *totals, enum series_kind kind,
                        const struct counter_point *point, struct time_range range);
 
+// What a point counts for in a mean.
+double counter_point_weight(enum series_kind kind, const struct counter_point *point);
+
+// The start of its interval, or its own time if that is unknown.
+double counter_point_start_ns(const struct counter_point *point);
+
 // A rate is weighed by its interval, and counts as 0 until it appears; a mean is weighed by its
 // count of values. NaN if there is none.
 double series_totals_mean(const struct series_totals *totals);

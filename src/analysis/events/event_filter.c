@@ -107,6 +107,14 @@ bool event_filter_bind(struct event_filter *filter, const struct event_type *typ
     return has_fields;
 }
 
+bool *event_filter_bind_all(struct event_filter *filter)
+{
+    bool *can_pass = g_new0(bool, filter->trace->event_types.count + 1);
+    for (size_t i = 0; i < filter->trace->event_types.count; i++)
+        can_pass[i] = event_filter_bind(filter, filter->trace->event_types.items[i]);
+    return can_pass;
+}
+
 bool event_filter_test_content(struct event_filter *filter)
 {
     bool passes = !filter->failure;

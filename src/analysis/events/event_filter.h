@@ -43,6 +43,9 @@ bool event_filter_prepare(const struct event_filter *filter, struct trace *trace
 // Whether events of the type can pass. It comes before the first of them is tested.
 bool event_filter_bind(struct event_filter *filter, const struct event_type *type);
 
+// The same for each type of a catalogued trace. The caller frees the flags.
+bool *event_filter_bind_all(struct event_filter *filter);
+
 // Whether more than the type and the time decides.
 static inline bool event_filter_reads_events(const struct event_filter *filter)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/alloc/allocation.h"
+#include "analysis/gc/dated_sum.h"
 
 enum generation {
     GENERATION_0,
@@ -79,7 +80,7 @@ struct collection {
     int64_t pause_ns, suspend_ns, final_pause_ns;
     struct gc_meter at_start, at_end;
     double cpu_ms;
-    double pause_in_range_ns, cpu_in_range_ms; // the parts within the tracker's time range
+    struct dated_sum sampled_ms; // the same CPU time, for a share of a time range
 
     struct generation_sizes sizes[GENERATION_COUNT];
     uint64_t finalizable_bytes, finalizable_objects, pinned_survived_bytes, gen0_budget_bytes;
@@ -102,6 +103,18 @@ struct gc_wait {
     int64_t start_ns, duration_ns;
 };
 
+// A collection has one pause, and a background one has more.
+struct gc_pause {
+    int64_t start_ns, end_ns;
+    uint32_t collection;
+};
+
+// Between these times, the numbers of the collections skip some.
+struct gc_gap {
+    int64_t since_ns, until_ns;
+    uint32_t missing_count;
+};
+
 // A suspension that was still on when the recording of its process ended.
 struct unfinished_pause {
     int64_t start_ns, duration_ns; // the second is 0 if there is none
@@ -114,12 +127,11 @@ struct gc_process {
     int64_t start_ns, end_ns;              // of the part of its life that was recorded
     VECTOR(struct collection) collections; // by start, the incomplete ones too
     struct unfinished_pause unfinished;
-
-    // These are of the tracker's time range.
-    uint64_t missing_count; // numbers that the collections skip
+    VECTOR(struct gc_pause) pauses;
+    VECTOR(struct gc_gap) gaps;
     VECTOR(struct gc_wait) waits;
-    int64_t other_pause_ns; // suspended by the collector, but in no collection's pause
-    double cpu_ms;
+    struct dated_sum other_pause_ns; // suspended by the collector, but in no collection's pause
+    struct dated_sum cpu_ms;
 };
 
 static inline bool collection_has(const struct collection *gc, unsigned parts)

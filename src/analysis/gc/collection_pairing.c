@@ -9,13 +9,11 @@ enum {
     CLR_GC_SUSPENDED = 8,
 };
 
-struct collection_pairing collection_pairing_begin(process_id process, struct gc_process *found,
-                                                   struct time_range range)
+struct collection_pairing collection_pairing_begin(process_id process, struct gc_process *found)
 {
     return (struct collection_pairing){
         .process = process,
         .found = found,
-        .range = range,
         .for_collection.owner = NO_ID,
         .blocking = NO_ID,
         .background = NO_ID,
@@ -87,8 +85,10 @@ static void pause_add(struct collection_pairing *pairing, struct collection *gc,
                       int64_t end_ns)
 {
     gc->pause_ns += end_ns - start_ns;
-    gc->pause_in_range_ns += span_in_range_ns(pairing->range, start_ns, end_ns);
-    pairing->found->end_ns = MAX(pairing->found->end_ns, end_ns);
+    struct gc_process *found = pairing->found;
+    vector_push(&found->pauses,
+                (struct gc_pause){start_ns, end_ns, (uint32_t)(gc - found->collections.items)});
+    found->end_ns = MAX(found->end_ns, end_ns);
 }
 
 static void pause_end(struct collection_pairing *pairing, struct collection *gc, int64_t time_ns)
@@ -200,14 +200,14 @@ static int64_t on_start(struct collection_pairing *pairing, const struct event *
     if (index > 0 && number == last_number)
         return 0;
     if (index > 0 && number != last_number + 1) {
-        double since_ns = (double)found->collections.items[index - 1].start_ns;
+        int64_t since_ns = found->collections.items[index - 1].start_ns;
         // The gap ends where this collection's pause begins.
         const struct suspension *pause = &pairing->for_collection;
         bool is_own = pause->is_open && pause->last_number + 1 == number;
-        double until_ns = (double)(is_own ? pause->start_ns : event->time_ns);
-        if (number > last_number && since_ns < pairing->range.to_ns &&
-            until_ns > pairing->range.from_ns)
-            found->missing_count += number - last_number - 1;
+        if (number > last_number)
+            vector_push(&found->gaps,
+                        (struct gc_gap){since_ns, is_own ? pause->start_ns : event->time_ns,
+                                        number - last_number - 1});
         gap_note(pairing);
     }
     struct collection gc = {

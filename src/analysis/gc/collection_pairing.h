@@ -9,7 +9,6 @@
 #pragma once
 
 #include "analysis/gc/collection.h"
-#include "analysis/stacks/time_range.h"
 
 struct suspension {
     bool is_open;
@@ -22,7 +21,6 @@ struct suspension {
 struct collection_pairing {
     process_id process;
     struct gc_process *found;
-    struct time_range range;
     struct gc_meter meter;
 
     struct suspension for_collection, for_preparation;
@@ -36,8 +34,7 @@ struct collection_pairing {
     int64_t restarted_ns; // of the latest restart, whoever had suspended the runtime
 };
 
-struct collection_pairing collection_pairing_begin(process_id process, struct gc_process *found,
-                                                   struct time_range range);
+struct collection_pairing collection_pairing_begin(process_id process, struct gc_process *found);
 
 // After the last event, once the end of the process is set: notes a pause that never ended.
 void collection_pairing_finish(struct collection_pairing *pairing);
@@ -48,11 +45,6 @@ typedef int64_t pairing_step(struct collection_pairing *pairing, const struct ev
 
 // NULL if such events do not matter.
 pairing_step *collection_pairing_step(const struct event_type *type);
-
-static inline double span_in_range_ns(struct time_range range, int64_t start_ns, int64_t end_ns)
-{
-    return fmax(fmin((double)end_ns, range.to_ns) - fmax((double)start_ns, range.from_ns), 0);
-}
 
 // NULL for NO_ID.
 static inline struct collection *paired_collection(const struct collection_pairing *pairing,

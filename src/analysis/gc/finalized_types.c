@@ -16,25 +16,29 @@ static struct finalized_type *type_of(struct finalized_types *finalized, const s
     return type;
 }
 
-static bool is_in_range(const struct finalized_types *finalized, const struct event *event)
+static void object_count(const struct finalized_types *finalized, struct dated_sum *count,
+                         const struct event *event)
 {
-    return time_range_touches(finalized->range, (double)event->time_ns, (double)event->time_ns);
+    dated_sum_add(count, finalized->only_range, event->time_ns, 1);
 }
 
 static void on_public(void *state, const struct event *event)
 {
     struct clr_gc_finalize_object_fields fields;
     if (event_decode(event, &fields))
-        type_of(state, event, fields.TypeID.number, (struct bytes){0})->public_count +=
-            is_in_range(state, event);
+        object_count(state,
+                     &type_of(state, event, fields.TypeID.number, (struct bytes){0})->public_count,
+                     event);
 }
 
 static void on_private(void *state, const struct event *event)
 {
     struct private_gc_finalize_object_fields fields;
     if (event_decode(event, &fields))
-        type_of(state, event, fields.TypeID.number, fields.TypeName.text)->private_count +=
-            is_in_range(state, event);
+        object_count(
+            state,
+            &type_of(state, event, fields.TypeID.number, fields.TypeName.text)->private_count,
+            event);
 }
 
 static void on_types(void *state, const struct event *event)
@@ -67,6 +71,10 @@ void finalized_types_add_to(struct finalized_types *finalized, struct scan *scan
 
 void finalized_types_deinit(struct finalized_types *finalized)
 {
+    for (size_t i = 0; i < finalized->types.count; i++) {
+        dated_sum_deinit(&finalized->types.items[i].public_count);
+        dated_sum_deinit(&finalized->types.items[i].private_count);
+    }
     vector_deinit(&finalized->types);
     intern_table_deinit(&finalized->keys);
 }

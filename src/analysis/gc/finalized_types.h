@@ -2,20 +2,20 @@
 // another event names; the private one has the name too.
 #pragma once
 
-#include "analysis/stacks/time_range.h"
+#include "analysis/gc/dated_sum.h"
 #include "model/scan.h"
 
 struct finalized_type {
     process_id process;
     uint64_t type_id;
     const char *name; // NULL if the trace does not say
-    uint64_t public_count, private_count;
+    struct dated_sum public_count, private_count;
 };
 
 // Zeroed but for the first two, it is ready.
 struct finalized_types {
     const struct trace *trace;
-    struct time_range range;
+    const struct time_range *only_range; // of its dated sums, or NULL; it lasts for the scan
     VECTOR(struct finalized_type) types; // also those that are named and never finalized
 
     struct intern_table keys;
@@ -25,7 +25,8 @@ void finalized_types_add_to(struct finalized_types *finalized, struct scan *scan
 void finalized_types_deinit(struct finalized_types *finalized);
 
 // Both events tell of the same object, where both are on.
-static inline uint64_t finalized_count(const struct finalized_type *type)
+static inline uint64_t finalized_count(const struct finalized_type *type, struct time_range range)
 {
-    return MAX(type->public_count, type->private_count);
+    return (uint64_t)fmax(dated_sum_within(&type->public_count, range),
+                          dated_sum_within(&type->private_count, range));
 }

@@ -1,6 +1,7 @@
 #include "analysis/gc/gc_totals.h"
 
 #include "analysis/gc/collection_figures.h"
+#include "base/percentile.h"
 
 #include <math.h>
 
@@ -31,16 +32,9 @@ static void collection_add(struct gc_totals *totals, const struct collection *gc
             fmax(totals->max_allocation_bytes_per_s, 1000 * bytes / gc->interval_ms);
 }
 
-static int compare_pauses(const void *left, const void *right)
+static double percentile_ms(int64_t *pauses_ns, size_t count, unsigned percent)
 {
-    return compare_values(*(const int64_t *)left, *(const int64_t *)right);
-}
-
-// By nearest rank, so it is always a pause that happened.
-static double percentile_ms(const int64_t *sorted_ns, size_t count, size_t percent)
-{
-    size_t rank = (count * percent + 99) / 100;
-    return count > 0 ? (double)sorted_ns[rank - 1] / NS_PER_MS : NAN;
+    return count > 0 ? (double)percentile_select(pauses_ns, count, percent) / NS_PER_MS : NAN;
 }
 
 struct gc_totals gc_totals_of(const struct collection *const *collections, size_t count,
@@ -58,7 +52,6 @@ struct gc_totals gc_totals_of(const struct collection *const *collections, size_
             collection_add(&totals, collections[i]);
         }
     }
-    qsort(pauses_ns, totals.count, sizeof *pauses_ns, compare_pauses);
     totals.mean_pause_ms = totals.count > 0 ? totals.pause_ms / (double)totals.count : NAN;
     totals.p50_pause_ms = percentile_ms(pauses_ns, totals.count, 50);
     totals.p95_pause_ms = percentile_ms(pauses_ns, totals.count, 95);

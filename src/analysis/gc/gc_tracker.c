@@ -36,7 +36,7 @@ static struct tracked_process *process_of(struct gc_tracker *tracker, const stru
     struct tracked_process **process = &tracker->processes.items[id];
     if (!*process) {
         *process = arena_new(&tracker->arena, struct tracked_process, 1);
-        (*process)->pairing = collection_pairing_begin(id, &(*process)->found, tracker->range);
+        (*process)->pairing = collection_pairing_begin(id, &(*process)->found);
     }
     return *process;
 }
@@ -47,19 +47,15 @@ static struct tracked_thread *thread_of(struct gc_tracker *tracker, const struct
     return &tracker->threads.items[event->thread];
 }
 
-static bool is_in_range(const struct gc_tracker *tracker, int64_t time_ns)
-{
-    return time_range_touches(tracker->range, (double)time_ns, (double)time_ns);
-}
-
 static void on_step(void *state, const struct event *event)
 {
     struct gc_tracker *tracker = state;
     struct tracked_process *process = process_of(tracker, event);
     process->found.has_gc_events = true;
     int64_t other_ns = tracker->types.items[event->type->index].step(&process->pairing, event);
-    if (other_ns > 0 && is_in_range(tracker, event->time_ns - other_ns))
-        process->found.other_pause_ns += other_ns;
+    if (other_ns > 0)
+        dated_sum_add(&process->found.other_pause_ns, tracker->only_range,
+                      event->time_ns - other_ns, (double)other_ns);
 }
 
 static void on_allocation(void *state, const struct event *event)
@@ -109,13 +105,12 @@ static void on_cpu_sample(void *state, const struct event *event)
     struct tracked_process *process = process_of(tracker, event);
     double ms = cpu_sample_ms(tracker->trace, event);
     process->found.has_cpu_samples = true;
-    double in_range_ms = is_in_range(tracker, event->time_ns) ? ms : 0;
-    process->found.cpu_ms += in_range_ms;
+    dated_sum_add(&process->found.cpu_ms, tracker->only_range, event->time_ns, ms);
     process->pairing.meter.cpu_ms += ms;
     struct collection *gc = collection_served(tracker, &process->pairing, event);
     if (gc) {
         gc->cpu_ms += ms;
-        gc->cpu_in_range_ms += in_range_ms;
+        dated_sum_add(&gc->sampled_ms, tracker->only_range, event->time_ns, ms);
     }
 }
 
@@ -147,8 +142,7 @@ static void on_wait_stop(void *state, const struct event *event)
     struct tracked_thread *thread = thread_of(state, event);
     struct gc_process *found = &process_of(state, event)->found;
     struct private_gc_wait_fields fields;
-    if (thread->is_waiting && is_in_range(state, thread->wait_start_ns) &&
-        event_decode(event, &fields))
+    if (thread->is_waiting && event_decode(event, &fields))
         vector_push(&found->waits, (struct gc_wait){event->thread, (uint32_t)fields.Reason.number,
                                                     thread->wait_start_ns,
                                                     event->time_ns - thread->wait_start_ns});
@@ -237,14 +231,36 @@ const struct gc_process *gc_tracker_process(const struct gc_tracker *tracker, pr
     return tracked && tracked->found.has_gc_events ? &tracked->found : NULL;
 }
 
+size_t gc_tracker_size_bytes(const struct gc_tracker *tracker)
+{
+    size_t size_bytes = 0;
+    for (size_t i = 0; i < tracker->processes.count; i++) {
+        const struct tracked_process *process = tracker->processes.items[i];
+        if (process)
+            size_bytes += process->found.collections.count * sizeof(struct collection) +
+                          dated_sum_size_bytes(&process->found.cpu_ms);
+    }
+    return size_bytes;
+}
+
+static void found_deinit(struct gc_process *found)
+{
+    for (size_t i = 0; i < found->collections.count; i++)
+        dated_sum_deinit(&found->collections.items[i].sampled_ms);
+    vector_deinit(&found->collections);
+    vector_deinit(&found->pauses);
+    vector_deinit(&found->gaps);
+    vector_deinit(&found->waits);
+    dated_sum_deinit(&found->other_pause_ns);
+    dated_sum_deinit(&found->cpu_ms);
+}
+
 void gc_tracker_deinit(struct gc_tracker *tracker)
 {
     for (size_t i = 0; i < tracker->processes.count; i++) {
         struct tracked_process *process = tracker->processes.items[i];
-        if (process) {
-            vector_deinit(&process->found.collections);
-            vector_deinit(&process->found.waits);
-        }
+        if (process)
+            found_deinit(&process->found);
     }
     vector_deinit(&tracker->processes);
     vector_deinit(&tracker->threads);

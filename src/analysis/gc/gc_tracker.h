@@ -3,13 +3,12 @@
 #pragma once
 
 #include "analysis/gc/collection.h"
-#include "analysis/stacks/time_range.h"
 #include "model/scan.h"
 
 // Zeroed but for the first two, it is ready.
 struct gc_tracker {
     const struct trace *trace;
-    struct time_range range; // see struct gc_process; collections are kept whatever their time
+    const struct time_range *only_range; // of its dated sums, or NULL; it lasts for the scan
 
     VECTOR(struct tracked_process *) processes;
     VECTOR(struct tracked_thread) threads;
@@ -24,5 +23,7 @@ void gc_tracker_finish(struct gc_tracker *tracker);
 
 // NULL if the process wrote no event of the collector's. The tracker owns it.
 const struct gc_process *gc_tracker_process(const struct gc_tracker *tracker, process_id process);
+
+size_t gc_tracker_size_bytes(const struct gc_tracker *tracker);
 
 void gc_tracker_deinit(struct gc_tracker *tracker);

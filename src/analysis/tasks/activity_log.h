@@ -40,6 +40,8 @@ struct loose_event {
 // Zeroed, it is ready.
 struct activity_log {
     struct scan *scan;
+    // Saves reading the stacks and what threads worked for, which are most of the cost.
+    bool wants_only_pairs;
     VECTOR(struct activity) activities;
     VECTOR(struct activity_kind) kinds;
     struct intern_table texts;
