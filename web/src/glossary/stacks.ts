@@ -19,5 +19,7 @@ export const STACKS: Glossary = {
   when: "The row's inclusive cost over the time range. Drag across it to select a time.",
   total: "The cost of all samples that the selection and patterns leave.",
   count: "How many of them there are.",
+  broken_percent: "The share of the total whose stack could not be followed to its thread's start.",
+  unnamed_percent: "The share of the total that ends in code without a symbol.",
   found_percent: "The share of the total whose stack holds a frame that Find matches.",
 };

@@ -43,6 +43,7 @@ export interface GridProps {
   cell?: (place: CellPlace) => ComponentChildren;
   rowAttributes?: (
     row: Row,
+    index: number,
   ) => Pick<JSX.IntrinsicElements["div"], "aria-level" | "aria-expanded"> & { class?: string };
   /** For a row's menu. Their keys work in the grid, and a double click is Enter. */
   actions?: (row: Row, index: number) => readonly Action[];
@@ -115,6 +116,10 @@ export function Grid(props: GridProps) {
       ? [...(props.actions?.(row, index) ?? []), ...copyActions(source, columns, rows), ...widen]
       : [];
   };
+  const keysAt = (index: number): Action[] => {
+    const row = source.row(index);
+    return row ? [...actionsAt(index), ...(props.keys?.(row, index) ?? [])] : [];
+  };
   const showMenu = (at: Point, index: number) =>
     source.row(index) && openMenu(at, actionsAt(index));
 
@@ -131,20 +136,20 @@ export function Grid(props: GridProps) {
       End: Infinity,
     };
     const step = steps[event.key];
-    const row = source.row(cursor);
+
     if (step && !event.altKey) {
       event.preventDefault();
       selection.select(cursor + step, event.shiftKey ? "extend" : "step");
     } else if (["ContextMenu", "M"].includes(keyOf(event))) {
       event.preventDefault();
       showMenu(pointBelow(document.getElementById(`${id}-${cursor}`) ?? element.current), cursor);
-    } else if (row) runByKey([...actionsAt(cursor), ...(props.keys?.(row, cursor) ?? [])], event);
+    } else runByKey(keysAt(cursor), event);
   };
 
   const drawRow = (index: number) => {
     const row = source.row(index);
     const isChosen = index >= selection.first && index <= selection.last;
-    const { class: marks = "", ...attributes } = (row && props.rowAttributes?.(row)) ?? {};
+    const { class: marks = "", ...attributes } = (row && props.rowAttributes?.(row, index)) ?? {};
     return (
       <div
         key={index}
@@ -159,7 +164,7 @@ export function Grid(props: GridProps) {
             selection.select(index, event.shiftKey ? "extend" : "step");
         }}
         onDblClick={() =>
-          actionsAt(index)
+          keysAt(index)
             .find((action) => action.key === "Enter")
             ?.run?.()
         }

@@ -1,5 +1,69 @@
+// Notes on a trace. Each links to the view in which it was written.
 import { signal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { SavedItem } from "../api/protocol";
+import { useShelf } from "../api/use-shelf";
+import { get, href } from "../state/location";
+import { IconButton } from "../widgets/icon";
+import { keyOf } from "../widgets/shortcuts";
+import { PAGES } from "./pages";
+import "./notes.css";
+
 export const areNotesOpen = signal(false);
+
+/** It outlives the pane, so that closing that loses nothing. */
+const draft = signal("");
+
+/** The trace may have another place among the open files than it had then. */
+function linkOf(note: SavedItem): { href: string; title: string } {
+  const state = new URLSearchParams(note.state);
+  if (get("file")) state.set("file", get("file"));
+  const page = PAGES.find(({ name }) => name === state.get("page")) ?? PAGES[0];
+  return { href: `#${state}`, title: page.title };
+}
+
 export function Notes() {
-  return null;
+  const shelf = useShelf("notes");
+  const box = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => box.current?.focus(), []);
+  const save = async () => {
+    const note = {
+      name: new Date().toISOString(),
+      state: href({ file: null }).slice(1),
+      text: draft.value.trim(),
+    };
+    if (note.text && (await shelf.put(note))) draft.value = "";
+  };
+  const remove = (note: SavedItem) => confirm("Delete this note?") && shelf.remove(note.name);
+  return (
+    <aside class="notes-pane" aria-label="Notes">
+      <h2>Notes</h2>
+      <textarea
+        ref={box}
+        rows={3}
+        value={draft}
+        aria-label="New note"
+        placeholder="What did you find here?"
+        onInput={(event) => {
+          draft.value = event.currentTarget.value;
+        }}
+        onKeyDown={(event) => keyOf(event) === "Ctrl+Enter" && save()}
+      />
+      <button type="button" class="primary" disabled={!draft.value.trim()} onClick={save}>
+        Save with this view
+      </button>
+      {shelf.items.toReversed().map((note) => (
+        <article key={note.name}>
+          <p>{note.text}</p>
+          <footer>
+            <a href={linkOf(note).href}>Show in {linkOf(note).title}</a>
+            <time class="muted spacer" dateTime={note.name}>
+              {new Date(note.name).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}
+            </time>
+            <IconButton icon="close" label="Delete the note" onClick={() => remove(note)} />
+          </footer>
+        </article>
+      ))}
+    </aside>
+  );
 }

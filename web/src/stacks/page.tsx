@@ -1,3 +1,163 @@
+// The stack viewer, for every stack source.
+import type { Answer } from "../api/protocol";
+import { asText, factOf, shortName } from "../api/rows";
+import { type AskOptions, useAnswer } from "../api/use-answer";
+import { choicesOf } from "../state/catalog";
+import { getAll, go } from "../state/location";
+import { useMainAnswer } from "../state/status";
+import { printable, sentence, titleOfName } from "../text/format";
+import { Answered, Blank, Facts, Remarks, shownFacts } from "../widgets/answer";
+import { Chip, Select, Tabs, Toggle } from "../widgets/controls";
+import { Find } from "./find";
+import { FLAME_ASKING, Flame } from "./flame";
+import { KINDS, Swatch } from "./frame";
+import {
+  chosenName,
+  cleared,
+  currentView,
+  hasFocus,
+  option,
+  options,
+  SOURCE_OPTIONS,
+  stacksQuestion,
+  VIEWS,
+  type ViewName,
+  viewChanges,
+} from "./options";
+import { Patterns } from "./patterns";
+import { StackTable } from "./table";
+import "./page.css";
+
+const SOURCE_TITLES: Record<string, string> = {
+  cpu: "CPU",
+  alloc: "Allocations",
+  wait: "Waits",
+  "gen2-deaths": "Gen 2 deaths",
+};
+
+function SourceChoice() {
+  const view = currentView();
+  const choose = (source: string) =>
+    go(viewChanges(hasFocus(view) ? "by-name" : view, "", { ...cleared(SOURCE_OPTIONS), source }));
+  const choices = choicesOf("stacks", "source").map(({ name, summary }) => ({
+    value: name,
+    label: SOURCE_TITLES[name] ?? titleOfName(name),
+    help: summary && sentence(summary),
+  }));
+  return (
+    <Select label="Source" value={option("source") || "cpu"} options={choices} onChoose={choose} />
+  );
+}
+
+function Narrowings({ answer }: { answer: Answer | undefined }) {
+  const textOf = (name: string) =>
+    name === "drill" ? asText(answer && factOf(answer, name)) : getAll(`stacks.${name}`).join(", ");
+  return (
+    <>
+      {SOURCE_OPTIONS.filter(option).map((name) => (
+        <Chip
+          key={name}
+          label={name === "drill" ? "Drilled into" : sentence(name)}
+          changes={options({ [name]: null })}
+        >
+          {printable(shortName(answer?.short_names ?? {}, textOf(name)))}
+        </Chip>
+      ))}
+    </>
+  );
+}
+
+function Summary({ answer }: { answer: Answer }) {
+  const { broken_percent, unnamed_percent, estimated } = answer.quality;
+  const share = (name: string, title: string, value: number | null) =>
+    value ? [{ name, title, value, type: "percent" as const, rank: 0, is_recorded: true }] : [];
+  const facts = [
+    ...shownFacts(answer).filter((fact) => !/^(duration_ms|found_)/.test(fact.name)),
+    ...share("broken_percent", "Broken stacks", broken_percent),
+    ...share("unnamed_percent", "Unnamed code", unnamed_percent),
+  ];
+  return (
+    <div class="toolbar stack-summary">
+      <h2>{sentence(answer.quality.clock ?? "")}</h2>
+      {estimated && <span class="badge">estimate</span>}
+      <Facts view="stacks" facts={facts} />
+      <span class="spacer" />
+      <span class="legend">
+        {KINDS.slice(0, -1).map(({ name, title }) => (
+          <span key={name}>
+            <Swatch kind={name} />
+            {title}
+          </span>
+        ))}
+      </span>
+    </div>
+  );
+}
+
+// A component for each view, so that none draws another's answer while it waits for its own.
+function Result({ view }: { view: ViewName }) {
+  const asked: AskOptions = view === "flame" ? FLAME_ASKING : {};
+  const asking = useAnswer(stacksQuestion(view), asked);
+  useMainAnswer(asking.reply?.answer);
+  return (
+    <>
+      {SOURCE_OPTIONS.some(option) && (
+        <div class="toolbar">
+          <Narrowings answer={asking.reply?.answer} />
+        </div>
+      )}
+      <Answered asking={asking}>
+        {(reply) => (
+          <>
+            <Summary answer={reply.answer} />
+            <Remarks quality={reply.answer.quality} />
+            {reply.answer.table.row_count === 0 ? (
+              <Blank title="No samples">
+                Widen the time range, or clear a pattern. Back undoes the last change.
+              </Blank>
+            ) : view === "flame" ? (
+              <Flame reply={reply} />
+            ) : (
+              <StackTable reply={reply} view={view} />
+            )}
+          </>
+        )}
+      </Answered>
+    </>
+  );
+}
+
+function ViewTabs() {
+  const view = currentView();
+  const focus = chosenName.value || option("focus");
+  const tabs = VIEWS.map(({ name, title, help }) => ({
+    label: title,
+    help,
+    changes: viewChanges(name, focus),
+    isCurrent: name === view,
+  }));
+  return <Tabs label="Views" tabs={tabs} />;
+}
+
 export function StacksPage() {
-  return null;
+  const view = currentView();
+  return (
+    <>
+      <div class="toolbar">
+        <SourceChoice />
+        <ViewTabs />
+        {view === "flame" && (
+          <Toggle
+            stateKey="stacks.inverted"
+            label="Inverted"
+            help="Starts from the frames in which samples end, with their callers below"
+          />
+        )}
+        <span class="spacer" />
+        <Find />
+      </div>
+      <Patterns />
+      <Result key={view} view={view} />
+    </>
+  );
 }

@@ -1,0 +1,215 @@
+// The lanes of each track. One that has nothing to show takes no room.
+import { useMemo, useRef } from "preact/hooks";
+import { asNumber, asText, type Row, rowsOf } from "../api/rows";
+import { useAnswer } from "../api/use-answer";
+import { freshPage, get, go, href } from "../state/location";
+import { seriesColour } from "../state/theme";
+import { printable, spellWithUnit } from "../text/format";
+import { Icon } from "../widgets/icon";
+import { Lane } from "./lane";
+import { type Axis, CPU, TRACKS, type Track, trackQuestion, valuesOf } from "./tracks";
+
+const MOST_THREADS = 24;
+const MOST_ROWS = 500;
+
+function useTrack(name: string, axis: Axis, top = 0) {
+  const { reply, isBusy } = useAnswer(trackQuestion(name, axis, top), {
+    inBackground: name !== CPU.name,
+    limit: MOST_ROWS,
+  });
+  const rows = useMemo(() => (reply ? rowsOf(reply.answer.table) : []), [reply]);
+  const lanes = useMemo(() => rows.map((row) => [row] as const), [rows]);
+  // Once it has shown something it stays, so that zooming does not move the page.
+  const hasShown = useRef(false);
+  hasShown.current ||= rows.some((row) => valuesOf(row).some((value) => value > 0));
+  return { rows, lanes, isBusy, isShown: hasShown.current, answer: reply?.answer };
+}
+
+function TrackLink({ track, isEstimate }: { track: Track; isEstimate: boolean | undefined }) {
+  const changes = track.source
+    ? freshPage(track.page, { source: track.source })
+    : { page: track.page };
+  return (
+    <a href={href(changes)} data-help={track.help + (isEstimate ? ". An estimate." : "")}>
+      {track.title}
+    </a>
+  );
+}
+
+function Opener({ stateKey, label }: { stateKey: string; label: string }) {
+  const isOpen = Boolean(get(stateKey));
+  return (
+    <button
+      type="button"
+      class="plain opener"
+      aria-expanded={isOpen}
+      aria-label={label}
+      data-help={label}
+      onClick={() => go({ [stateKey]: isOpen ? null : 1 })}
+    >
+      <Icon name="chevron" />
+    </button>
+  );
+}
+
+function TrackLane({ track, axis }: { track: Track; axis: Axis }) {
+  const { rows, isBusy, isShown, answer } = useTrack(track.name, axis);
+  if (!isShown) return null;
+  return (
+    <Lane track={track} rows={rows} pointed={axis.pointed} isBusy={isBusy}>
+      <TrackLink track={track} isEstimate={answer?.quality.estimated} />
+    </Lane>
+  );
+}
+
+interface ScopeLaneProps {
+  rows: readonly [Row];
+  scope: "process" | "thread";
+  colour: string;
+  axis: Axis;
+  isBusy: boolean;
+}
+
+/** Of one process or thread. Its name narrows every page to it. */
+function ScopeLane({ rows, scope, colour, axis, isBusy }: ScopeLaneProps) {
+  const id = asText(rows[0][scope === "thread" ? "tid" : "pid"]);
+  const title = printable(
+    `${asText(rows[0].name) || (scope === "thread" ? "Thread" : "Process")} ${id}`,
+  );
+  const isChosen = get(scope) === id;
+  const help = `${title} used ${spellWithUnit(rows[0].total, "ms")} of CPU in sight. Click to show ${isChosen ? "all again" : "only it"}.`;
+  return (
+    <Lane
+      track={{ name: scope, title, colour: () => colour }}
+      rows={rows}
+      pointed={axis.pointed}
+      leastTop={1}
+      kind={isChosen ? "inner chosen" : "inner"}
+      isBusy={isBusy}
+    >
+      <a class={scope} href={href({ [scope]: isChosen ? null : id })} data-help={help}>
+        {title}
+      </a>
+    </Lane>
+  );
+}
+
+function ThreadLanes({ axis, processes }: { axis: Axis; processes: readonly (readonly [Row])[] }) {
+  const { lanes, isBusy, answer } = useTrack("threads", axis, MOST_THREADS);
+  const leftOut = answer?.table.hidden_count ?? 0;
+  // A pid has several lanes if its process replaced its program.
+  const ownerOf = (thread: Row) => processes.findIndex(([process]) => process.pid === thread.pid);
+  return (
+    <>
+      {processes.map((process, i) => {
+        const shared = { colour: seriesColour(i), axis, isBusy };
+        return [
+          processes.length > 1 && <ScopeLane key={i} rows={process} scope="process" {...shared} />,
+          ...lanes
+            .filter(([thread]) => ownerOf(thread) === i)
+            .map((rows) => (
+              <ScopeLane key={`${i} ${rows[0].tid}`} rows={rows} scope="thread" {...shared} />
+            )),
+        ];
+      })}
+      {leftOut > 0 && (
+        <p class="lane-note">The Thread list above has the {leftOut} threads that used less CPU.</p>
+      )}
+    </>
+  );
+}
+
+function CpuLanes({ axis }: { axis: Axis }) {
+  const { rows, lanes, isBusy, answer } = useTrack(CPU.name, axis);
+  const busy = lanes.filter(([row]) => asNumber(row.total) > 0);
+  return (
+    <>
+      <Lane track={CPU} rows={rows} pointed={axis.pointed} leastTop={1} kind="tall" isBusy={isBusy}>
+        {busy.length > 0 && <Opener stateKey="threads" label="Processes and threads" />}
+        <TrackLink track={CPU} isEstimate={answer?.quality.estimated} />
+        {answer?.quality.not_recorded && (
+          <span class="muted" data-help={answer.quality.not_recorded}>
+            not recorded
+          </span>
+        )}
+      </Lane>
+      {get("threads") && <ThreadLanes axis={axis} processes={busy} />}
+    </>
+  );
+}
+
+function CounterLanes({ axis }: { axis: Axis }) {
+  const { lanes, isBusy, isShown } = useTrack("counters", axis);
+  if (!isShown) return null;
+  const moving = lanes.filter(([row]) => new Set(valuesOf(row).filter(Number.isFinite)).size > 1);
+  const hasProcesses = new Set(lanes.map(([row]) => row.pid)).size > 1;
+  return (
+    <>
+      <div class="lane">
+        <div class="lane-head">
+          <Opener stateKey="series" label="Counters that change" />
+          <a href={href({ page: "counters" })}>Counters</a>
+          <span class="muted">
+            {moving.length} of {lanes.length} change
+          </span>
+        </div>
+      </div>
+      {get("series") &&
+        moving.map((rows) => {
+          const title = printable(asText(rows[0].name)) + (hasProcesses ? ` (${rows[0].pid})` : "");
+          const track = { name: "counter", title, isLevel: true, colour: () => "series-5" };
+          return (
+            <Lane
+              key={title}
+              track={track}
+              rows={rows}
+              pointed={axis.pointed}
+              kind="inner"
+              isBusy={isBusy}
+            >
+              <span class="lane-name" data-help={title}>
+                {title.replace(/^[^{]*?\//, "")}
+              </span>
+            </Lane>
+          );
+        })}
+    </>
+  );
+}
+
+function MarkLane({ axis }: { axis: Axis }) {
+  const { rows, isBusy } = useTrack("marks", axis);
+  const { from, to } = axis.range;
+  if (rows.length === 0) return null;
+  return (
+    <div class="lane" data-track="marks" aria-busy={isBusy}>
+      <div class="lane-head">
+        <span class="lane-name">Marks</span>
+      </div>
+      <div class="marks">
+        {rows.map((row) => (
+          <span
+            key={`${row.time_ms} ${row.name}`}
+            style={{ left: `${(100 * (asNumber(row.time_ms) - from)) / (to - from)}%` }}
+            data-help={`${printable(asText(row.name))} at ${spellWithUnit(row.time_ms, "time")}`}
+          >
+            {printable(asText(row.name))}
+          </span>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Lanes({ axis }: { axis: Axis }) {
+  return (
+    <>
+      <CpuLanes axis={axis} />
+      {TRACKS.map((track) => (
+        <TrackLane key={track.name} track={track} axis={axis} />
+      ))}
+      <MarkLane axis={axis} />
+      <CounterLanes axis={axis} />
+    </>
+  );
+}
