@@ -1,9 +1,9 @@
 // A row for each event. In time order they go straight from the scan to the reader; a few, or
-// another order, go through a ranking.
+// another order, go through a ranking. Those that are read by their index are spooled.
 #include "query/events_answers.h"
 
 #include "model/scan.h"
-#include "query/events_ranking.h"
+#include "query/events_pages.h"
 
 #include <inttypes.h>
 
@@ -27,6 +27,12 @@ static const struct column columns[] = {
     [FIXED_COLUMNS] = {"fields", "Fields", COLUMN_FIELD},
 };
 
+enum listing_way {
+    WAY_STREAMED,
+    WAY_RANKED,
+    WAY_PAGED,
+};
+
 struct listing {
     const struct query *query;
     struct trace *trace;
@@ -36,7 +42,8 @@ struct listing {
     VECTOR(const struct event_key *) keys; // of the chosen columns
     const struct event_key *order;         // or NULL
     struct event_ranking ranking;
-    bool is_ranked;
+    struct event_pages pages;
+    enum listing_way way;
 
     struct row_sink sink;
     struct value *row;
@@ -52,17 +59,17 @@ static void listing_free(void *state)
     event_key_deinit(&listing->activity);
     vector_deinit(&listing->keys);
     event_ranking_deinit(&listing->ranking);
+    event_pages_deinit(&listing->pages);
     g_free(listing);
 }
 
 // Of the event in the filter's decoder.
-static bool row_send(struct listing *listing)
+static void row_fill(struct listing *listing, struct value *next)
 {
     static const uint8_t no_activity[16];
     struct decoder *decoder = &listing->filter.decoder;
     const struct event *event = decoder->event;
     const struct thread *thread = &listing->trace->threads.items[event->thread];
-    struct value *next = listing->row;
     *next++ = ms_value(event->time_ns);
     *next++ = integer_value(listing->trace->processes.items[thread->process].pid);
     *next++ = integer_value(thread->tid);
@@ -75,6 +82,11 @@ static bool row_send(struct listing *listing)
         *next = event_fields_value(decoder);
     for (size_t i = 0; i < listing->keys.count; i++)
         *next++ = event_key_value(listing->keys.items[i], &listing->filter);
+}
+
+static bool row_send(struct listing *listing)
+{
+    row_fill(listing, listing->row);
     return listing->sink.take(listing->sink.state, listing->row);
 }
 
@@ -86,10 +98,13 @@ static void on_event(void *state, const struct event *event)
         return;
     listing->count++;
     decoder_fields(&listing->filter.decoder); // the quality covers every event that is counted
-    if (listing->is_ranked) {
-        event_ranking_offer(&listing->ranking, event,
-                            listing->order ? event_key_value(listing->order, &listing->filter)
-                                           : UNDEFINED);
+    if (listing->way != WAY_STREAMED) {
+        struct value key =
+            listing->order ? event_key_value(listing->order, &listing->filter) : UNDEFINED;
+        if (listing->way == WAY_RANKED)
+            event_ranking_offer(&listing->ranking, event, key);
+        else
+            event_pages_add(&listing->pages, event, listing->order ? &key : NULL);
     } else if (listing->count <= listing->rows_wanted) {
         listing->late_count += event->time_ns < listing->latest_ns;
         listing->latest_ns = MAX(listing->latest_ns, event->time_ns);
@@ -109,7 +124,7 @@ static bool listing_scan(struct listing *listing, struct result *result, GError 
 {
     g_auto(scan) pass = {listing->trace};
     scan_add(&pass, (struct event_subscriber){subscribe, listing},
-             listing->is_ranked ? SCAN_BY_THREAD : SCAN_BY_TIME);
+             listing->way == WAY_RANKED ? SCAN_BY_THREAD : SCAN_BY_TIME);
     if (!scan_run(&pass, error) ||
         !result_finish_events(result, listing->query, &listing->filter, listing->count, error))
         return false;
@@ -128,7 +143,7 @@ static bool stream_rows(struct result *result, struct row_sink sink, GError **er
     struct listing *listing = result->state;
     listing->sink = sink;
     listing->row = arena_new(&result->arena, struct value, result->columns.count);
-    if (!listing->is_ranked)
+    if (listing->way == WAY_STREAMED)
         return listing_scan(listing, result, error);
     event_ranking_settle(&listing->ranking);
     for (size_t i = 0; i < listing->ranking.events.count; i++) {
@@ -136,6 +151,32 @@ static bool stream_rows(struct result *result, struct row_sink sink, GError **er
         if (!row_send(listing))
             break;
     }
+    return true;
+}
+
+// Should the spool fail to be read, the row has no values.
+static void page_row_read(const void *state, size_t row, struct value *values)
+{
+    struct listing *listing = (struct listing *)state;
+    struct event event;
+    if (!event_spool_read(&listing->pages.spool, listing->trace, listing->pages.places.items[row],
+                          &event)) {
+        for (size_t i = 0; i < FIXED_COLUMNS + MAX(listing->keys.count, 1); i++)
+            values[i] = NOT_RECORDED;
+        return;
+    }
+    decoder_begin(&listing->filter.decoder, &event);
+    row_fill(listing, values);
+}
+
+static bool pages_give(struct listing *listing, struct result *result, GError **error)
+{
+    if (!event_pages_settle(&listing->pages, &listing->ranking, error))
+        return false;
+    result->read_row = page_row_read;
+    result->row_count = listing->count - result->hidden_count;
+    // The spool counts too, since the temporary folder may be in memory.
+    result->state_bytes = listing->count * sizeof(uint64_t) + listing->pages.spool.stored_bytes;
     return true;
 }
 
@@ -210,7 +251,12 @@ static void order_choose(struct listing *listing, size_t top)
     listing->order = sort ? event_filter_add_key(&listing->filter, sort) : NULL;
     bool is_amount = sort && listing->order->property == PROPERTY_NONE;
     listing->ranking = (struct event_ranking){top, is_amount != is_reversed, is_reversed};
-    listing->is_ranked = sort || (top > 0 && top <= HELD_ROWS_LIMIT);
+    listing->way = top > 0 && top <= HELD_ROWS_LIMIT ? WAY_RANKED
+                   : listing->query->is_paged        ? WAY_PAGED
+                   : sort                            ? WAY_RANKED
+                                                     : WAY_STREAMED;
+    if (listing->way == WAY_PAGED && sort && listing->order->property == PROPERTY_TIME)
+        listing->order = NULL; // which pages need no key for
     listing->rows_wanted = top > 0 ? top : UINT64_MAX;
 }
 
@@ -230,12 +276,14 @@ bool events_list(const struct query *query, struct trace *trace, struct result *
         return false;
 
     // Once rows are on their way, it is too late to refuse a name.
-    if (listing->is_ranked
+    if (listing->way != WAY_STREAMED
             ? !listing_scan(listing, result, error)
             : !trace_catalogue(trace, error) || !event_filter_verify(&listing->filter, error))
         return false;
     result->title = "Events";
     columns_add(listing, result);
+    if (listing->way == WAY_PAGED)
+        return pages_give(listing, result, error);
     result->stream_rows = stream_rows;
     return top == 0 || top > HELD_ROWS_LIMIT || result_collect(result, error);
 }

@@ -10,7 +10,14 @@ void event_ranking_deinit(struct event_ranking *ranking)
     arena_deinit(&ranking->copies);
 }
 
-static int compare_keys(const struct event_ranking *ranking, struct value a, struct value b)
+struct value event_ranking_key(struct value value)
+{
+    return value.kind == VALUE_LIST ? integer_value(value.group->count)
+           : value_has_order(value) ? value
+                                    : UNDEFINED;
+}
+
+int event_ranking_compare(const struct event_ranking *ranking, struct value a, struct value b)
 {
     bool has_a = a.kind != VALUE_UNDEFINED, has_b = b.kind != VALUE_UNDEFINED;
     if (!has_a || !has_b)
@@ -24,7 +31,7 @@ static int compare_keys(const struct event_ranking *ranking, struct value a, str
 static int compare_ranks(const void *left, const void *right, void *ranking)
 {
     const struct ranked_event *a = left, *b = right;
-    return compare_keys(ranking, a->key, b->key) ?: compare_values(a->event.time_ns, b->event.time_ns) ?: compare_values(a->sequence, b->sequence);
+    return event_ranking_compare(ranking, a->key, b->key) ?: compare_values(a->event.time_ns, b->event.time_ns) ?: compare_values(a->sequence, b->sequence);
 }
 
 static void keep(struct ranked_event *ranked, struct arena *arena)
@@ -55,10 +62,7 @@ void event_ranking_settle(struct event_ranking *ranking)
 
 void event_ranking_offer(struct event_ranking *ranking, const struct event *event, struct value key)
 {
-    if (key.kind == VALUE_LIST)
-        key = integer_value(key.group->count);
-    struct ranked_event ranked = {value_has_order(key) ? key : UNDEFINED, ranking->offered_count++,
-                                  *event};
+    struct ranked_event ranked = {event_ranking_key(key), ranking->offered_count++, *event};
     if (ranking->is_full &&
         compare_ranks(&ranked, &ranking->events.items[ranking->limit - 1], ranking) > 0)
         return;

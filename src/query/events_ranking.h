@@ -23,6 +23,12 @@ struct event_ranking {
 
 void event_ranking_deinit(struct event_ranking *ranking);
 
+// What a value is ranked by: a list by its length, and UNDEFINED if it has no order.
+struct value event_ranking_key(struct value value);
+
+// Of two such keys, as qsort wants it.
+int event_ranking_compare(const struct event_ranking *ranking, struct value a, struct value b);
+
 // Copies the event and the key if they may be among the first.
 void event_ranking_offer(struct event_ranking *ranking, const struct event *event,
                          struct value key);

@@ -1,9 +1,13 @@
 // How many events of each kind a trace holds.
 #include "query/events_answers.h"
 
+#include "query/events_kinds.h"
+#include "query/events_times.h"
+
 struct kind_row {
     const struct event_type *type;
     uint64_t count;
+    const char *pattern;
 };
 
 // Threads have no names until the scan ends, so each is counted apart and chosen afterwards.
@@ -20,10 +24,9 @@ struct counter {
 };
 
 static const struct column columns[] = {
-    {"provider", "Provider", COLUMN_TEXT},
-    {"id", "Id", COLUMN_ID, 1},
-    {"name", "Event", COLUMN_TEXT},
-    {"count", "Count", COLUMN_COUNT},
+    {"provider", "Provider", COLUMN_TEXT}, {"id", "Id", COLUMN_ID, 1},
+    {"name", "Event", COLUMN_TEXT},        {"count", "Count", COLUMN_COUNT},
+    {"pattern", NULL, COLUMN_TEXT},
 };
 
 static void read_row(const void *state, size_t index, struct value *values)
@@ -32,7 +35,8 @@ static void read_row(const void *state, size_t index, struct value *values)
     *values++ = text_value(row->type->provider);
     *values++ = integer_value(row->type->id);
     *values++ = text_value(row->type->name);
-    *values = integer_value(row->count);
+    *values++ = integer_value(row->count);
+    *values = text_value(row->pattern);
 }
 
 static void count_event(void *state, const struct event *event)
@@ -54,6 +58,23 @@ static event_handler *subscribe(void *state, const struct event_type *type)
     return event_filter_bind(((struct counter *)state)->filter, type) ? count_event : NULL;
 }
 
+// A memo's census saves the scan, unless the events' content decides.
+static bool count_threads(const struct query *query, struct trace *trace, struct result *result,
+                          struct counter *counter, GError **error)
+{
+    if (!query->memo || event_filter_reads_events(counter->filter))
+        return trace_scan(trace, &(struct event_subscriber){subscribe, counter}, error);
+    const struct event_census *census = query_recall_census(query, trace, result, error);
+    for (size_t i = 0, first = 0; census && i < census->lists.count; i++) {
+        const struct event_times *list = &census->lists.items[i];
+        vector_push(
+            &counter->counts,
+            (struct thread_count){list->type, list->thread,
+                                  event_times_within(list, counter->filter->range, &first)});
+    }
+    return census != NULL;
+}
+
 // Gives a row for each event type.
 static bool count_types(const struct query *query, struct trace *trace, struct result *result,
                         struct event_filter *filter, struct kind_row **rows, GError **error)
@@ -63,20 +84,21 @@ static bool count_types(const struct query *query, struct trace *trace, struct r
                        event_filter_reads_events(filter);
     struct counter counter = {filter};
     const bool *selected = NULL;
-    bool is_counted =
-        (is_filtered ? trace_scan(trace, &(struct event_subscriber){subscribe, &counter}, error)
-                     : trace_catalogue(trace, error)) &&
-        query_threads(query, trace, result, &selected, error);
+    bool is_counted = (is_filtered ? count_threads(query, trace, result, &counter, error)
+                                   : trace_catalogue(trace, error)) &&
+                      query_threads(query, trace, result, &selected, error);
 
     *rows = arena_new(&result->arena, struct kind_row, trace->event_types.count);
+    g_autofree bool *is_named = event_filter_bind_all(filter);
+    const char **patterns = event_kind_patterns(trace, &result->arena);
     for (size_t i = 0; i < trace->event_types.count; i++) {
         const struct event_type *type = trace->event_types.items[i];
-        (*rows)[i] = (struct kind_row){
-            type, !is_filtered && event_filter_bind(filter, type) ? type->count : 0};
+        (*rows)[i] =
+            (struct kind_row){type, !is_filtered && is_named[i] ? type->count : 0, patterns[i]};
     }
     for (size_t i = 0; is_counted && i < counter.counts.count; i++) {
         struct thread_count part = counter.counts.items[i];
-        if (!selected || selected[part.thread])
+        if (is_named[part.type] && (!selected || selected[part.thread]))
             (*rows)[part.type].count += part.count;
     }
     id_map_deinit(&counter.index_by_type_and_thread);
@@ -84,28 +106,17 @@ static bool count_types(const struct query *query, struct trace *trace, struct r
     return is_counted;
 }
 
-// A runtime numbers self-describing events as they come, so in two processes one id can stand for
-// different events.
-static const char *declared_name(const struct event_type *type)
-{
-    return type->identity.schema ? "" : type->name;
-}
-
-static int compare_kinds(const struct kind_row *a, const struct kind_row *b)
-{
-    return strcmp(a->type->provider, b->type->provider) ?: compare_values(a->type->id, b->type->id) ?: strcmp(declared_name(a->type), declared_name(b->type));
-}
-
 static int compare_newest_first(const void *left, const void *right)
 {
     const struct kind_row *a = left, *b = right;
-    return compare_kinds(a, b) ?: compare_values(b->type->version, a->type->version);
+    return event_kind_compare(a->type, b->type)
+               ?: compare_values(b->type->version, a->type->version);
 }
 
 static int compare_most_first(const void *left, const void *right)
 {
     const struct kind_row *a = left, *b = right;
-    return compare_values(b->count, a->count) ?: compare_kinds(a, b);
+    return compare_values(b->count, a->count) ?: event_kind_compare(a->type, b->type);
 }
 
 // Leaves one row for each kind that has events, and gives their number.
@@ -114,7 +125,7 @@ static size_t merge_versions(struct kind_row *rows, size_t count)
     qsort(rows, count, sizeof *rows, compare_newest_first);
     size_t merged = 0;
     for (size_t i = 0; i < count; i++) {
-        if (merged > 0 && compare_kinds(&rows[merged - 1], &rows[i]) == 0)
+        if (merged > 0 && event_kind_compare(rows[merged - 1].type, rows[i].type) == 0)
             rows[merged - 1].count += rows[i].count;
         else if (rows[i].count > 0)
             rows[merged++] = rows[i];

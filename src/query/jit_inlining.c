@@ -20,30 +20,35 @@ static const struct column reason_columns[] = {
     {"name", "Reason", COLUMN_TEXT},
 };
 
-static void log_free(void *log)
+static void log_free(void *value)
 {
-    inlining_log_deinit(log);
+    inlining_log_deinit(value);
+    g_free(value);
 }
 
-static bool decisions_select(struct inlining_log *log, const struct selection *selection,
-                             const char *method, GError **error)
+static bool log_build(const void *input G_GNUC_UNUSED, struct trace *trace, void **value,
+                      size_t *size_bytes, GError **error)
+{
+    struct inlining_log *log = *value = g_new0(struct inlining_log, 1);
+    g_auto(scan) pass = {trace};
+    inlining_log_add_to(log, &pass);
+    bool is_read = scan_run(&pass, error);
+    *size_bytes = log->decisions.count * sizeof *log->decisions.items;
+    return is_read;
+}
+
+// Sets a flag for each of the log's texts.
+static bool methods_match(const struct inlining_log *log, const char *method, bool *matches,
+                          GError **error)
 {
     g_autoptr(pattern) wanted = NULL;
     if (method && !pattern_new(method, &wanted, error))
         return false;
-    g_autofree bool *matches = g_new0(bool, log->texts.values.count + 1);
-    for (uint32_t i = 0; wanted && i < log->texts.values.count; i++) {
-        if (!pattern_match(wanted, interned_text(&log->texts, i), &matches[i], error))
+    for (uint32_t i = 0; i < log->texts.values.count; i++) {
+        matches[i] = true;
+        if (wanted && !pattern_match(wanted, interned_text(&log->texts, i), &matches[i], error))
             return false;
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < log->decisions.count; i++) {
-        struct inlining each = log->decisions.items[i];
-        if (selection_touches(selection, each.thread, each.time_ns, each.time_ns) &&
-            (!wanted || matches[each.method] || matches[each.inlinee]))
-            log->decisions.items[kept++] = each;
-    }
-    log->decisions.count = kept;
     return true;
 }
 
@@ -63,19 +68,18 @@ static void decision_add(struct result *result, const struct inlining *each,
 bool inlining_answer(const struct query *query, struct trace *trace, bool is_by_reason,
                      struct result *result, GError **error)
 {
-    struct inlining_log *log = result->state = arena_new(&result->arena, struct inlining_log, 1);
-    result->free_state = log_free;
-    g_auto(scan) pass = {trace};
+    static const struct memo_kind logs = {"inlining", log_build, log_free};
+    const struct inlining_log *log = query_recall(query, &logs, "", NULL, trace, result, error);
     struct selection selection;
-    inlining_log_add_to(log, &pass);
-    if (!scan_run(&pass, error) || !query_selection(query, trace, result, &selection, error))
+    if (!log || !query_selection(query, trace, result, &selection, error))
         return false;
     if (log->decisions.count == 0)
         result->quality.not_recorded =
             "This trace has no decisions on inlining. `--providers "
             "Microsoft-Windows-DotNETRuntime:0x1000:5` "
             "records them, for the methods that the JIT optimizes while it is on.";
-    if (!decisions_select(log, &selection, query_text(query, "method"), error))
+    g_autofree bool *matches = g_new0(bool, log->texts.values.count + 1);
+    if (!methods_match(log, query_text(query, "method"), matches, error))
         return false;
 
     result_add_columns(result, is_by_reason ? reason_columns : decision_columns,
@@ -83,9 +87,13 @@ bool inlining_answer(const struct query *query, struct trace *trace, bool is_by_
                                     : G_N_ELEMENTS(decision_columns));
     result->main_column = result_column(result, "name");
     g_auto(tally) reasons = {0};
-    size_t inlined = 0;
+    size_t count = 0, inlined = 0;
     for (size_t i = 0; i < log->decisions.count; i++) {
         const struct inlining *each = &log->decisions.items[i];
+        if (!selection_touches(&selection, each->thread, each->time_ns, each->time_ns) ||
+            !(matches[each->method] || matches[each->inlinee]))
+            continue;
+        count++;
         inlined += each->reason == NO_ID;
         if (!is_by_reason)
             decision_add(result, each, &log->texts, trace);
@@ -98,8 +106,7 @@ bool inlining_answer(const struct query *query, struct trace *trace, bool is_by_
 
     const struct fact facts[] = {
         {{"inlined", "Inlined", COLUMN_COUNT}, integer_value(inlined)},
-        {{"not_inlined", "Not inlined", COLUMN_COUNT},
-         integer_value(log->decisions.count - inlined)},
+        {{"not_inlined", "Not inlined", COLUMN_COUNT}, integer_value(count - inlined)},
     };
     result->title = "Inlining";
     result_add_facts(result, facts, G_N_ELEMENTS(facts), !result->quality.not_recorded);

@@ -157,26 +157,15 @@ static struct tally_row summary_add(const struct jit_log *log, bool is_recorded,
     return whole;
 }
 
-static bool answer(const struct query *query, struct jit_log *log, struct result *result,
-                   GError **error)
+// `log` holds only the selected compilations.
+static bool answer(const struct query *query, const struct jit_log *log, bool is_recorded,
+                   const struct selection *selection, struct result *result, GError **error)
 {
-    struct selection selection;
-    if (!query_selection(query, log->trace, result, &selection, error))
-        return false;
-    bool is_recorded = jit_log_is_recorded(log) && selection.has_runtime;
-    size_t kept = 0;
-    for (size_t i = 0; i < log->compilations.count; i++) {
-        struct compilation each = log->compilations.items[i];
-        if (selection_touches(&selection, each.thread, each.start_ns, each.start_ns))
-            log->compilations.items[kept++] = each;
-    }
-    log->compilations.count = kept;
-
     result->title = "JIT compilation";
     result->quality.clock = "wall-clock time";
     struct tally_row whole = summary_add(log, is_recorded, result);
     result->quality.not_recorded =
-        selection.has_runtime ? result->quality.not_recorded : NO_RUNTIME;
+        selection->has_runtime ? result->quality.not_recorded : NO_RUNTIME;
     result_add_selection(result, query);
     bool is_overview = !query_text(query, "view");
     for (enum jit_table kind = TABLE_TRIGGERS; kind <= TABLE_MODULES; kind++) {
@@ -194,17 +183,43 @@ static bool answer(const struct query *query, struct jit_log *log, struct result
     return query_arrange_rows(query, result, "ms", is_overview ? BRIEF_METHODS : BRIEF_ROWS, error);
 }
 
+static void log_free(void *value)
+{
+    jit_log_deinit(value);
+    g_free(value);
+}
+
+static bool log_build(const void *input G_GNUC_UNUSED, struct trace *trace, void **value,
+                      size_t *size_bytes, GError **error)
+{
+    struct jit_log *log = *value = g_new0(struct jit_log, 1);
+    g_auto(scan) pass = {trace};
+    jit_log_add_to(log, &pass);
+    bool is_read = scan_run(&pass, error);
+    *size_bytes = log->compilations.count * sizeof *log->compilations.items;
+    return is_read;
+}
+
 static bool run(const struct query *query, struct trace *trace, struct result *result,
                 GError **error)
 {
     double kind = query_number(query, "view", TABLE_METHODS);
     if (kind >= TABLE_INLINING)
         return inlining_answer(query, trace, kind == TABLE_REASONS, result, error);
-    g_auto(scan) pass = {trace};
-    struct jit_log log = {0};
-    jit_log_add_to(&log, &pass);
-    bool is_done = scan_run(&pass, error) && answer(query, &log, result, error);
-    jit_log_deinit(&log);
+    static const struct memo_kind logs = {"jit", log_build, log_free};
+    const struct jit_log *log = query_recall(query, &logs, "", NULL, trace, result, error);
+    struct selection selection;
+    if (!log || !query_selection(query, trace, result, &selection, error))
+        return false;
+    struct jit_log chosen = {trace};
+    for (size_t i = 0; i < log->compilations.count; i++) {
+        struct compilation each = log->compilations.items[i];
+        if (selection_touches(&selection, each.thread, each.start_ns, each.start_ns))
+            vector_push(&chosen.compilations, each);
+    }
+    bool is_done = answer(query, &chosen, jit_log_is_recorded(log) && selection.has_runtime,
+                          &selection, result, error);
+    jit_log_deinit(&chosen);
     return is_done;
 }
 

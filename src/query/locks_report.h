@@ -5,12 +5,18 @@
 #include "analysis/locks/wait_log.h"
 #include "query/common.h"
 
-struct locks_report {
-    const struct trace *trace;
-    struct selection selection;
+// What the memo keeps.
+struct locks_log {
+    struct scan scan; // only for its trace
     struct wait_log waits;
     struct stuck_threads stuck;
     struct stack_table table;
+};
+
+struct locks_report {
+    const struct trace *trace;
+    const struct locks_log *log;
+    struct selection selection;
     bool is_recorded; // for the selection
 };
 

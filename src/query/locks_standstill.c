@@ -54,7 +54,7 @@ static struct value threads_value(const struct locks_report *report, const still
             {VALUE_BOOLEAN, .integer = still->is_doubtful},
             ms_value(still->since_ns),
             ms_value(still->duration_ns),
-            stack_value(&report->table, still->stack, arena),
+            stack_value(&report->log->table, still->stack, arena),
         };
         struct value record = list.group->items[i] = record_value(arena, G_N_ELEMENTS(names));
         memcpy(record.group->items, members, sizeof members);
@@ -95,11 +95,13 @@ static void stacks_show(const struct locks_report *report, const still_list *thr
         struct value heading =
             text_value(heading_of(report->trace, &threads->items[i], &part->arena));
         stack_id stack = threads->items[i].stack;
-        for (size_t depth = 0; stack != NO_ID; stack = stack_table_caller(&report->table, stack)) {
+        for (size_t depth = 0; stack != NO_ID;
+             stack = stack_table_caller(&report->log->table, stack)) {
             bool is_cut = most_frames > 0 && ++depth > most_frames;
             result_add_row(
                 part, heading,
-                text_value(is_cut ? "…" : stack_table_leaf(&report->table, stack)->short_name));
+                text_value(is_cut ? "…"
+                                  : stack_table_leaf(&report->log->table, stack)->short_name));
             if (is_cut)
                 break;
         }
@@ -173,10 +175,10 @@ static still_list waiting_find(const struct locks_report *report, const struct d
         is_listed[blocked->wait->thread] = blocked->cycle != NO_ID;
         still_add(report, &waiting, still_of(blocked, "lock"), is_listed);
     }
-    for (size_t i = 0; i < report->waits.handles.count; i++) {
-        const struct wait *wait = &report->waits.handles.items[i];
+    for (size_t i = 0; i < report->log->waits.handles.count; i++) {
+        const struct wait *wait = &report->log->waits.handles.items[i];
         if (wait->end == WAIT_OPEN && wait->duration_ns >= STUCK_AFTER_MS * (int64_t)NS_PER_MS &&
-            stack_has_own_code(&report->table, wait->stack))
+            stack_has_own_code(&report->log->table, wait->stack))
             still_add(report, &waiting, still_of(&(struct blocked_thread){wait}, "a wait handle"),
                       is_listed);
     }
@@ -190,8 +192,8 @@ static still_list stuck_find(const struct locks_report *report, bool *is_listed,
                                          [STUCK_IN_RUNTIME] = "a lock or a native call",
                                          [STUCK_IN_WAIT] = "a wait handle or I/O"};
     still_list stuck = {0};
-    for (size_t i = 0; i < report->stuck.found.count; i++) {
-        const struct stuck_thread *each = &report->stuck.found.items[i];
+    for (size_t i = 0; i < report->log->stuck.found.count; i++) {
+        const struct stuck_thread *each = &report->log->stuck.found.items[i];
         *may_hide_cycle |= !is_listed[each->thread] && each->place != STUCK_IN_WAIT;
         still_add(report, &stuck,
                   (struct still_thread){each->thread, each->stack, each->start_ns,
@@ -203,7 +205,7 @@ static still_list stuck_find(const struct locks_report *report, bool *is_listed,
 
 static bool began_earlier(const struct locks_report *report)
 {
-    const wait_list *locks = &report->waits.locks;
+    const wait_list *locks = &report->log->waits.locks;
     return locks->count > 0 &&
            trace_process_of(report->trace, locks->items[0].thread)->start_ns == 0;
 }
@@ -214,13 +216,13 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
     size_t most_threads = query_top(query, BRIEF_THREADS);
     size_t most_frames = query_top(query, 1) > 0 ? BRIEF_FRAMES : 0;
     g_autofree bool *is_listed = g_new0(bool, report->trace->threads.count + 1);
-    struct deadlocks found = deadlocks_find(&report->waits, &report->table);
+    struct deadlocks found = deadlocks_find(&report->log->waits, &report->log->table);
     struct value cycles = cycles_add(report, &found, most_frames, is_shown, result);
     bool may_hide_cycle = false;
     still_list waiting = waiting_find(report, &found, is_listed);
     still_list stuck = stuck_find(report, is_listed, &may_hide_cycle);
 
-    bool knows_owners = report->is_recorded && !report->waits.lacks_owners;
+    bool knows_owners = report->is_recorded && !report->log->waits.lacks_owners;
     bool is_known = cycles.group->count > 0 || (knows_owners && !may_hide_cycle);
     const struct fact facts[] = {
         {{"deadlock_count", "Deadlocks", COLUMN_COUNT}, integer_value(cycles.group->count)},
@@ -240,7 +242,7 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
     if (cycles.group->count > 0 && !query->is_brief)
         result_add_note(result,
                         "Threads are deadlocked. The text and JSON formats have their stacks.");
-    if (is_shown && report->waits.handles.count == 0 && report->is_recorded)
+    if (is_shown && report->log->waits.handles.count == 0 && report->is_recorded)
         result_add_note(
             result,
             "Waits on tasks, semaphores and events were not recorded, so a program that hangs on "
@@ -251,7 +253,7 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
             result,
             "Some threads were waiting before the recording began, so the owners of their locks "
             "were not recorded. Start the program with `perfglass run` to learn them.");
-    else if (report->waits.lacks_owners)
+    else if (report->log->waits.lacks_owners)
         result_add_note(
             result,
             "Locks and their owners were not recorded: runtimes report them from .NET 8 on.");

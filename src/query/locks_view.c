@@ -71,7 +71,8 @@ static struct share share_of(const struct locks_report *report, const struct wai
 static name_id site_of(const struct locks_report *report, const struct wait *wait)
 {
     return wait->has_start
-               ? stack_table_leaf_name(&report->table, stack_wait_site(&report->table, wait->stack))
+               ? stack_table_leaf_name(&report->log->table,
+                                       stack_wait_site(&report->log->table, wait->stack))
                : NO_ID;
 }
 
@@ -91,11 +92,12 @@ static void row_add(const struct locks_report *report, enum locks_table kind,
                     int64_t whole_ns, struct result *table)
 {
     const struct trace *trace = report->trace;
-    const struct wait *wait = &report->waits.locks.items[row->longest];
+    const struct wait *wait = &report->log->waits.locks.items[row->longest];
     const struct thread *thread = &trace->threads.items[wait->thread];
     struct value id = wait->lock ? (struct value){VALUE_HEX, .integer = wait->lock} : NOT_RECORDED;
-    const char *name = wait->has_start ? report->table.names.items[site_of(report, wait)].short_name
-                                       : "START (not recorded)";
+    const char *name = wait->has_start
+                           ? report->log->table.names.items[site_of(report, wait)].short_name
+                           : "START (not recorded)";
     if (kind == TABLE_THREADS) {
         id = integer_value(thread->tid);
         name = thread->name;
@@ -133,8 +135,8 @@ static void totals_fill(const struct locks_report *report, enum locks_table kind
     result_add_columns(table, columns, G_N_ELEMENTS(columns) - !tables[kind].id.name);
     table->main_column = result_column(table, "name");
     g_auto(tally) sums = {0};
-    for (size_t i = 0; i < report->waits.locks.count; i++) {
-        const struct wait *wait = &report->waits.locks.items[i];
+    for (size_t i = 0; i < report->log->waits.locks.count; i++) {
+        const struct wait *wait = &report->log->waits.locks.items[i];
         struct share share = share_of(report, wait);
         if (share.is_selected)
             tally_add(&sums, key_of(report, kind, wait), i, share.ns)->sums[0] += share.is_counted;
@@ -163,8 +165,8 @@ static bool intervals_fill(const struct query *query, const struct locks_report 
     result_add_columns(table, columns, G_N_ELEMENTS(columns));
     g_autofree int64_t *wait_ns = g_new0(int64_t, intervals.count + 1);
     g_autofree uint64_t *counts = g_new0(uint64_t, intervals.count + 1);
-    for (size_t i = 0; intervals.count > 0 && i < report->waits.locks.count; i++) {
-        const struct wait *wait = &report->waits.locks.items[i];
+    for (size_t i = 0; intervals.count > 0 && i < report->log->waits.locks.count; i++) {
+        const struct wait *wait = &report->log->waits.locks.items[i];
         struct share share = share_of(report, wait);
         counts[intervals_index(&intervals, wait->start_ns)] += share.is_counted;
         if (share.is_selected)
@@ -184,8 +186,8 @@ static int64_t summary_add(const struct locks_report *report, struct result *res
 {
     uint64_t count = 0;
     int64_t whole_ns = 0, longest_ns = 0;
-    for (size_t i = 0; i < report->waits.locks.count; i++) {
-        struct share share = share_of(report, &report->waits.locks.items[i]);
+    for (size_t i = 0; i < report->log->waits.locks.count; i++) {
+        struct share share = share_of(report, &report->log->waits.locks.items[i]);
         count += share.is_counted;
         whole_ns += share.ns;
         longest_ns = MAX(longest_ns, share.ns);
@@ -199,36 +201,49 @@ static int64_t summary_add(const struct locks_report *report, struct result *res
     if (!report->is_recorded)
         result->quality.not_recorded =
             report->selection.has_runtime ? NO_CONTENTION_EVENTS : NO_RUNTIME;
-    result_add_note(result, wait_list_remark(&report->waits.locks, &result->arena));
+    result_add_note(result, wait_list_remark(&report->log->waits.locks, &result->arena));
     return whole_ns;
 }
 
-static void report_free(void *state)
+static void log_free(void *value)
 {
-    struct locks_report *report = state;
-    wait_log_deinit(&report->waits);
-    stuck_threads_deinit(&report->stuck);
-    stack_table_deinit(&report->table);
+    struct locks_log *log = value;
+    wait_log_deinit(&log->waits);
+    stuck_threads_deinit(&log->stuck);
+    stack_table_deinit(&log->table);
+    g_free(log);
+}
+
+static bool log_build(const void *input G_GNUC_UNUSED, struct trace *trace, void **value,
+                      size_t *size_bytes, GError **error)
+{
+    struct locks_log *log = *value = g_new(struct locks_log, 1);
+    *log = (struct locks_log){{trace}};
+    wait_log_add_to(&log->waits, &log->scan);
+    stuck_threads_add_to(&log->stuck, &log->scan);
+    bool is_read = scan_run(&log->scan, error);
+    if (is_read) {
+        g_autoptr(stack_namer) namer =
+            stack_namer_new(&log->scan.stacks, trace, ROOTS_TRUSTED, &log->table);
+        wait_log_finish(&log->waits, namer, &log->table);
+        stuck_threads_finish(&log->stuck, namer, &log->table);
+    }
+    scan_deinit(&log->scan);
+    *size_bytes = (log->waits.locks.count + log->waits.handles.count) * sizeof(struct wait) +
+                  log->table.stacks.count * sizeof *log->table.stacks.items;
+    return is_read;
 }
 
 static bool run(const struct query *query, struct trace *trace, struct result *result,
                 GError **error)
 {
-    struct locks_report *report = result->state = arena_new(&result->arena, struct locks_report, 1);
-    result->free_state = report_free;
+    static const struct memo_kind logs = {"locks", log_build, log_free};
+    struct locks_report *report = arena_new(&result->arena, struct locks_report, 1);
     report->trace = trace;
-    g_auto(scan) pass = {trace};
-    wait_log_add_to(&report->waits, &pass);
-    stuck_threads_add_to(&report->stuck, &pass);
-    if (!scan_run(&pass, error) ||
-        !query_selection(query, trace, result, &report->selection, error))
+    report->log = query_recall(query, &logs, "", NULL, trace, result, error);
+    if (!report->log || !query_selection(query, trace, result, &report->selection, error))
         return false;
-    g_autoptr(stack_namer) namer =
-        stack_namer_new(&pass.stacks, trace, ROOTS_TRUSTED, &report->table);
-    wait_log_finish(&report->waits, namer, &report->table);
-    stuck_threads_finish(&report->stuck, namer, &report->table);
-
-    report->is_recorded = wait_log_has_locks(&report->waits) && report->selection.has_runtime;
+    report->is_recorded = wait_log_has_locks(&report->log->waits) && report->selection.has_runtime;
 
     bool is_overview = !query_text(query, "view") && !query_text(query, "interval");
     enum locks_table kind =

@@ -52,11 +52,15 @@ bool name_pattern_matches(struct name_pattern *pattern, const struct event_type 
     g_autoptr(GString) method = g_string_new(type->name);
     g_string_replace(method, "/", "", 0);
     g_autofree char *numbered = g_strdup_printf("EventID(%u)", type->id);
-    bool asks_for_id = strcasestr(pattern->text, "EventID(") != NULL;
+    g_autofree char *both = g_strconcat(type->name, "/", numbered, NULL);
+    bool asks_for_id =
+        strcasestr(pattern->text, pattern->is_regex ? "EventID\\(" : "EventID(") != NULL;
     return spelling_matches(pattern, type->provider, type->name, error) ||
            (!strpbrk(pattern->text, "*%") && !pattern->is_regex &&
             spelling_matches(pattern, type->provider, method->str, error)) ||
-           (asks_for_id && spelling_matches(pattern, type->provider, numbered, error));
+           (asks_for_id && spelling_matches(pattern, type->provider, numbered, error)) ||
+           (asks_for_id && pattern->is_regex &&
+            spelling_matches(pattern, type->provider, both, error));
 }
 
 bool name_pattern_is_known(struct name_pattern *pattern, GError **error)
