@@ -32,6 +32,11 @@ static void entry_deinit(void *pointer)
     g_free(entry->key);
 }
 
+struct memo_entry *memo_entry_acquire(struct memo_entry *entry)
+{
+    return g_atomic_rc_box_acquire(entry);
+}
+
 void memo_entry_release(struct memo_entry *entry)
 {
     if (entry)

@@ -31,5 +31,6 @@ bool memo_recall(struct memo *memo, const struct memo_kind *kind, const char *ke
 void *memo_entry_value(const struct memo_entry *entry);
 size_t memo_entry_size_bytes(const struct memo_entry *entry);
 
+struct memo_entry *memo_entry_acquire(struct memo_entry *entry);
 void memo_entry_release(struct memo_entry *entry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(memo_entry, memo_entry_release)

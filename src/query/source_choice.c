@@ -83,20 +83,25 @@ static bool source_build(const void *input, struct trace *trace, void **value, s
     return trace_catalogue(trace, error);
 }
 
+char *query_source_key(const struct query *query, const struct source_kind *kind)
+{
+    static const char *const names[] = {"lock",  "request", "activity", "event",
+                                        "where", "text",    NULL};
+    g_autofree char *chosen = query_key(query, names);
+    return g_strconcat(kind->name, " ", chosen, NULL);
+}
+
 const struct stack_source *query_recall_source(const struct query *query,
                                                const struct source_kind *kind, struct trace *trace,
                                                struct result *result, GError **error)
 {
     static const struct memo_kind sources = {"source", source_build,
                                              (GDestroyNotify)stack_source_free};
-    static const char *const names[] = {"lock",  "request", "activity", "event",
-                                        "where", "text",    NULL};
     struct event_selection events = query_event_selection(query, &result->arena);
     struct source_order order = {kind,
                                  {&events, lock_of(query), query_text(query, "activity"),
                                   (uint64_t)query_number(query, "request", 0)}};
-    g_autofree char *chosen = query_key(query, names);
-    g_autofree char *key = g_strconcat(kind->name, " ", chosen, NULL);
+    g_autofree char *key = query_source_key(query, kind);
     return query_recall(query, &sources, key, &order, trace, result, error);
 }
 

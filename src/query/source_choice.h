@@ -18,6 +18,9 @@ const struct source_kind *query_source(const struct query *query);
 
 bool query_check_source(const struct query *query, GError **error);
 
+// Tells the query's source of this kind from any other, in a memo. The caller frees it.
+char *query_source_key(const struct query *query, const struct source_kind *kind);
+
 // The source of this kind, with the options that the query sets, from the query's memo. The result
 // holds it, and the trace is then catalogued. NULL on failure.
 const struct stack_source *query_recall_source(const struct query *query,

@@ -17,8 +17,8 @@ struct search {
 
 static void find_names(struct search *search, bool (*fits)(const char *text, const char *name))
 {
-    for (size_t i = 0; i < search->names.row_count; i++) {
-        label_id label = search->names.rows[i].label;
+    for (size_t i = 0; i < search->names.rows.count; i++) {
+        label_id label = stack_view_label(&search->names, i);
         if (fits(search->text, search->labels[label].text))
             vector_push(&search->found, label);
     }
@@ -34,8 +34,8 @@ static bool find_by_pattern(struct search *search, GError **error)
     g_autoptr(pattern) wanted = NULL;
     if (!pattern_new(search->text, &wanted, error))
         return false;
-    for (size_t i = 0; i < search->names.row_count; i++) {
-        label_id label = search->names.rows[i].label;
+    for (size_t i = 0; i < search->names.rows.count; i++) {
+        label_id label = stack_view_label(&search->names, i);
         bool is_match = false;
         if (!pattern_match(wanted, search->labels[label].text, &is_match, error))
             return false;
@@ -97,12 +97,13 @@ static void note_others(const struct search *search, label_id taken, struct resu
     result_add_note(result, g_string_append_c(note, '.')->str);
 }
 
-bool stack_focus_find(struct stack_profile *profile, const char *text, struct result *result,
+bool stack_focus_find(const struct stack_profile *profile, const char *text, struct result *result,
                       label_id *focus, GError **error)
 {
-    struct search search = {.labels = profile->rules.labels.items, .text = text};
-    struct stack_view_options by_name = {.order = ORDER_INCLUSIVE, .omits_when = true};
-    if (!stack_view_init(&search.names, profile, &by_name, error))
+    struct search search = {.labels = profile->rules->labels.items, .text = text};
+    g_autoptr(draft) by_name = draft_new(profile, (struct draft_plan){VIEW_BY_NAME});
+    if (!stack_view_init(&search.names, by_name, &(struct stack_view_options){ORDER_INCLUSIVE},
+                         error))
         return false;
     find_names(&search, is_same);
     if (search.found.count == 0 && is_same(text, search.labels[LABEL_ROOT].text))
@@ -111,11 +112,8 @@ bool stack_focus_find(struct stack_profile *profile, const char *text, struct re
         find_names(&search, short_name_stands_for);
 
     bool is_found = search.found.count > 0 || find_by_pattern(&search, error);
-    if (is_found && search.found.count == 0)
-        is_found = fail_with(error, "no name in the selected samples matches --focus '%s'", text);
-    if (is_found)
-        *focus = likeliest(&search);
-    if (is_found && search.found.count > 1)
+    *focus = search.found.count > 0 ? likeliest(&search) : NO_ID;
+    if (is_found && result && search.found.count > 1)
         note_others(&search, *focus, result);
     stack_view_deinit(&search.names);
     vector_deinit(&search.found);

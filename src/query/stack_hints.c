@@ -12,15 +12,12 @@ enum {
 static void processes_note(const struct trace *trace, const struct stack_profile *profile,
                            struct result *result)
 {
-    const struct stack_source *source = profile->source;
     g_autofree double *percents = g_new0(double, trace->processes.count);
-    for (size_t i = 0; i < source->samples.count; i++) {
-        const struct sample *sample = &source->samples.items[i];
-        struct clipped_sample part;
-        if (profile->group_of_sample[i] != NO_ID &&
-            time_range_clip(profile->filter->range, source, sample, &part))
-            percents[trace->threads.items[sample->thread].process] +=
-                100 * part.metric / profile->totals.amount.metric;
+    for (size_t i = 0; i < profile->groups.count; i++) {
+        const struct sample_group *group = &profile->groups.items[i];
+        thread_id thread = profile->index->sites[group->site].thread;
+        percents[trace->threads.items[thread].process] +=
+            100 * group->totals->amount.metric / profile->totals.amount.metric;
     }
     g_autoptr(GString) text = g_string_new(NULL);
     size_t listed = 0;

@@ -14,7 +14,7 @@ static bool *find_used_paths(const struct stack_profile *profile)
 void draft_callees(struct draft *draft)
 {
     const struct stack_profile *profile = draft->profile;
-    label_id focus = draft->options->focus;
+    label_id focus = draft->focus;
     row_id top = draft_row(draft, NO_ID, focus);
 
     // A callee that only leads back to the focus keeps an empty row, which shows the recursion.
@@ -33,9 +33,8 @@ void draft_callees(struct draft *draft)
     for (size_t i = 0; i < profile->groups.count; i++) {
         const struct sample_group *group = &profile->groups.items[i];
         row_id row = row_of_path[group->path];
-        if (row != NO_ID) {
+        draft->row_of_group[i] = row;
+        if (row != NO_ID)
             draft_charge(draft, row, group, 1);
-            ledger_enter(&draft->ledger, row, i, 1);
-        }
     }
 }

@@ -16,7 +16,7 @@ struct path_summary {
 static struct path_summary summarise(struct draft *draft, struct path_summary above,
                                      struct path_node node)
 {
-    label_id focus = draft->options->focus;
+    label_id focus = draft->focus;
     label_id caller = node.parent == NO_ID ? NO_ID : draft->profile->paths.items[node.parent].label;
     struct ledger *ledger = &draft->ledger;
     struct path_summary path = above;
@@ -48,7 +48,7 @@ static void enter_group(struct draft *draft, size_t index, struct path_summary p
     struct path_node leaf = paths[group->path];
     path_id parent = leaf.parent == PATH_JUNCTION ? group->root : leaf.parent;
     label_id caller = parent == NO_ID ? NO_ID : paths[parent].label;
-    label_id focus = draft->options->focus;
+    label_id focus = draft->focus;
     if (leaf.label == focus)
         draft_charge(draft, FOCUS_ROW, group, path.occurrences);
     if (leaf.label == focus && caller != NO_ID)
@@ -60,7 +60,7 @@ static void enter_group(struct draft *draft, size_t index, struct path_summary p
 void draft_caller_callee(struct draft *draft)
 {
     const struct stack_profile *profile = draft->profile;
-    draft_row(draft, ROLE_FOCUS, draft->options->focus);
+    draft_row(draft, ROLE_FOCUS, draft->focus);
     g_autofree struct path_summary *summaries = g_new(struct path_summary, profile->paths.count);
     for (path_id path = 0; path < profile->paths.count; path++) {
         struct path_node node = profile->paths.items[path];

@@ -2,12 +2,10 @@
 
 struct stack_filter *stack_filter_new(void)
 {
-    struct stack_filter *filter = g_new0(struct stack_filter, 1);
-    filter->range = OPEN_RANGE;
-    return filter;
+    return g_new0(struct stack_filter, 1);
 }
 
-static void pattern_list_deinit(pattern_list *patterns)
+void pattern_list_deinit(pattern_list *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++)
         pattern_free(patterns->items[i]);
@@ -39,6 +37,16 @@ bool pattern_list_add(pattern_list *patterns, const char *list, GError **error)
         if (!pattern_new(*entry, &made, error))
             return false;
         vector_push(patterns, made);
+    }
+    return true;
+}
+
+bool pattern_list_match(const pattern_list *patterns, const char *text, bool *is_match,
+                        GError **error)
+{
+    for (size_t i = 0; i < patterns->count && !*is_match; i++) {
+        if (!pattern_match(patterns->items[i], text, is_match, error))
+            return false;
     }
     return true;
 }

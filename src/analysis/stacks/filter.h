@@ -1,9 +1,9 @@
-// What a user asks of the stack engine before any view: which samples, and how to simplify their
-// stacks. It needs no trace, so bad patterns are refused before one is read.
+// The patterns that choose samples and simplify their stacks. They need no trace, so bad ones are
+// refused before it is read.
 #pragma once
 
 #include "analysis/stacks/pattern.h"
-#include "analysis/stacks/time_range.h"
+#include "base/vector.h"
 
 enum rule_scope {
     SCOPE_ALL,
@@ -23,9 +23,6 @@ typedef VECTOR(struct pattern *) pattern_list;
 struct stack_filter {
     VECTOR(struct group_rule) groups;
     pattern_list folds, includes, excludes;
-    double fold_percent;
-    struct time_range range;
-    const bool *threads; // borrowed: a flag for each thread, or NULL for all
 };
 
 typedef struct stack_filter stack_filter;
@@ -39,6 +36,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(stack_filter, stack_filter_free)
 bool stack_filter_add_groups(struct stack_filter *filter, const char *list, enum rule_scope scope,
                              GError **error);
 bool pattern_list_add(pattern_list *patterns, const char *list, GError **error);
+void pattern_list_deinit(pattern_list *patterns);
+
+// Sets `is_match` if any of the patterns matches, and never clears it.
+bool pattern_list_match(const pattern_list *patterns, const char *text, bool *is_match,
+                        GError **error);
 
 struct group_preset {
     const char *name;

@@ -4,4 +4,4 @@
 #include "analysis/stacks/profile.h"
 
 // Moves the groups of a joined profile to the nodes that remain.
-void fold_small_paths(struct stack_profile *profile);
+void fold_small_paths(struct stack_profile *profile, double percent);

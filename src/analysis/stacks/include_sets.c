@@ -9,6 +9,13 @@ void include_sets_init(struct include_sets *sets, size_t pattern_count)
     sets->full = include_set_of(sets, is_member);
 }
 
+void include_sets_init_copy(struct include_sets *sets, const struct include_sets *original)
+{
+    *sets = (struct include_sets){original->pattern_count, original->full};
+    for (size_t i = 0; i < original->members.values.count; i++)
+        intern_bytes(&sets->members, original->members.values.items[i]);
+}
+
 void include_sets_deinit(struct include_sets *sets)
 {
     intern_table_deinit(&sets->members);

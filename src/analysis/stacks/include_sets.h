@@ -18,6 +18,9 @@ struct include_sets {
 };
 
 void include_sets_init(struct include_sets *sets, size_t pattern_count);
+
+// The copy gives the same sets the same ids.
+void include_sets_init_copy(struct include_sets *sets, const struct include_sets *original);
 void include_sets_deinit(struct include_sets *sets);
 
 include_set include_set_of(struct include_sets *sets, const bool *is_member);

@@ -37,7 +37,7 @@ void ledger_init_by_name(struct ledger *ledger, const struct stack_profile *prof
             ledger_enter(ledger, group->root, i, 1);
     }
     ledger->counts_once = true;
-    ledger_seal(ledger, &profile->paths, profile->rules.labels.count);
+    ledger_seal(ledger, &profile->paths, profile->rules->labels.count);
 }
 
 struct ledger_walk ledger_walk_start(const struct ledger *ledger)
@@ -55,7 +55,7 @@ static struct totals totals_entered_at(const struct ledger *ledger,
     struct totals sum = NO_TOTALS;
     for (uint32_t i = ledger->links[node].first_entry; i != NO_ID;) {
         const struct ledger_entry *entry = &ledger->entries.items[i];
-        totals_add(&sum, &profile->groups.items[entry->group].totals, 1.0 / entry->divisor);
+        totals_add(&sum, profile->groups.items[entry->group].totals, 1.0 / entry->divisor);
         i = entry->next;
     }
     return sum;

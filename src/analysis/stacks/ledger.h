@@ -1,7 +1,7 @@
-// Says which rows of a view each sample counts in, in space that is linear in the profile.
+// Says which rows of a list each sample counts in, in space that is linear in the profile.
 //
 // A ledger is a forest whose nodes name rows. A group of samples is entered at a node, and counts
-// in the rows from there up to the top. The views differ only in the ledger that they build: the
+// in the rows from there up to the top. The lists differ only in the ledger that they build: the
 // inclusive columns and When are computed from any ledger alike.
 #pragma once
 

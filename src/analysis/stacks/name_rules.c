@@ -1,5 +1,8 @@
 #include "analysis/stacks/name_rules.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 struct rule_maker {
     struct name_rules *rules;
     const struct stack_filter *filter;
@@ -7,13 +10,31 @@ struct rule_maker {
     bool *is_included; // by include pattern
 };
 
-static label_id add_label(struct name_rules *rules, const char *text, enum frame_kind kind)
+// WKS and SVR are the namespaces of the workstation and the server collector.
+static bool is_gc(const struct frame_name *name)
 {
-    label_id label = intern_text(&rules->label_texts, text);
-    if (label == rules->labels.count)
+    static const char *const collectors[] = {"WKS::", "SVR::", NULL};
+    const char *text = name->short_name;
+    if (name->kind == FRAME_LABEL)
+        return g_str_has_prefix(text, "GC") && strchr(" _", text[2]);
+    return name->kind == FRAME_NATIVE &&
+           (frame_name_is_in(name, collectors) || g_str_has_prefix(text, "libclrgc") ||
+            g_str_has_prefix(text, "clrgc"));
+}
+
+static label_id add_label(struct name_rules *rules, const char *text, enum frame_kind kind,
+                          const struct frame_name *name)
+{
+    label_id id = intern_text(&rules->label_texts, text);
+    struct bytes kept = rules->label_texts.values.items[id];
+    if (id == rules->labels.count)
         vector_push(&rules->labels,
-                    (struct label){interned_text(&rules->label_texts, label), kind});
-    return label;
+                    (struct label){(const char *)kept.data, XXH3_64bits(kept.data, kept.size), kind,
+                                   .is_gc = true});
+    struct label *label = &rules->labels.items[id];
+    label->is_mixed |= label->kind != kind;
+    label->is_gc &= is_gc(name);
+    return id;
 }
 
 static bool is_code(const struct frame_name *name)
@@ -51,16 +72,6 @@ static bool find_group(struct rule_maker *maker, const struct frame_name *name, 
     return true;
 }
 
-static bool match_any(const pattern_list *patterns, const char *text, bool *is_match,
-                      GError **error)
-{
-    for (size_t i = 0; i < patterns->count && !*is_match; i++) {
-        if (!pattern_match(patterns->items[i], text, is_match, error))
-            return false;
-    }
-    return true;
-}
-
 static bool match_lists(struct rule_maker *maker, const char *text, struct name_rule *rule,
                         GError **error)
 {
@@ -71,8 +82,8 @@ static bool match_lists(struct rule_maker *maker, const char *text, struct name_
     }
     if (filter->includes.count > 0)
         rule->includes = include_set_of(&maker->rules->include_sets, maker->is_included);
-    return match_any(&filter->excludes, text, &rule->is_excluded, error) &&
-           match_any(&filter->folds, text, &rule->is_folded, error);
+    return pattern_list_match(&filter->excludes, text, &rule->is_excluded, error) &&
+           pattern_list_match(&filter->folds, text, &rule->is_folded, error);
 }
 
 static bool make_rule(struct rule_maker *maker, const struct frame_name *name,
@@ -84,6 +95,7 @@ static bool make_rule(struct rule_maker *maker, const struct frame_name *name,
     if (!find_group(maker, name, &is_entry, error))
         return false;
     *rule = (struct name_rule){
+        .is_grouped = group->len > 0,
         .is_broken = name->kind == FRAME_BROKEN,
         .is_code = is_code(name),
         .is_unnamed = name->is_unnamed,
@@ -92,45 +104,81 @@ static bool make_rule(struct rule_maker *maker, const struct frame_name *name,
         g_string_assign(group, name->short_name);
     if (group->len == 0) {
         // An async method resumes itself from many places.
-        rule->label = add_label(rules, name->short_name, name->kind);
+        rule->label = add_label(rules, name->short_name, name->kind, name);
         rule->group = strstr(name->short_name, ".MoveNext()") ? rule->label : NO_ID;
         return match_lists(maker, name->long_name, rule, error);
     }
     enum frame_kind kind = rule->is_broken ? FRAME_LABEL : name->kind;
-    rule->label = rule->group = add_label(rules, group->str, kind);
+    rule->label = rule->group = add_label(rules, group->str, kind, name);
     if (is_entry) {
         g_string_append(g_string_append(g_string_append(group, " <<"), name->short_name), ">>");
-        rule->label = add_label(rules, group->str, kind);
+        rule->label = add_label(rules, group->str, kind, name);
     }
     return match_lists(maker, group->str, rule, error);
 }
 
-bool name_rules_init(struct name_rules *rules, const struct stack_table *table,
-                     const struct stack_filter *filter, GError **error)
+bool name_rules_new(const struct stack_table *table, const struct stack_filter *filter,
+                    struct watch *watch, struct name_rules **result, GError **error)
 {
-    *rules = (struct name_rules){.by_name = g_new(struct name_rule, table->names.count)};
+    g_autoptr(name_rules) rules = g_new0(struct name_rules, 1);
+    rules->by_name = g_new(struct name_rule, table->names.count);
     include_sets_init(&rules->include_sets, filter->includes.count);
     id_map_reserve(&rules->label_texts.by_hash, table->names.count);
 
     // No name is interned under this key, since none holds a NUL.
     intern_bytes(&rules->label_texts, (struct bytes){(const uint8_t *)"", 1});
-    vector_push(&rules->labels, (struct label){"ROOT", FRAME_LABEL});
+    vector_push(&rules->labels, (struct label){"ROOT", .kind = FRAME_LABEL});
 
     g_autoptr(GString) group = g_string_new(NULL);
     g_autoptr(GString) scratch = g_string_new(NULL);
     g_autofree bool *is_included = g_new0(bool, filter->includes.count);
     struct rule_maker maker = {rules, filter, group, scratch, is_included};
     for (name_id name = 0; name < table->names.count; name++) {
-        if (!make_rule(&maker, &table->names.items[name], &rules->by_name[name], error))
+        if (!watch_check(watch, error) ||
+            !make_rule(&maker, &table->names.items[name], &rules->by_name[name], error))
             return false;
     }
+    *result = g_steal_pointer(&rules);
     return true;
 }
 
-void name_rules_deinit(struct name_rules *rules)
+void name_rules_free(struct name_rules *rules)
 {
+    if (!rules)
+        return;
     g_free(rules->by_name);
     vector_deinit(&rules->labels);
     include_sets_deinit(&rules->include_sets);
     intern_table_deinit(&rules->label_texts);
+    g_free(rules);
+}
+
+size_t name_rules_size(const struct name_rules *rules)
+{
+    size_t size_bytes = rules->labels.count * (sizeof(struct label) + sizeof(struct name_rule));
+    for (size_t i = 0; i < rules->label_texts.values.count; i++)
+        size_bytes += rules->label_texts.values.items[i].size;
+    return size_bytes;
+}
+
+label_id name_rules_label(const struct name_rules *rules, const char *text)
+{
+    for (label_id label = (label_id)rules->labels.count; label-- > 0;) {
+        if (strcmp(rules->labels.items[label].text, text) == 0)
+            return label;
+    }
+    return NO_ID;
+}
+
+bool name_rules_search(const struct name_rules *rules, const char *list, struct watch *watch,
+                       bool *is_found, GError **error)
+{
+    pattern_list patterns = {0};
+    bool is_done = pattern_list_add(&patterns, list, error);
+    for (label_id label = LABEL_ROOT + 1; is_done && label < rules->labels.count; label++)
+        is_done =
+            watch_check(watch, error) &&
+            pattern_list_match(&patterns, rules->labels.items[label].text, &is_found[label], error);
+    pattern_list_deinit(&patterns);
+    return is_done;
 }

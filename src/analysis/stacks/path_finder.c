@@ -31,6 +31,7 @@ void path_finder_init(struct path_finder *finder, struct stack_profile *profile)
         if (source->thread_roots.items[i] != NO_ID)
             finder->usual_context = CONTEXT_ANY_ROOT;
     }
+    include_sets_init_copy(&finder->include_sets, &profile->rules->include_sets);
     profile->paths.count = 0;
     vector_reserve(&profile->paths, source->table.stacks.count + 2);
     vector_push(&profile->paths, (struct path_node){NO_ID, LABEL_ROOT});
@@ -41,6 +42,7 @@ void path_finder_init(struct path_finder *finder, struct stack_profile *profile)
 void path_finder_deinit(struct path_finder *finder)
 {
     id_map_deinit(&finder->children);
+    include_sets_deinit(&finder->include_sets);
     g_free(finder->usual_states);
     id_map_deinit(&finder->state_by_context_and_stack);
     vector_deinit(&finder->other_states);
@@ -60,7 +62,7 @@ static struct path_state enter_frame(struct path_finder *finder, struct path_sta
                                      frame_id frame, enum label_side side)
 {
     struct stack_profile *profile = finder->profile;
-    struct name_rules *rules = &profile->rules;
+    const struct name_rules *rules = profile->rules;
     const struct name_rule *rule = &rules->by_name[profile->source->table.frames.items[frame].name];
     state.marks &= ~(uint32_t)(rule->is_code * MARK_UNNAMED);
     state.marks |= rule->is_excluded * MARK_EXCLUDED | rule->is_broken * MARK_BROKEN |
@@ -85,7 +87,7 @@ static struct path_state enter_frame(struct path_finder *finder, struct path_sta
     state.marks &= ~(uint32_t)MARK_FOLDED;
     if (rule->includes != EMPTY_INCLUDE_SET) {
         include_set includes =
-            include_set_union(&rules->include_sets, state.marks / MARK_INCLUDES, rule->includes);
+            include_set_union(&finder->include_sets, state.marks / MARK_INCLUDES, rule->includes);
         state.marks = includes * MARK_INCLUDES + state.marks % MARK_INCLUDES;
     }
     return state;
@@ -134,18 +136,16 @@ static struct path_state follow(struct path_finder *finder, uint32_t context,
     return state;
 }
 
-bool path_finder_place(struct path_finder *finder, const struct sample *sample,
-                       struct sample_group *group)
+bool path_finder_place(struct path_finder *finder, struct site site, struct sample_group *group)
 {
     const struct stack_source *source = finder->profile->source;
-    struct include_sets *sets = &finder->profile->rules.include_sets;
-    stack_id root_stack = sample->thread < source->thread_roots.count
-                              ? source->thread_roots.items[sample->thread]
-                              : NO_ID;
+    struct include_sets *sets = &finder->include_sets;
+    stack_id root_stack =
+        site.thread < source->thread_roots.count ? source->thread_roots.items[site.thread] : NO_ID;
     struct path_state root = follow(finder, CONTEXT_NOTHING, at_root, root_stack);
     bool is_split = root_stack != NO_ID && !finder->profile->is_joined;
-    struct path_state own = is_split ? follow(finder, CONTEXT_ANY_ROOT, at_junction, sample->stack)
-                                     : follow(finder, root_stack, root, sample->stack);
+    struct path_state own = is_split ? follow(finder, CONTEXT_ANY_ROOT, at_junction, site.stack)
+                                     : follow(finder, root_stack, root, site.stack);
 
     bool ends_in_root = own.path == PATH_JUNCTION;
     group->path = ends_in_root ? root.path : own.path;

@@ -14,6 +14,7 @@ struct path_state {
 struct path_finder {
     struct stack_profile *profile;
     struct id_map children; // of a joined profile's paths
+    struct include_sets include_sets;
 
     // A state depends on what lies above the stack. Most stacks have the same thing there.
     uint32_t usual_context;
@@ -27,6 +28,5 @@ struct path_finder {
 void path_finder_init(struct path_finder *finder, struct stack_profile *profile);
 void path_finder_deinit(struct path_finder *finder);
 
-// Fills in the paths and flags of the group that the sample belongs to. False if it is discarded.
-bool path_finder_place(struct path_finder *finder, const struct sample *sample,
-                       struct sample_group *group);
+// Fills in the paths and flags of the site's group. False if it is discarded.
+bool path_finder_place(struct path_finder *finder, struct site site, struct sample_group *group);

@@ -3,53 +3,26 @@
 #include "analysis/stacks/fold_percent.h"
 #include "analysis/stacks/path_finder.h"
 
-#define DISCARDED (NO_ID - 1)
-
-static uint32_t add_group(struct stack_profile *profile, struct path_finder *finder,
-                          const struct sample *sample)
+static void place_sites(struct stack_profile *profile, const struct profile_plan *plan)
 {
-    const bool *threads = profile->filter->threads;
-    struct sample_group group = {.totals = NO_TOTALS};
-    if ((threads && !threads[sample->thread]) || !path_finder_place(finder, sample, &group))
-        return DISCARDED;
-    vector_push(&profile->groups, group);
-    return (uint32_t)profile->groups.count - 1;
-}
-
-static void group_samples(struct stack_profile *profile)
-{
-    const struct stack_source *source = profile->source;
-    struct time_range range = profile->filter->range;
-    struct id_map group_by_thread_and_stack = {0};
+    const struct sample_index *index = plan->index;
     struct path_finder finder;
     path_finder_init(&finder, profile);
     profile->groups.count = 0;
-    for (uint32_t i = 0; i < source->samples.count; i++) {
-        const struct sample *sample = &source->samples.items[i];
-        struct clipped_sample part;
-        profile->group_of_sample[i] = NO_ID;
-        if (!time_range_clip(range, source, sample, &part))
-            continue;
-        uint32_t *index =
-            id_map_place(&group_by_thread_and_stack, id_pair(sample->thread, sample->stack));
-        if (*index == NO_ID)
-            *index = add_group(profile, &finder, sample);
-        if (*index == DISCARDED)
-            continue;
-        struct sample_group *group = &profile->groups.items[*index];
-        double count = source->counts.count > 0 ? source->counts.items[i] : 1;
-        totals_add(&group->totals,
-                   &(struct totals){{part.metric, count}, part.start_ns, part.end_ns}, 1);
-        profile->group_of_sample[i] = *index;
+    for (site_id site = 0; site < index->totals.count; site++) {
+        struct sample_group group = {&index->totals.items[site], site};
+        if (!totals_are_empty(group.totals) && (!plan->sites || plan->sites[site]) &&
+            (!plan->threads || plan->threads[index->sites[site].thread]) &&
+            path_finder_place(&finder, index->sites[site], &group))
+            vector_push(&profile->groups, group);
     }
     path_finder_deinit(&finder);
-    id_map_deinit(&group_by_thread_and_stack);
 }
 
 // Then a root and an own stack may merge where they meet, or count one sample twice.
 static bool is_any_label_on_both_sides(const struct stack_profile *profile)
 {
-    return memchr(profile->label_sides, SIDE_ROOT | SIDE_OWN, profile->rules.labels.count);
+    return memchr(profile->label_sides, SIDE_ROOT | SIDE_OWN, profile->rules->labels.count);
 }
 
 static void sum_groups(struct stack_profile *profile)
@@ -58,8 +31,8 @@ static void sum_groups(struct stack_profile *profile)
     profile->totals = NO_TOTALS;
     for (size_t i = 0; i < profile->groups.count; i++) {
         const struct sample_group *group = &profile->groups.items[i];
-        double weight = fabs(group->totals.amount.metric);
-        totals_add(&profile->totals, &group->totals, 1);
+        double weight = fabs(group->totals->amount.metric);
+        totals_add(&profile->totals, group->totals, 1);
         all += weight;
         broken += group->is_broken ? weight : 0;
         unnamed += group->is_unnamed ? weight : 0;
@@ -68,57 +41,96 @@ static void sum_groups(struct stack_profile *profile)
     profile->unnamed_percent = all > 0 ? 100 * unnamed / all : NAN;
 }
 
-bool stack_profile_new(const struct stack_source *source, const struct stack_filter *filter,
-                       struct stack_profile **result, GError **error)
+struct stack_profile *stack_profile_new(const struct profile_plan *plan)
 {
-    if (source->samples.count >= DISCARDED)
-        return fail_with(error, "%zu samples are too many for one view", source->samples.count);
-    g_autoptr(stack_profile) profile = g_new0(struct stack_profile, 1);
-    profile->source = source;
-    profile->filter = filter;
-    if (!name_rules_init(&profile->rules, &source->table, filter, error))
-        return false;
-    profile->group_of_sample = g_new(uint32_t, source->samples.count);
-    profile->label_sides = g_new0(uint8_t, profile->rules.labels.count);
-
-    profile->is_joined = filter->fold_percent > 0;
-    group_samples(profile);
-    if (is_any_label_on_both_sides(profile))
-        stack_profile_join(profile);
+    struct stack_profile *profile = g_new(struct stack_profile, 1);
+    *profile = (struct stack_profile){
+        .source = plan->index->source,
+        .index = plan->index,
+        .rules = plan->rules,
+        .is_joined = plan->is_joined || plan->fold_percent > 0,
+        .label_sides = g_new0(uint8_t, plan->rules->labels.count),
+    };
+    place_sites(profile, plan);
+    if (!profile->is_joined && is_any_label_on_both_sides(profile)) {
+        profile->is_joined = true;
+        place_sites(profile, plan);
+    }
     sum_groups(profile);
-    if (filter->fold_percent > 0)
-        fold_small_paths(profile);
-    *result = g_steal_pointer(&profile);
-    return true;
+    if (plan->fold_percent > 0)
+        fold_small_paths(profile, plan->fold_percent);
+    return profile;
 }
 
 void stack_profile_free(struct stack_profile *profile)
 {
     if (!profile)
         return;
-    name_rules_deinit(&profile->rules);
     vector_deinit(&profile->paths);
     vector_deinit(&profile->groups);
-    g_free(profile->group_of_sample);
     g_free(profile->label_sides);
     g_free(profile);
 }
 
-void stack_profile_join(struct stack_profile *profile)
+size_t stack_profile_size(const struct stack_profile *profile)
 {
-    if (profile->is_joined)
-        return;
-    profile->is_joined = true;
-    group_samples(profile);
+    return profile->paths.count * sizeof *profile->paths.items +
+           profile->groups.count * sizeof *profile->groups.items;
 }
 
 struct time_range stack_profile_range(const struct stack_profile *profile)
 {
-    struct time_range range = profile->filter->range;
+    struct time_range range = profile->index->range;
     if (isinf(range.from_ns))
         range.from_ns = fmin(fmin(0, profile->totals.first_ns), range.to_ns);
     if (isinf(range.to_ns))
         range.to_ns = fmax(fmax((double)profile->source->duration_ns, profile->totals.last_ns),
                            range.from_ns);
     return range;
+}
+
+bool *stack_profile_sites(const struct stack_profile *profile)
+{
+    bool *is_kept = g_new0(bool, profile->index->totals.count);
+    for (size_t i = 0; i < profile->groups.count; i++)
+        is_kept[profile->groups.items[i].site] = true;
+    return is_kept;
+}
+
+double *stack_profile_metric_by_class(const struct stack_profile *profile)
+{
+    const struct stack_source *source = profile->source;
+    g_autofree bool *is_kept = stack_profile_sites(profile);
+    double *sums = g_new0(double, source->classes.count);
+    for (size_t i = 0; i < source->sample_classes.count; i++) {
+        uint8_t class = source->sample_classes.items[i];
+        struct clipped_sample part;
+        if (class != 0 &&
+            time_range_clip(profile->index->range, source, &source->samples.items[i], &part) &&
+            is_kept[profile->index->site_of_sample[i]])
+            sums[class - 1] += part.metric;
+    }
+    return sums;
+}
+
+bool *stack_profile_paths_through(const struct stack_profile *profile, const bool *labels)
+{
+    bool *is_through = g_new0(bool, profile->paths.count);
+    for (path_id path = PATH_JUNCTION + 1; path < profile->paths.count; path++) {
+        struct path_node node = profile->paths.items[path];
+        is_through[path] = labels[node.label] || is_through[node.parent];
+    }
+    return is_through;
+}
+
+double stack_profile_metric_through(const struct stack_profile *profile, const bool *labels)
+{
+    g_autofree bool *is_through = stack_profile_paths_through(profile, labels);
+    double metric = 0;
+    for (size_t i = 0; i < profile->groups.count; i++) {
+        const struct sample_group *group = &profile->groups.items[i];
+        if (is_through[group->path] || (group->root != NO_ID && is_through[group->root]))
+            metric += group->totals->amount.metric;
+    }
+    return metric;
 }

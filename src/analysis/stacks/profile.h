@@ -1,5 +1,5 @@
 // The samples that pass a filter, summed by stack, with their stacks grouped, folded and merged.
-// Every view is computed from a profile.
+// Every view is computed from a profile, which is immutable.
 //
 // A profile is "split" while it can be: a thread's root and a sample's own stack are then separate
 // paths, so that a stack seen on many threads is held once. A "joined" profile is the call tree
@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/stacks/name_rules.h"
+#include "analysis/stacks/sample_index.h"
 
 typedef uint32_t path_id;
 
@@ -23,38 +24,10 @@ struct path_node {
 
 typedef VECTOR(struct path_node) path_forest;
 
-struct amount {
-    double metric, count;
-};
-
-struct totals {
-    struct amount amount;
-    double first_ns, last_ns;
-};
-
-#define NO_TOTALS ((struct totals){.first_ns = INFINITY, .last_ns = -INFINITY})
-
-static inline bool totals_are_empty(const struct totals *totals)
-{
-    return totals->first_ns > totals->last_ns;
-}
-
-static inline void amount_add(struct amount *sum, struct amount part, double weight)
-{
-    sum->metric += part.metric * weight;
-    sum->count += part.count * weight;
-}
-
-static inline void totals_add(struct totals *sum, const struct totals *part, double weight)
-{
-    amount_add(&sum->amount, part->amount, weight);
-    sum->first_ns = MIN(sum->first_ns, part->first_ns);
-    sum->last_ns = MAX(sum->last_ns, part->last_ns);
-}
-
-// The samples that share a thread and a stack.
+// The samples of a site.
 struct sample_group {
-    struct totals totals;
+    const struct totals *totals;
+    site_id site;
     path_id path;
     path_id root; // what stands in for PATH_JUNCTION above `path`, or NO_ID
 
@@ -64,14 +37,13 @@ struct sample_group {
 
 struct stack_profile {
     const struct stack_source *source;
-    const struct stack_filter *filter;
-    struct name_rules rules;
+    const struct sample_index *index;
+    const struct name_rules *rules;
 
     bool is_joined;
     path_forest paths;
     VECTOR(struct sample_group) groups;
-    uint32_t *group_of_sample; // NO_ID for one that the filter leaves out
-    uint8_t *label_sides;      // by label: enum label_side, or'ed
+    uint8_t *label_sides; // by label: enum label_side, or'ed
 
     struct totals totals;
     double broken_percent, unnamed_percent; // NAN when nothing weighs anything
@@ -84,17 +56,34 @@ enum label_side {
 
 typedef struct stack_profile stack_profile;
 
-// The source and the filter must outlive the profile.
-bool stack_profile_new(const struct stack_source *source, const struct stack_filter *filter,
-                       struct stack_profile **profile, GError **error);
+struct profile_plan {
+    const struct sample_index *index; // must outlive the profile
+    const struct name_rules *rules;   // likewise
+    const bool *threads, *sites;      // flags for those to keep, or NULL for all
+    double fold_percent;
+    bool is_joined; // it may be joined in any case
+};
+
+struct stack_profile *stack_profile_new(const struct profile_plan *plan);
 void stack_profile_free(struct stack_profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stack_profile, stack_profile_free)
 
-// Joins a split profile. Labels keep their ids; paths and groups do not.
-void stack_profile_join(struct stack_profile *profile);
+size_t stack_profile_size(const struct stack_profile *profile);
 
-// The filter's range, with its open ends closed at those of the trace.
+// The index's range, with its open ends closed at those of the trace.
 struct time_range stack_profile_range(const struct stack_profile *profile);
+
+// For each site, whether the profile has its samples. The caller frees it.
+bool *stack_profile_sites(const struct stack_profile *profile);
+
+// The metric of each of the source's classes. The caller frees it.
+double *stack_profile_metric_by_class(const struct stack_profile *profile);
+
+// For each path, whether it or a node above it has one of these labels. The caller frees it.
+bool *stack_profile_paths_through(const struct stack_profile *profile, const bool *labels);
+
+// The metric of the samples whose stack has any of these labels.
+double stack_profile_metric_through(const struct stack_profile *profile, const bool *labels);
 
 // The child of `parent` with this label, added if `children` does not know it yet.
 static inline path_id path_forest_child(path_forest *forest, struct id_map *children,

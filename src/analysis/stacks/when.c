@@ -1,6 +1,6 @@
 // The When column: a row's inclusive metric over time, as one character for each bucket.
 //
-// The ledger is first reduced to "slots": a forest of only the rows that are shown. Samples are
+// The draft is first reduced to "slots": a forest of only the rows that are wanted. Samples are
 // then read in the order they are stored, and each is added to its slot. Where the slots are many,
 // that is done for a few buckets at a time, to bound the memory.
 #include "analysis/stacks/draft.h"
@@ -19,7 +19,7 @@ struct chart {
     double from_ns, bucket_ns, buckets_per_ns;
 
     path_forest slots;                           // a slot's label is its row's position
-    struct target (*targets)[ENTRIES_PER_GROUP]; // by group
+    struct target (*targets)[ENTRIES_PER_GROUP]; // by site
 };
 
 // The buckets of one pass. Each has a value for every slot.
@@ -28,7 +28,8 @@ struct cells {
     double *values;
 };
 
-static void find_slots(struct chart *chart, const struct ledger *ledger, const uint32_t *position)
+static void find_list_slots(struct chart *chart, const struct ledger *ledger,
+                            const uint32_t *position)
 {
     struct id_map children = {0};
     uint32_t slot = NO_ID;
@@ -45,12 +46,47 @@ static void find_slots(struct chart *chart, const struct ledger *ledger, const u
             continue;
         for (uint32_t i = ledger->links[walk.node].first_entry; i != NO_ID;) {
             const struct ledger_entry *entry = &ledger->entries.items[i];
-            struct target *targets = chart->targets[entry->group];
+            struct target *targets =
+                chart->targets[chart->profile->groups.items[entry->group].site];
             targets[targets[0].divisor != 0] = (struct target){slot, entry->divisor};
             i = entry->next;
         }
     }
     id_map_deinit(&children);
+}
+
+// Turns each row's position into the slot of the nearest wanted row, itself or above.
+static void find_tree_slots(struct chart *chart, const struct draft *draft, uint32_t *position)
+{
+    for (row_id row = 0; row < draft->rows.count; row++) {
+        row_id parent = draft->rows.items[row].parent;
+        uint32_t slot = parent == NO_ID ? NO_ID : position[parent];
+        if (position[row] != NO_ID) {
+            vector_push(&chart->slots, (struct path_node){slot, position[row]});
+            slot = (uint32_t)chart->slots.count - 1;
+        }
+        position[row] = slot;
+    }
+    for (size_t i = 0; i < chart->profile->groups.count; i++) {
+        row_id row = draft->row_of_group[i];
+        if (row != NO_ID && position[row] != NO_ID)
+            chart->targets[chart->profile->groups.items[i].site][0] =
+                (struct target){position[row], 1};
+    }
+}
+
+static void find_slots(struct chart *chart, const struct stack_view *view, size_t first,
+                       size_t count)
+{
+    const struct draft *draft = view->draft;
+    g_autofree uint32_t *position = g_new(uint32_t, draft->rows.count);
+    memset(position, 0xff, draft->rows.count * sizeof *position);
+    for (uint32_t i = 0; i < count; i++)
+        position[view->rows.items[first + i].row] = i;
+    if (stack_view_is_tree(draft->kind))
+        find_tree_slots(chart, draft, position);
+    else
+        find_list_slots(chart, &draft->ledger, position);
 }
 
 static int bucket_at(const struct chart *chart, double time_ns)
@@ -70,13 +106,13 @@ static void add_samples(const struct chart *chart, struct cells slots)
 {
     const struct stack_profile *profile = chart->profile;
     const struct stack_source *source = profile->source;
-    struct time_range range = profile->filter->range;
+    struct time_range range = profile->index->range;
     for (size_t i = 0; i < source->samples.count; i++) {
-        uint32_t group = profile->group_of_sample[i];
-        if (group == NO_ID)
-            continue;
+        site_id site = profile->index->site_of_sample[i];
         struct clipped_sample sample;
-        time_range_clip(range, source, &source->samples.items[i], &sample);
+        if (site == NO_ID || chart->targets[site][0].divisor == 0 ||
+            !time_range_clip(range, source, &source->samples.items[i], &sample))
+            continue;
         int first = bucket_at(chart, sample.start_ns), last = bucket_at(chart, sample.end_ns);
         int end = MIN(last + 1, slots.first + slots.count);
         for (int bucket = MAX(first, slots.first); bucket < end; bucket++) {
@@ -84,7 +120,7 @@ static void add_samples(const struct chart *chart, struct cells slots)
             if (first != last)
                 metric *= share_in_bucket(chart, sample, bucket);
             double *values = slots.values + (bucket - slots.first) * chart->slots.count;
-            const struct target *targets = chart->targets[group];
+            const struct target *targets = chart->targets[site];
             for (int k = 0; k < ENTRIES_PER_GROUP && targets[k].divisor != 0; k++)
                 values[targets[k].slot] += metric / targets[k].divisor;
         }
@@ -97,11 +133,14 @@ static double scale_of(const struct chart *chart)
     const struct stack_source *source = chart->profile->source;
     if (source->metric_is_span)
         return chart->bucket_ns / NS_PER_MS;
+    const struct sample_index *index = chart->profile->index;
+    g_autofree bool *is_kept = stack_profile_sites(chart->profile);
     double buckets[WHEN_BUCKETS] = {0}, largest = 0;
     for (size_t i = 0; i < source->samples.count; i++) {
         const struct sample *sample = &source->samples.items[i];
-        if (chart->profile->group_of_sample[i] != NO_ID)
-            buckets[bucket_at(chart, (double)sample->time_ns)] += sample->metric;
+        double time_ns = (double)sample->time_ns;
+        if (time_range_touches(index->range, time_ns, time_ns) && is_kept[index->site_of_sample[i]])
+            buckets[bucket_at(chart, time_ns)] += sample->metric;
     }
     for (int bucket = 0; bucket < WHEN_BUCKETS; bucket++)
         largest = fmax(largest, fabs(buckets[bucket]));
@@ -126,27 +165,29 @@ static char character_of(double ratio)
 
 // Sums the slots' values for one bucket into their parents and their rows.
 static void draw_bucket(const struct chart *chart, double *values, int bucket, double scale,
-                        struct stack_view *view)
+                        when_text *texts, size_t count)
 {
-    g_autofree double *sums = g_new0(double, view->row_count);
+    g_autofree double *sums = g_new0(double, count);
     for (size_t slot = chart->slots.count; slot-- > 0;) {
         struct path_node node = chart->slots.items[slot];
         sums[node.label] += values[slot];
         if (node.parent != NO_ID)
             values[node.parent] += values[slot];
     }
-    for (size_t row = 0; row < view->row_count; row++)
-        view->rows[row].when[bucket] = character_of(sums[row] / scale);
+    for (size_t row = 0; row < count; row++)
+        texts[row][bucket] = character_of(sums[row] / scale);
 }
 
-void draft_chart_time(const struct draft *draft, const uint32_t *position, struct stack_view *view)
+void stack_view_chart(const struct stack_view *view, size_t first_row, size_t count,
+                      when_text *texts)
 {
-    const struct stack_profile *profile = draft->profile;
+    const struct stack_profile *profile = view->draft->profile;
     struct time_range range = stack_profile_range(profile);
     double bucket_ns = fmax(range.to_ns - range.from_ns, 1) / WHEN_BUCKETS;
     struct chart chart = {profile, range.from_ns, bucket_ns, 1 / bucket_ns};
-    chart.targets = g_malloc0_n(profile->groups.count, sizeof *chart.targets);
-    find_slots(&chart, &draft->ledger, position);
+    chart.targets = g_malloc0_n(profile->index->totals.count, sizeof *chart.targets);
+    find_slots(&chart, view, first_row, count);
+    memset(texts, 0, count * sizeof *texts);
 
     // A budget that grows with the samples keeps the cost of all passes linear.
     size_t slot_count = chart.slots.count;
@@ -158,7 +199,7 @@ void draft_chart_time(const struct draft *draft, const uint32_t *position, struc
         struct cells cells = {first, MIN(per_pass, WHEN_BUCKETS - first), values};
         add_samples(&chart, cells);
         for (int i = 0; i < cells.count; i++)
-            draw_bucket(&chart, values + i * slot_count, first + i, scale, view);
+            draw_bucket(&chart, values + i * slot_count, first + i, scale, texts, count);
     }
     vector_deinit(&chart.slots);
     g_free(chart.targets);

@@ -248,7 +248,13 @@ GHashTable *naive_view(const struct naive_profile *profile, enum stack_view_kind
         int start = stack_view_has_focus(kind) ? innermost(sample, focus) : 0;
         if (kind == VIEW_CALLER_CALLEE)
             count_neighbours(tally, focus);
+        if (kind == VIEW_INVERTED)
+            count_in(tally, g_strdup("ROOT"), leaf == 0);
         for (int depth = 0; depth <= leaf && start >= 0; depth++) {
+            if (kind == VIEW_INVERTED && depth > 0) {
+                g_autofree char *path = path_of(sample, leaf, depth);
+                count_in(tally, g_strconcat("ROOT;", path, NULL), depth == leaf);
+            }
             if (kind == VIEW_BY_NAME && innermost(sample, sample->names[depth]) == depth)
                 count_in(tally, g_strdup(sample->names[depth]), depth == leaf);
             if (((kind == VIEW_TREE || kind == VIEW_CALLEES) && depth >= start) ||

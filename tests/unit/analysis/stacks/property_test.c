@@ -93,8 +93,8 @@ static struct settings random_settings(GRand *random, struct arena *arena)
     return settings;
 }
 
-static void assert_same_row(const struct stack_row *row, const struct naive_row *expected,
-                            const struct naive_profile *naive)
+static void assert_same_row(const struct stack_row *row, const char *row_when,
+                            const struct naive_row *expected, const struct naive_profile *naive)
 {
     assert_near(row->inclusive.amount.metric, expected->inclusive.amount.metric);
     assert_near(row->inclusive.amount.count, expected->inclusive.amount.count);
@@ -105,14 +105,14 @@ static void assert_same_row(const struct stack_row *row, const struct naive_row 
     assert_near(row->folded.metric, expected->folded.metric);
     assert_near(row->folded.count, expected->folded.count);
     g_autofree char *when = naive_when(naive, expected);
-    assert_string_equal(row->when, when);
+    assert_string_equal(row_when, when);
 }
 
 static void assert_same_view(const struct naive_profile *naive, struct settings settings)
 {
     static const char *const marks[] = {
         [ROLE_CALLER] = "<", [ROLE_FOCUS] = "", [ROLE_CALLEE] = ">"};
-    enum stack_view_kind kind = settings.view.kind;
+    enum stack_view_kind kind = settings.kind;
     g_autoptr(GHashTable) expected = naive_view(naive, kind, settings.focus);
     const struct naive_row *root = g_hash_table_lookup(expected, "ROOT");
     if (kind == VIEW_BY_NAME && root && root->exclusive.count == 0)
@@ -120,8 +120,8 @@ static void assert_same_view(const struct naive_profile *naive, struct settings 
 
     g_auto(outcome) got = outcome_of(naive->source, settings);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < got.view.row_count; i++) {
-        const struct stack_row *row = &got.view.rows[i];
+    for (size_t i = 0; i < got.row_count; i++) {
+        const struct stack_row *row = &got.rows[i];
         const char *name = outcome_name(&got, i);
         char *key = row->parent == NO_ID ? g_strconcat(marks[row->role], name, NULL)
                                          : g_strconcat(keys->pdata[row->parent], ";", name, NULL);
@@ -129,7 +129,7 @@ static void assert_same_view(const struct naive_profile *naive, struct settings 
         const struct naive_row *match = g_hash_table_lookup(expected, key);
         if (!match && kind != VIEW_CALLEES)
             fail_msg("%s should not be a row", key);
-        assert_same_row(row, match ?: &(struct naive_row){NO_TOTALS}, naive);
+        assert_same_row(row, got.whens[i], match ?: &(struct naive_row){NO_TOTALS}, naive);
         g_hash_table_remove(expected, key);
     }
     assert_int_equal(g_hash_table_size(expected), 0);
@@ -143,14 +143,14 @@ static void assert_same_when_cut(const struct stack_source *source, struct setti
     settings.view.min_percent = 15;
     g_auto(outcome) cut = outcome_of(source, settings);
     size_t at = 0;
-    for (size_t i = 0; i < cut.view.row_count; i++, at++) {
-        const struct stack_row *row = &cut.view.rows[i], *rows = whole.view.rows;
-        while (at < whole.view.row_count &&
+    for (size_t i = 0; i < cut.row_count; i++, at++) {
+        const struct stack_row *row = &cut.rows[i], *rows = whole.rows;
+        while (at < whole.row_count &&
                (rows[at].label != row->label || rows[at].depth != row->depth ||
-                rows[at].role != row->role || strcmp(rows[at].when, row->when) != 0 ||
+                rows[at].role != row->role || strcmp(whole.whens[at], cut.whens[i]) != 0 ||
                 fabs(rows[at].inclusive.amount.metric - row->inclusive.amount.metric) > 1e-9))
             at++;
-        assert_true(at < whole.view.row_count);
+        assert_true(at < whole.row_count);
     }
 }
 
@@ -167,10 +167,10 @@ static void check_round(GRand *random)
     assert_near(names.profile->totals.amount.metric, naive.total);
     if (!is_signed && naive.magnitude > 0)
         assert_near(names.profile->broken_percent, 100 * naive.broken / naive.magnitude);
-    size_t focus = (size_t)g_rand_int_range(random, 0, (int)names.view.row_count + 1);
-    settings.focus = focus < names.view.row_count ? outcome_name(&names, focus) : "ROOT";
+    size_t focus = (size_t)g_rand_int_range(random, 0, (int)names.row_count + 1);
+    settings.focus = focus < names.row_count ? outcome_name(&names, focus) : "ROOT";
     for (enum stack_view_kind kind = VIEW_BY_NAME; kind <= VIEW_CALLER_CALLEE; kind++) {
-        settings.view.kind = kind;
+        settings.kind = kind;
         assert_same_view(&naive, settings);
         assert_same_when_cut(source, settings);
     }

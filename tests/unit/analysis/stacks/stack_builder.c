@@ -68,52 +68,90 @@ static struct stack_filter *filter_of(struct settings settings)
     assert_true(pattern_list_add(&filter->folds, settings.fold ?: "", NULL));
     assert_true(pattern_list_add(&filter->includes, settings.include ?: "", NULL));
     assert_true(pattern_list_add(&filter->excludes, settings.exclude ?: "", NULL));
-    filter->fold_percent = settings.fold_percent;
-    filter->range = settings.range ? *settings.range : OPEN_RANGE;
-    filter->threads = settings.threads;
     return filter;
 }
 
-static label_id label_named(const struct stack_profile *profile, const char *name)
+static struct draft_plan make_profile(struct outcome *made, const struct stack_source *source,
+                                      struct settings settings)
 {
-    for (label_id label = 0; label < profile->rules.labels.count; label++) {
-        if (strcmp(profile->rules.labels.items[label].text, name) == 0)
-            return label;
+    g_autoptr(stack_filter) filter = filter_of(settings);
+    assert_true(name_rules_new(&source->table, filter, NULL, &made->rules, NULL));
+    assert_true(sample_index_new(source, OPEN_RANGE, &made->whole_index, NULL));
+    made->index =
+        sample_index_narrow(made->whole_index, settings.range ? *settings.range : OPEN_RANGE);
+    struct profile_plan plan = {made->index, made->rules, settings.threads,
+                                .fold_percent = settings.fold_percent};
+    struct draft_plan view = {settings.kind,
+                              name_rules_label(made->rules, settings.focus ?: "ROOT"), true};
+    assert_int_not_equal(view.focus, NO_ID);
+    made->profile = stack_profile_new(&plan);
+    if (draft_needs_join(made->profile, view)) {
+        stack_profile_free(made->profile);
+        plan.is_joined = true;
+        made->profile = stack_profile_new(&plan);
     }
-    fail_msg("no label is called %s", name);
-    return LABEL_ROOT;
+    return view;
 }
 
 struct outcome outcome_of(const struct stack_source *source, struct settings settings)
 {
-    struct outcome made = {filter_of(settings)};
-    assert_true(stack_profile_new(source, made.filter, &made.profile, NULL));
-    if (settings.focus)
-        settings.view.focus = label_named(made.profile, settings.focus);
-    assert_true(stack_view_init(&made.view, made.profile, &settings.view, NULL));
+    struct outcome made = {0};
+    struct draft_plan plan = make_profile(&made, source, settings);
+    made.draft = draft_new(made.profile, plan);
+
+    struct outline outline;
+    outline_init(&outline, settings.open ?: "");
+    g_autofree bool *found = g_new0(bool, made.rules->labels.count);
+    assert_true(name_rules_search(made.rules, settings.find ?: "", NULL, found, NULL));
+    settings.view.outline = settings.open ? &outline : NULL;
+    settings.view.found_labels = settings.find ? found : NULL;
+    assert_true(stack_view_init(&made.view, made.draft, &settings.view, NULL));
+    outline_deinit(&outline);
+
+    made.row_count = made.view.rows.count;
+    made.rows = g_new(struct stack_row, made.row_count + 1);
+    made.whens = g_new(when_text, made.row_count + 1);
+    for (size_t i = 0; i < made.row_count; i++)
+        made.rows[i] = stack_view_row(&made.view, i);
+    // In two parts, as a reader of pages would.
+    size_t half = made.row_count / 2;
+    if (made.row_count > 0) {
+        stack_view_chart(&made.view, 0, half, made.whens);
+        stack_view_chart(&made.view, half, made.row_count - half, made.whens + half);
+    }
     return made;
 }
 
 void outcome_deinit(struct outcome *outcome)
 {
+    g_free(outcome->rows);
+    g_free(outcome->whens);
     stack_view_deinit(&outcome->view);
+    draft_free(outcome->draft);
     stack_profile_free(outcome->profile);
-    stack_filter_free(outcome->filter);
+    name_rules_free(outcome->rules);
+    sample_index_free(outcome->index);
+    sample_index_free(outcome->whole_index);
 }
 
 const char *outcome_name(const struct outcome *outcome, size_t row)
 {
-    return outcome->profile->rules.labels.items[outcome->view.rows[row].label].text;
+    return outcome->rules->labels.items[outcome->rows[row].label].text;
 }
 
 const struct stack_row *outcome_row(const struct outcome *outcome, const char *name)
 {
     size_t row = 0;
-    while (row < outcome->view.row_count && strcmp(outcome_name(outcome, row), name) != 0)
+    while (row < outcome->row_count && strcmp(outcome_name(outcome, row), name) != 0)
         row++;
-    if (row == outcome->view.row_count)
+    if (row == outcome->row_count)
         fail_msg("no row is called %s", name);
-    return &outcome->view.rows[row];
+    return &outcome->rows[row];
+}
+
+const char *outcome_when(const struct outcome *outcome, const char *name)
+{
+    return outcome->whens[outcome_row(outcome, name) - outcome->rows];
 }
 
 void assert_rows(const struct stack_source *source, struct settings settings, const char *expected)
@@ -122,8 +160,8 @@ void assert_rows(const struct stack_source *source, struct settings settings, co
         [ROLE_CALLER] = "<", [ROLE_FOCUS] = "", [ROLE_CALLEE] = ">"};
     g_auto(outcome) got = outcome_of(source, settings);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < got.view.row_count; i++) {
-        const struct stack_row *row = &got.view.rows[i];
+    for (size_t i = 0; i < got.row_count; i++) {
+        const struct stack_row *row = &got.rows[i];
         g_autofree char *dots = g_strnfill(row->depth, '.');
         g_string_append_printf(text, "%s%s%s%s %g/%g", i > 0 ? ", " : "", dots, marks[row->role],
                                outcome_name(&got, i), row->inclusive.amount.metric,
@@ -136,10 +174,10 @@ void assert_becomes(const char *frames, struct settings settings, const char *ex
 {
     g_autoptr(stack_source) source = stack_source_new(UNIT_COUNT);
     build_sample(source, 0, frames, 0, 1);
-    settings.view.kind = VIEW_TREE;
+    settings.kind = VIEW_TREE;
     g_auto(outcome) got = outcome_of(source, settings);
-    g_autoptr(GString) path = g_string_new(got.view.row_count > 0 ? "" : "discarded");
-    for (size_t row = 1; row < got.view.row_count; row++)
+    g_autoptr(GString) path = g_string_new(got.row_count > 0 ? "" : "discarded");
+    for (size_t row = 1; row < got.row_count; row++)
         g_string_append_printf(path, "%s%s", row > 1 ? ";" : "", outcome_name(&got, row));
     assert_string_equal(path->str, expected);
 }

@@ -18,14 +18,21 @@ struct settings {
     double fold_percent;
     const struct time_range *range;
     const bool *threads;
+    enum stack_view_kind kind;
     const char *focus;
+    const char *open, *find;
     struct stack_view_options view;
 };
 
 typedef struct outcome {
-    struct stack_filter *filter;
+    struct sample_index *whole_index, *index;
+    struct name_rules *rules;
     struct stack_profile *profile;
+    struct draft *draft;
     struct stack_view view;
+    struct stack_row *rows;
+    when_text *whens;
+    size_t row_count;
 } outcome;
 
 struct outcome outcome_of(const struct stack_source *source, struct settings settings);
@@ -36,6 +43,8 @@ const char *outcome_name(const struct outcome *outcome, size_t row);
 
 // The first row of that name, which must exist.
 const struct stack_row *outcome_row(const struct outcome *outcome, const char *name);
+
+const char *outcome_when(const struct outcome *outcome, const char *name);
 
 // Checks the rows against "name inclusive/exclusive, ...". A "." for each level of a tree, or "<"
 // for a caller and ">" for a callee, comes before the name.

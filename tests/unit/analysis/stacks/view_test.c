@@ -3,7 +3,7 @@
 
 #include "unit.h"
 
-#define VIEW(view_kind) .view = {.kind = (view_kind), .order = ORDER_INCLUSIVE}
+#define VIEW(view_kind) .kind = (view_kind), .view = {.order = ORDER_INCLUSIVE}
 
 // "Main;A 4, Main 2": the samples are a millisecond apart.
 static struct stack_source *source_of(const char *samples)
@@ -71,7 +71,7 @@ static void test_order_and_limits(void **state G_GNUC_UNUSED)
     assert_rows(source, (struct settings){.view = {.order = ORDER_NAME, .top = 2}},
                 "A 5/5, B 1.5/0");
 
-    tree.view = (struct stack_view_options){VIEW_TREE, .order = ORDER_INCLUSIVE, .min_percent = 50};
+    tree.view = (struct stack_view_options){.order = ORDER_INCLUSIVE, .min_percent = 50};
     assert_rows(source, tree, "ROOT -8.5/0, .M -8.5/0, ..N -20/-20, ..Z 5/5, ..A 5/5");
     g_auto(outcome) got = outcome_of(source, tree);
     assert_int_equal(outcome_row(&got, "M")->hidden_children, 1);
@@ -83,9 +83,12 @@ static void test_small_branches(void **state G_GNUC_UNUSED)
     g_autoptr(stack_source) source = source_of("A;X;F 3, A;Y;F 1, B;F 2, C;F 2, D;F 2");
     struct settings settings = {.focus = "F", VIEW(VIEW_TREE)};
     settings.view.min_percent = 90;
+    assert_rows(source, settings, "ROOT 10/0");
+    settings.view.shows_hot_path = true;
     assert_rows(source, settings, "ROOT 10/0, .A 4/0, ..X 3/0, ...F 3/3");
 
-    settings.view.kind = VIEW_CALLERS;
+    settings.kind = VIEW_CALLERS;
+    settings.view.shows_hot_path = false;
     settings.view.min_percent = 30;
     assert_rows(source, settings, "F 10/10, .X 3/0, ..A 3/0, ...ROOT 3/0");
     settings.view.min_percent = 0;
@@ -108,11 +111,11 @@ static void test_spans_are_spread_and_clipped(void **state G_GNUC_UNUSED)
     g_autoptr(stack_source) source = span_source(320);
     build_sample(source, 0, "A", 4.5, 13);
     g_auto(outcome) whole = outcome_of(source, (struct settings){0});
-    assert_string_equal(whole.view.rows[0].when, "57______________________________");
+    assert_string_equal(whole.whens[0], "57______________________________");
 
     struct time_range range = {10e6, INFINITY};
     g_auto(outcome) part = outcome_of(source, (struct settings){.range = &range});
-    struct totals totals = part.view.rows[0].inclusive;
+    struct totals totals = part.rows[0].inclusive;
     assert_near(totals.amount.metric, 7.5);
     assert_near(totals.amount.count, 1);
     assert_near(totals.first_ns, 10e6);
@@ -139,7 +142,7 @@ static void test_when_characters(void **state G_GNUC_UNUSED)
             build_sample(source, 0, "A", 10.0 * i, ratios[i]);
     }
     g_auto(outcome) got = outcome_of(source, (struct settings){0});
-    assert_string_equal(got.view.rows[0].when, "_.o09AY*ay@_____________________");
+    assert_string_equal(got.whens[0], "_.o09AY*ay@_____________________");
 }
 
 static void test_when_scales_to_the_data(void **state G_GNUC_UNUSED)
@@ -147,8 +150,8 @@ static void test_when_scales_to_the_data(void **state G_GNUC_UNUSED)
     g_autoptr(stack_source) source = source_of("A 1000, B 250, A 50");
     source->duration_ns = 32LL * NS_PER_MS;
     g_auto(outcome) got = outcome_of(source, (struct settings){0});
-    assert_string_equal(outcome_row(&got, "A")->when, "K_1_____________________________");
-    assert_string_equal(outcome_row(&got, "B")->when, "_5______________________________");
+    assert_string_equal(outcome_when(&got, "A"), "K_1_____________________________");
+    assert_string_equal(outcome_when(&got, "B"), "_5______________________________");
 }
 
 static void test_when_is_weighted_under_recursion(void **state G_GNUC_UNUSED)
@@ -157,8 +160,8 @@ static void test_when_is_weighted_under_recursion(void **state G_GNUC_UNUSED)
     build_sample(source, 0, "Main;A;B;A;C", 0, 30);
     g_auto(outcome) got =
         outcome_of(source, (struct settings){.focus = "A", VIEW(VIEW_CALLER_CALLEE)});
-    assert_string_equal(outcome_row(&got, "Main")->when, "555_____________________________");
-    assert_string_equal(outcome_row(&got, "A")->when, "AAA_____________________________");
+    assert_string_equal(outcome_when(&got, "Main"), "555_____________________________");
+    assert_string_equal(outcome_when(&got, "A"), "AAA_____________________________");
 }
 
 static void test_quality_is_before_grouping(void **state G_GNUC_UNUSED)
@@ -182,7 +185,7 @@ static void test_threads_share_stacks(void **state G_GNUC_UNUSED)
     }
     g_auto(outcome) got =
         outcome_of(source, (struct settings){.focus = "A", VIEW(VIEW_CALLER_CALLEE)});
-    assert_int_equal(got.view.row_count, 102);
+    assert_int_equal(got.row_count, 102);
     assert_true(got.profile->paths.count <= source->table.stacks.count + 2);
 }
 
@@ -219,10 +222,12 @@ static void test_deep_and_wide(void **state G_GNUC_UNUSED)
         [VIEW_CALLEES] = FAN * FAN + 2, [VIEW_CALLER_CALLEE] = 4,
     };
     for (enum stack_view_kind kind = 0; kind < G_N_ELEMENTS(row_counts); kind++) {
+        if (kind == VIEW_INVERTED)
+            continue; // it has 900 million rows
         g_auto(outcome) got = outcome_of(source, (struct settings){.focus = "A", VIEW(kind)});
         assert_near(outcome_row(&got, "A")->inclusive.amount.metric, TOTAL);
-        assert_int_equal(got.view.row_count, row_counts[kind]);
-        assert_string_equal(outcome_row(&got, "A")->when, "4____K_______________________K__");
+        assert_int_equal(got.row_count, row_counts[kind]);
+        assert_string_equal(outcome_when(&got, "A"), "4____K_______________________K__");
     }
 }
 
