@@ -16,18 +16,14 @@ static const struct {
 };
 
 // Jansson refuses NUL, invalid UTF-8 and deep nesting. No body is an empty object.
-static json_t *body_parse(struct evhttp_request *request, GError **error)
+static json_t *body_parse(struct evhttp_request *request, json_error_t *problem)
 {
     struct evbuffer *input = evhttp_request_get_input_buffer(request);
     size_t size = evbuffer_get_length(input);
     if (size == 0)
         return json_object();
-    json_error_t problem;
-    json_t *body = json_loadb((const char *)evbuffer_pullup(input, -1), size,
-                              JSON_DECODE_INT_AS_REAL, &problem);
-    if (!body)
-        error_set(error, ERROR_USAGE, "malformed request: %s", problem.text);
-    return body;
+    return json_loadb((const char *)evbuffer_pullup(input, -1), size, JSON_DECODE_INT_AS_REAL,
+                      problem);
 }
 
 static void reply_progress(struct jobs *jobs, struct evhttp_request *request, const char *slot)
@@ -59,10 +55,12 @@ static void route(struct jobs *jobs, struct evhttp_request *request, const char 
 
 void api_serve(struct jobs *jobs, struct evhttp_request *request, const char *name)
 {
-    g_autoptr(GError) error = NULL;
-    json_auto_t *body = body_parse(request, &error);
-    if (body)
+    json_error_t problem;
+    json_auto_t *body = body_parse(request, &problem);
+    if (body) {
         route(jobs, request, name, body);
-    else
-        reply_failure(request, error->message, false);
+    } else {
+        g_autofree char *message = g_strconcat("malformed request: ", problem.text, NULL);
+        reply_failure(request, message, false);
+    }
 }
