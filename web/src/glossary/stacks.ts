@@ -21,5 +21,8 @@ export const STACKS: Glossary = {
   count: "How many of them there are.",
   broken_percent: "The share of the total whose stack could not be followed to its thread's start.",
   unnamed_percent: "The share of the total that ends in code without a symbol.",
+  gc_percent: "The share of this CPU time that went to garbage collection.",
+  jit_percent: "The share of this CPU time that went to compiling methods.",
+  lock_spin_percent: "The share of this CPU time that went to spinning on contended locks.",
   found_percent: "The share of the total whose stack holds a frame that Find matches.",
 };
