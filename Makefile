@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 # Debian's own interpreter, which is the one that sees Debian's pytest.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all demo test lint bench install clean sanitized
+.PHONY: all demo test lint bench screenshot install clean sanitized
 .NOTPARALLEL:
 
 all:
@@ -28,6 +28,8 @@ test: all sanitized
 	scripts/build-examples
 	bench/build-peer
 	$(PYTHON) -m pytest
+	scripts/setup-web all
+	npm --prefix web test
 
 lint: sanitized
 	scripts/lint
@@ -35,6 +37,13 @@ lint: sanitized
 bench: all
 	@scripts/install-packages test
 	$(PYTHON) bench/run.py $(BENCH)
+
+screenshot: all
+	@scripts/install-packages test
+	scripts/setup-dotnet
+	scripts/build-examples
+	scripts/setup-web all
+	PERFGLASS=$(CURDIR)/build/perfglass node web/tests/screenshot.mjs
 
 install: all
 	cmake --install build --prefix $(PREFIX)

@@ -12,9 +12,10 @@ file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/src/*)
 
 add_custom_command(
   OUTPUT ${bundle}
-  COMMAND ${PROJECT_SOURCE_DIR}/scripts/bundle-viewer ${bundle_folder}
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/setup-web build
+  COMMAND ${NPM} run --silent --no-update-notifier bundle -- --outdir=${bundle_folder}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web
   DEPENDS ${web_sources} web/package.json web/package-lock.json web/tsconfig.json
-          scripts/bundle-viewer
   COMMENT "Bundling the viewer"
   VERBATIM)
 

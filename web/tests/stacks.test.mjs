@@ -38,11 +38,12 @@ const tab = (page, name) =>
 function fullestPart(page) {
   return page.locator("[data-track=cpu] canvas").evaluate((canvas) => {
     const { width, height } = canvas;
+    const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
     const ink = (x) =>
-      canvas
-        .getContext("2d")
-        .getImageData(x, 0, width / 5, height)
-        .data.reduce((a, b) => a + b);
+      data.filter(
+        (level, i) =>
+          i % 4 === 3 && level > 0 && Math.abs(((i >> 2) % width) - x - width / 10) < width / 10,
+      ).length;
     const starts = Array.from({ length: 41 }, (_, i) => i / 50);
     const inks = starts.map((start) => ink(start * width));
     return starts[inks.indexOf(Math.max(...inks))];
@@ -229,6 +230,8 @@ test("presets and notes outlast the server, and a note leads back to its view", 
   await later.keyboard.press("F2");
   assert.equal(await later.locator("article p").textContent(), "The <b>indexer</b> sorts badly");
   await follow(later.getByRole("link", { name: "Show in Stacks" }));
+  await later.keyboard.press("F2");
+  await settle(later);
   assert.deepEqual(await rowsOf(table(later)), rows);
 });
 

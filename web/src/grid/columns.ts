@@ -9,7 +9,7 @@ const PADDING_PIXELS = 20;
 const LONGEST_TEXT = 44;
 const CHART_PIXELS = 176;
 const LEAST_MAIN_PIXELS = 280;
-const MAIN_SHARE = 0.42;
+const MAIN_SHARE = 0.5;
 
 export interface PlacedColumn extends Column {
   title: string;

@@ -47,6 +47,11 @@ function drillChanges({ question, row }: Target, isOwn: boolean): Changes {
   return viewChanges("by-name", "", { drill: [...getAll("stacks.drill"), String(spec)] });
 }
 
+/** Keys that no other control uses apply to the chosen row wherever the focus is. */
+export function worksAnywhere(action: Action): boolean {
+  return /Alt|Ctrl|F\d/.test(action.key ?? "");
+}
+
 export function rowActions(target: Target): Action[] {
   const { question, row, index } = target;
   const name = asText(row.name);

@@ -8,10 +8,10 @@ import type { Range } from "../state/scope";
 import { theme } from "../state/theme";
 import { printable, spellWithUnit } from "../text/format";
 import { openMenu, type Point } from "../widgets/menu";
-import { type Action, keyOf, runByKey } from "../widgets/shortcuts";
+import { type Action, keyOf, runByKey, useShortcuts } from "../widgets/shortcuts";
 import { canvasContext, clamp, useSize } from "../widgets/size";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
-import { rowActions } from "./actions";
+import { rowActions, worksAnywhere } from "./actions";
 import { useFinding } from "./find";
 import { type Box, boxAt, type Layout, layOut, neighbour } from "./flame-layout";
 import { LEVEL_PIXELS, paintFlame } from "./flame-paint";
@@ -110,6 +110,7 @@ export function Flame({ reply: { answer, question } }: { reply: Reply }) {
     { label: "Zoom out", key: "Escape", run: zoom ? () => zoomTo(undefined) : null },
     ...rowActions({ question, row: box.row, index: box.index, first: box.index, last: box.index }),
   ];
+  useShortcuts(chosen ? actionsOf(chosen).filter(worksAnywhere) : []);
   const under = (event: MouseEvent) =>
     boxAt(
       layout,

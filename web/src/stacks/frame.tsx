@@ -15,10 +15,14 @@ export function kindOf(name: unknown): (typeof KINDS)[number] {
   return KINDS.find((kind) => kind.name === name) ?? KINDS[4];
 }
 
-/** The module goes last, so that methods line up. A name without a method stays whole. */
+/**
+ * The module goes last, so that methods line up, and with it any tag that tells two shortened names
+ * apart. A name without a method stays whole.
+ */
 export function splitName(name: string): [method: string, module: string] {
-  const [, module = "", method = name] = /^([^\s!]+)!(?!\?$)(.+)$/s.exec(name) ?? [];
-  return [printable(method), printable(module)];
+  const [, module = "", method = name, tag = ""] =
+    /^([^\s!]+)!(?!\?$)(.+?)( #[\da-f]{5})?$/s.exec(name) ?? [];
+  return [printable(method), printable(module + tag)];
 }
 
 export function Swatch({ kind }: { kind: unknown }) {

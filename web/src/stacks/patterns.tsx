@@ -124,7 +124,6 @@ export function Patterns() {
       <TextBox
         stateKey="stacks.group"
         label="Group"
-        placeholder="{%}!->module $1"
         help="Renames frames: PATTERN->NAME is one row, and PATTERN=>NAME has a row for each way into it"
       />
       <TextBox

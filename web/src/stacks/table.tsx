@@ -1,17 +1,17 @@
 // The five views that are tables.
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import type { RowSource } from "../api/row-source";
+import { RowSource } from "../api/row-source";
 import { asNumber, asText, factOf, type Row } from "../api/rows";
 import type { Reply } from "../api/use-answer";
-import { type CellPlace, Grid, useRowSource } from "../grid/grid";
+import { type CellPlace, Grid } from "../grid/grid";
 import { pageSorting } from "../grid/header";
 import { useSelection } from "../grid/selection";
 import { go, rememberedRow } from "../state/location";
 import { isNumeric, spell } from "../text/format";
 import { Icon } from "../widgets/icon";
-import type { Action } from "../widgets/shortcuts";
-import { rowActions } from "./actions";
+import { type Action, useShortcuts } from "../widgets/shortcuts";
+import { rowActions, worksAnywhere } from "./actions";
 import { foundRows, useFinding } from "./find";
 import { FrameName } from "./frame";
 import { chosenName, isOutline, VIEWS, type ViewName, viewChanges, without } from "./options";
@@ -53,9 +53,17 @@ function nameCell(source: RowSource, place: CellPlace, isTree: boolean): Compone
   );
 }
 
+/** A match is marked in its name, so it needs no column. */
+function sourceOf({ answer, question }: Reply): RowSource {
+  const columns = answer.table.columns.map((each) =>
+    each.name === "found" ? { ...each, title: null } : each,
+  );
+  return new RowSource({ ...answer.table, columns }, answer.short_names, question);
+}
+
 export function StackTable({ reply, view }: { reply: Reply; view: ViewName }) {
   const { answer, question } = reply;
-  const source = useRowSource(reply);
+  const source = useMemo(() => sourceOf(reply), [reply]);
   const subject = without(question, "open");
   const selection = useSelection(source.count, subject, true);
   const isTree = isOutline(view);
@@ -103,6 +111,8 @@ export function StackTable({ reply, view }: { reply: Reply; view: ViewName }) {
     const own = isTree ? outlineActions(row, isOpen(source, row, index)) : [];
     return [...own, ...rowActions({ question, row, index, first, last })];
   };
+  const current = source.row(selection.cursor);
+  useShortcuts(current ? actions(current, selection.cursor).filter(worksAnywhere) : []);
   const keys = (row: Row, index: number): Action[] => {
     if (isTree) return outlineKeys(row, index, isOpen(source, row, index), selection.select);
     const next = view === "by-name" ? "callers" : view;

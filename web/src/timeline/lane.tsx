@@ -79,11 +79,22 @@ interface LaneProps {
   /** The least value that fills the height. */
   leastTop?: number;
   kind?: "tall" | "inner" | "inner chosen";
+  /** Stands in place of the highest value. */
+  total?: string;
   isBusy: boolean;
   children: ComponentChildren;
 }
 
-export function Lane({ track, rows, pointed, leastTop = 0, kind, isBusy, children }: LaneProps) {
+export function Lane({
+  track,
+  rows,
+  pointed,
+  leastTop = 0,
+  kind,
+  total,
+  isBusy,
+  children,
+}: LaneProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas);
   const { all, heights, peak } = useMemo(() => {
@@ -99,16 +110,17 @@ export function Lane({ track, rows, pointed, leastTop = 0, kind, isBusy, childre
   }, [all, size, colours, leastTop]);
 
   const unit = asText(rows[0]?.unit);
-  const figure = pointed === null ? peak : (heights[pointed] ?? Number.NaN);
+  const figure =
+    pointed === null ? (total ?? brief(peak, unit)) : brief(heights[pointed] ?? Number.NaN, unit);
   return (
     <div class={`lane ${kind ?? ""}`} data-track={track.name} aria-busy={isBusy}>
       <div class="lane-head">
         {children}
         <span
           class={pointed === null ? "muted" : ""}
-          data-help="The highest value in sight, or that under the pointer"
+          data-help={`The ${total ? "CPU time" : "highest value"} in sight, or the value under the pointer`}
         >
-          {rows.length > 0 && brief(figure, unit)}
+          {rows.length > 0 && figure}
         </span>
       </div>
       <canvas

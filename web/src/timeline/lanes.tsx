@@ -4,7 +4,7 @@ import { asNumber, asText, type Row, rowsOf } from "../api/rows";
 import { useAnswer } from "../api/use-answer";
 import { freshPage, get, go, href } from "../state/location";
 import { seriesColour } from "../state/theme";
-import { printable, spellWithUnit } from "../text/format";
+import { brief, printable, spellWithUnit } from "../text/format";
 import { Icon } from "../widgets/icon";
 import { Lane } from "./lane";
 import { type Axis, CPU, TRACKS, type Track, trackQuestion, valuesOf } from "./tracks";
@@ -77,13 +77,14 @@ function ScopeLane({ rows, scope, colour, axis, isBusy }: ScopeLaneProps) {
     `${asText(rows[0].name) || (scope === "thread" ? "Thread" : "Process")} ${id}`,
   );
   const isChosen = get(scope) === id;
-  const help = `${title} used ${spellWithUnit(rows[0].total, "ms")} of CPU in sight. Click to show ${isChosen ? "all again" : "only it"}.`;
+  const help = `${title}: click to show ${isChosen ? "all again" : "only it"}`;
   return (
     <Lane
       track={{ name: scope, title, colour: () => colour }}
       rows={rows}
       pointed={axis.pointed}
       leastTop={1}
+      total={brief(asNumber(rows[0].total), "ms")}
       kind={isChosen ? "inner chosen" : "inner"}
       isBusy={isBusy}
     >

@@ -15,6 +15,7 @@ export function useDrag(done: (span: Range | null, width: number) => void): Drag
   const [span, setSpan] = useState<Range | null>(null);
   const onPointerDown = (down: PointerEvent) => {
     if (down.button !== 0 || !(down.currentTarget instanceof Element)) return;
+    down.preventDefault(); // the keyboard stays where it is
     const box = down.currentTarget.getBoundingClientRect();
     const at = (x: number) => clamp((x - box.left) / box.width, 0, 1);
     const spanTo = ({ clientX: x }: PointerEvent) =>
