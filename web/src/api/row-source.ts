@@ -17,6 +17,8 @@ export class RowSource {
   readonly version = signal(0);
   readonly error = signal<string | null>(null);
   readonly count: number;
+  /** The rows that were last wanted. */
+  inSight = { first: 0, last: 0 };
   private readonly pages = new Map<number, Page>();
   private readonly pageRows: number;
   private readonly slot = newSlot();
@@ -48,6 +50,7 @@ export class RowSource {
 
   /** Fetches these rows and then their neighbours, and forgets what was wanted before. */
   want(first: number, last: number): void {
+    this.inSight = { first, last };
     const [low, high] = [first, last].map((index) => Math.floor(index / this.pageRows));
     if (low === undefined || high === undefined) return;
     const shown = Array.from({ length: high - low + 1 }, (_, i) => low + i);
@@ -55,9 +58,10 @@ export class RowSource {
     if (!this.isFetching) void this.fetchWanted();
   }
 
-  async read(offset: number, limit: number): Promise<Row[]> {
+  async read(offset: number, limit: number, columns?: readonly string[]): Promise<Row[]> {
     if (!this.question) return this.firstRows.slice(offset, offset + limit);
-    return rowsOf((await call<Answer>("query", this.request(offset, limit, newSlot()))).table);
+    const request = { ...this.request(offset, limit, newSlot()), columns };
+    return rowsOf((await call<Answer>("query", request)).table);
   }
 
   async csv(offset: number, limit: number): Promise<string> {

@@ -30,3 +30,11 @@ export function asList(value: Value | undefined): readonly Value[] {
 export function shortName(names: Answer["short_names"], name: string): string {
   return (Object.hasOwn(names, name) && names[name]) || name;
 }
+
+/** The table with only these columns titled, and so shown. Its rows keep every value. */
+export function withColumns(table: Table, names: readonly string[]): Table {
+  const columns = table.columns.map((column) =>
+    names.includes(column.name) ? column : { ...column, title: null },
+  );
+  return { ...table, columns };
+}

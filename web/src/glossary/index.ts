@@ -1,6 +1,15 @@
 // What each column and fact means, by view and by its name in JSON.
+import type { Column } from "../api/protocol";
+import { COUNTERS } from "./counters";
+import { EVENTS } from "./events";
+import { GC } from "./gc";
+import { INFO } from "./info";
+import { JIT } from "./jit";
+import { LOCKS } from "./locks";
+import { REQUESTS } from "./requests";
 import { STACKS } from "./stacks";
 
+/** Where a view gives a name several meanings, "name/Title" tells one from the others. */
 export type Glossary = Readonly<Record<string, string>>;
 
 const COMMON: Glossary = {
@@ -9,10 +18,22 @@ const COMMON: Glossary = {
   from_ms: "Where it starts, in ms from the start of the trace.",
   to_ms: "Where it ends, in ms from the start of the trace.",
   command_line: "How the process was started.",
+  "(leads)": "Where the row leads. Enter follows the first link, and the row's menu (M) has more.",
 };
 
-const BY_VIEW: Readonly<Record<string, Glossary>> = { stacks: STACKS };
+const BY_VIEW: Readonly<Record<string, Glossary>> = {
+  counters: COUNTERS,
+  events: EVENTS,
+  gc: GC,
+  info: INFO,
+  jit: JIT,
+  locks: LOCKS,
+  requests: REQUESTS,
+  stacks: STACKS,
+};
 
-export function explain(view: string, name: string): string | undefined {
-  return [BY_VIEW[view], COMMON].find((terms) => terms && Object.hasOwn(terms, name))?.[name];
+export function explain(view: string, { name, title }: Column): string | undefined {
+  const terms = { ...COMMON, ...BY_VIEW[view] };
+  const key = [`${name}/${title}`, name].find((each) => Object.hasOwn(terms, each));
+  return key && terms[key];
 }

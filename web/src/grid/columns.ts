@@ -4,8 +4,8 @@ import type { Row } from "../api/rows";
 import { isNumeric, spell, titleOfName } from "../text/format";
 
 const DIGIT_PIXELS = 7.6;
-const LETTER_PIXELS = 7;
-const PADDING_PIXELS = 20;
+export const LETTER_PIXELS = 7;
+export const PADDING_PIXELS = 20;
 const LONGEST_TEXT = 44;
 const CHART_PIXELS = 176;
 const LEAST_MAIN_PIXELS = 280;
@@ -22,6 +22,8 @@ export interface Placing {
   showsAll: boolean;
   /** The main column comes last, where long text has room, and not first. */
   mainIsLast: boolean;
+  /** These follow the table's own. */
+  trailing: readonly PlacedColumn[];
 }
 
 function pixelsOf(column: Column, title: string, rows: readonly Row[]): number {
@@ -63,7 +65,10 @@ export function placeColumns(
     });
   let others = columns.filter((column) => !column.isMain);
   for (;;) {
-    const used = [...main, ...others].reduce((sum, column) => sum + column.pixels, 0);
+    const used = [...main, ...others, ...placing.trailing].reduce(
+      (sum, column) => sum + column.pixels,
+      0,
+    );
     const last = Math.max(0, ...others.map((column) => column.rank));
     if (placing.showsAll || used <= width || last === 0) break;
     others = others.filter((column) => column.rank < last);
@@ -71,8 +76,8 @@ export function placeColumns(
   const sections = others.filter((column) => column.type === "section");
   const figures = others.filter((column) => column.type !== "section");
   return placing.mainIsLast
-    ? [...sections, ...figures, ...main]
-    : [...sections, ...main, ...figures];
+    ? [...sections, ...figures, ...main, ...placing.trailing]
+    : [...sections, ...main, ...figures, ...placing.trailing];
 }
 
 export function gridTemplate(columns: readonly PlacedColumn[]): string {

@@ -4,6 +4,7 @@ import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks"
 import { RowSource } from "../api/row-source";
 import { asText, type Row } from "../api/rows";
 import type { Reply } from "../api/use-answer";
+import { type Lead, leadActions } from "../state/leads";
 import { isNumeric, NOT_RECORDED, printable, spell } from "../text/format";
 import { Problem } from "../widgets/answer";
 import { openMenu, type Point, pointBelow } from "../widgets/menu";
@@ -12,6 +13,7 @@ import { useSize } from "../widgets/size";
 import { gridTemplate, measureColumns, type PlacedColumn, placeColumns } from "./columns";
 import { copyActions } from "./copy";
 import { Header, type Sorting } from "./header";
+import { LEADS_COLUMN, LeadLinks, leadsColumn } from "./leads";
 import { HEADER_PIXELS, ROW_PIXELS, useScroll } from "./scroll";
 import type { Selecting } from "./selection";
 import "./grid.css";
@@ -45,6 +47,8 @@ export interface GridProps {
     row: Row,
     index: number,
   ) => Pick<JSX.IntrinsicElements["div"], "aria-level" | "aria-expanded"> & { class?: string };
+  /** Where a row leads: links in a last column, and the start of its menu. */
+  leads?: (row: Row) => readonly Lead[];
   /** For a row's menu. Their keys work in the grid, and a double click is Enter. */
   actions?: (row: Row, index: number) => readonly Action[];
   /** Keys that the menu does not list. */
@@ -100,11 +104,14 @@ export function Grid(props: GridProps) {
   );
   if (first + rowsInSight > source.firstRows.length)
     widths.now = measureColumns(source.table, shown, widths.now);
+  const leadsOf = (row: Row) => props.leads?.(row) ?? [];
+  const trailing = useMemo(() => leadsColumn(source.firstRows.map(leadsOf)), [source]);
   const columns = placeColumns(widths.now, size.width, {
     showsAll,
     mainIsLast: props.mainIsLast ?? false,
+    trailing,
   });
-  const leftOut = widths.now.length - columns.length;
+  const leftOut = widths.now.length + trailing.length - columns.length;
 
   const actionsAt = (index: number): Action[] => {
     const row = source.row(index);
@@ -112,9 +119,14 @@ export function Grid(props: GridProps) {
     const rows = isChosen ? selection : { cursor: index, first: index, last: index };
     const label = showsAll ? "Show only the columns that fit" : `Show ${leftOut} more columns`;
     const widen = showsAll || leftOut > 0 ? [{ label, run: () => setShowsAll(!showsAll) }] : [];
-    return row
-      ? [...(props.actions?.(row, index) ?? []), ...copyActions(source, columns, rows), ...widen]
-      : [];
+    if (!row) return [];
+    const figures = columns.filter((column) => column.name !== LEADS_COLUMN);
+    return [
+      ...leadActions(leadsOf(row)),
+      ...(props.actions?.(row, index) ?? []),
+      ...copyActions(source, figures, rows),
+      ...widen,
+    ];
   };
   const keysAt = (index: number): Action[] => {
     const row = source.row(index);
@@ -145,6 +157,13 @@ export function Grid(props: GridProps) {
       showMenu(pointBelow(document.getElementById(`${id}-${cursor}`) ?? element.current), cursor);
     } else runByKey(keysAt(cursor), event);
   };
+
+  const drawCell = (place: CellPlace) =>
+    place.column.name === LEADS_COLUMN ? (
+      <LeadLinks leads={leadsOf(place.row)} />
+    ) : (
+      (props.cell?.(place) ?? plainCell(source, place))
+    );
 
   const drawRow = (index: number) => {
     const row = source.row(index);
@@ -182,7 +201,7 @@ export function Grid(props: GridProps) {
               data-column={column.name}
               class={isNumeric(column) ? "number" : ""}
             >
-              {place && (props.cell?.(place) ?? plainCell(source, place))}
+              {place && drawCell(place)}
             </div>
           );
         })}

@@ -50,7 +50,7 @@ export function Header({ view, columns, sorting, descends = isAmount }: HeaderPr
         const isSorted = sorting?.column === column.name;
         const isDown = isSorted && descends(column) !== sorting.isReversed;
         const help =
-          explain(view, column.name) ??
+          explain(view, column) ??
           (column.type === "field" ? `The event's field ${printable(column.name)}.` : undefined);
         return (
           <div

@@ -48,6 +48,13 @@ export function freshPage(page: string, options: Changes = {}): Changes {
   };
 }
 
+/** The changes that add a value to a repeated key, or remove it if it is there. */
+export function toggled(key: string, value: string): Changes {
+  const values = getAll(key);
+  const others = values.filter((each) => each !== value);
+  return { [key]: others.length < values.length ? others : [...values, value] };
+}
+
 export function href(changes: Changes): string {
   const next = new URLSearchParams(state.value);
   next.delete(ROW_KEY);

@@ -54,7 +54,7 @@ export function Answered({ asking, children }: AnsweredProps) {
         </label>
       )}
       {error && <Problem text={error} />}
-      {absence && reply.answer.table.row_count === 0 && !hasFigures(reply.answer) ? (
+      {reply && absence && isAbsent(reply.answer) ? (
         <Blank title="Not recorded">
           <Prose text={absence} />
         </Blank>
@@ -65,7 +65,12 @@ export function Answered({ asking, children }: AnsweredProps) {
   );
 }
 
-/** Whether an answer that lacks its main table still has something to show. */
+/** Whether an answer lacks what it is about, and has nothing else to show. */
+export function isAbsent(answer: Answer): boolean {
+  const lacksSubject = answer.table.row_count === 0 || answer.facts[0]?.is_recorded === false;
+  return Boolean(answer.quality.not_recorded) && lacksSubject && !hasFigures(answer);
+}
+
 function hasFigures(answer: Answer): boolean {
   const isFilled = (fact: Fact) =>
     !fact.title && Array.isArray(fact.value) && fact.value.length > 0;
@@ -89,7 +94,7 @@ export function Facts({ view, facts, asTiles }: FactsProps) {
   return (
     <dl class={asTiles ? "facts tiles" : "facts"}>
       {facts.map((fact) => (
-        <div key={fact.name} data-fact={fact.name} data-help={explain(view, fact.name)}>
+        <div key={fact.name} data-fact={fact.name} data-help={explain(view, fact)}>
           <dt>{fact.title}</dt>
           <dd class={fact.is_recorded ? "" : "absent"}>
             {fact.is_recorded ? spellWithUnit(fact.value, fact.type) : NOT_RECORDED}

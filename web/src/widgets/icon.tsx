@@ -3,11 +3,13 @@ const RING = "M8 14.5a6.5 6.5 0 1 0 0-13 6.5 6.5 0 0 0 0 13z";
 const LENS = "M7 12a5 5 0 1 0 0-10 5 5 0 0 0 0 10zM10.7 10.7l3.3 3.3M5 7h4";
 
 const PATHS = {
+  check: `${RING}M5.2 8.2l2 2 3.6-4`,
   chevron: "M6 4l4 4-4 4",
   close: "M4 4l8 8M12 4l-8 8",
   copy: "M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3",
   down: "M4 6l4 4 4-4",
   up: "M4 10l4-4 4 4",
+  filter: "M2.5 3.5h11l-4.2 5v4l-2.6 1v-5z",
   help: `${RING}M6.2 6.3a1.85 1.85 0 1 1 2.7 1.6c-.6.4-.9.7-.9 1.4M8 11.3v.2`,
   info: `${RING}M8 7.5v4M8 4.8v.2`,
   moon: "M13.5 9.5a6 6 0 0 1-7-7 6 6 0 1 0 7 7z",

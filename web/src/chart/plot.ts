@@ -1,0 +1,95 @@
+// What a chart shows, and its options for uPlot.
+import uPlot from "uplot";
+import type { ColumnType } from "../api/protocol";
+import type { Range } from "../state/scope";
+import { themeValue } from "../state/theme";
+import { brief } from "../text/format";
+
+const LEAST_BAR_PIXELS = 2;
+
+export interface Series {
+  label: string;
+  /** A custom property of theme.css. */
+  colour: string;
+  /** One for each time; NaN where it has none. */
+  values: readonly number[];
+}
+
+export interface Plot {
+  /** A line joins its points, and a broken one only those that are neighbours. */
+  shape: "bars" | "line" | "broken-line";
+  /** Spells the values in full. */
+  type: ColumnType;
+  /** For `brief`, on the axis. */
+  unit: string;
+  /** In order. A moment has two equal ends. */
+  times: readonly Range[];
+  series: readonly Series[];
+}
+
+export function dataOf({ times, series }: Plot): uPlot.AlignedData {
+  return [
+    times.map(({ from, to }) => (from + to) / 2),
+    ...series.map(({ values }) => values.map((value) => (Number.isFinite(value) ? value : null))),
+  ];
+}
+
+function barsOf(times: Plot["times"]): uPlot.Series.PathBuilder {
+  return (chart, series) => {
+    const fill = new Path2D();
+    const pixel = devicePixelRatio;
+    const base = chart.valToPos(0, "y", true);
+    times.forEach(({ from, to }, i) => {
+      const value = chart.data[series]?.[i];
+      if (!value) return;
+      const left = Math.round(chart.valToPos(from, "x", true));
+      const width = Math.round(chart.valToPos(to, "x", true)) - left;
+      const height = Math.max(base - chart.valToPos(value, "y", true), pixel);
+      const gap = width > 4 * pixel ? pixel : 0;
+      fill.rect(left, base - height, Math.max(width - gap, LEAST_BAR_PIXELS * pixel), height);
+    });
+    return { fill, stroke: null };
+  };
+}
+
+function seriesOf(plot: Plot, { colour }: Series): uPlot.Series {
+  const paint = themeValue(colour);
+  if (plot.shape === "bars")
+    return { fill: paint, width: 0, paths: barsOf(plot.times), points: { show: false } };
+  return {
+    stroke: paint,
+    width: 1.5,
+    spanGaps: plot.shape === "line",
+    points: { show: plot.times.length <= 200, size: 4, fill: paint },
+  };
+}
+
+export function optionsOf(plot: Plot, range: Range): Omit<uPlot.Options, "width" | "height"> {
+  const axis: uPlot.Axis = {
+    stroke: themeValue("muted"),
+    font: `11px ${themeValue("font")}`,
+    grid: { stroke: themeValue("line"), width: 1 },
+    ticks: { show: false },
+    gap: 4,
+  };
+  const spellTime = (ms: number) => `${ms.toLocaleString("en-US")} ms`;
+  return {
+    padding: [8, 28, 0, 0],
+    legend: { show: false },
+    cursor: { y: false, points: { show: false }, drag: { setScale: false, dist: 3 } },
+    scales: {
+      x: { time: false, range: () => [range.from, range.to] },
+      y: {
+        range: (_, least, most) =>
+          most || least
+            ? uPlot.rangeNum(Math.min(least, 0), Math.max(most, 0), 0.05, true)
+            : [0, 1],
+      },
+    },
+    axes: [
+      { ...axis, size: 22, space: 90, grid: { show: false }, values: (_, at) => at.map(spellTime) },
+      { ...axis, size: 68, space: 20, values: (_, at) => at.map((y) => brief(y, plot.unit)) },
+    ],
+    series: [{}, ...plot.series.map((series) => seriesOf(plot, series))],
+  };
+}

@@ -1,0 +1,39 @@
+// The last column of a grid, which links each row to where it leads.
+import type { Lead } from "../state/leads";
+import { href } from "../state/location";
+import { Icon } from "../widgets/icon";
+import { LETTER_PIXELS, PADDING_PIXELS, type PlacedColumn } from "./columns";
+
+export const LEADS_COLUMN = "(leads)";
+const LINK_PIXELS = 22; // the arrow and the gap after it
+
+/** Empty if none of the rows has a link. */
+export function leadsColumn(leadsOfRows: readonly (readonly Lead[])[]): PlacedColumn[] {
+  const pixelsOf = (leads: readonly Lead[]) =>
+    leads.reduce(
+      (sum, { link }) => sum + (link ? link.length * LETTER_PIXELS + LINK_PIXELS : 0),
+      0,
+    );
+  const widest = Math.max(0, ...leadsOfRows.map(pixelsOf));
+  const pixels = widest + PADDING_PIXELS;
+  return widest > 0
+    ? [{ name: LEADS_COLUMN, title: "Go to", type: "section", rank: 0, pixels, isMain: false }]
+    : [];
+}
+
+/** The keyboard reaches these through Enter and the row's menu. */
+export function LeadLinks({ leads }: { leads: readonly Lead[] }) {
+  return (
+    <span class="leads">
+      {leads.map(
+        ({ link, label, changes }) =>
+          link && (
+            <a key={link} href={href(changes)} tabIndex={-1} data-help={label}>
+              {link}
+              <Icon name="chevron" />
+            </a>
+          ),
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,61 @@
+// The first screen: what the trace holds, how far to trust it, and where to go next.
+import type { Answer } from "../api/protocol";
+import { useAnswer } from "../api/use-answer";
+import { question } from "../state/scope";
+import { useMainAnswer } from "../state/status";
+import { spellWithUnit } from "../text/format";
+import { Facts, Remarks, shownFacts } from "../widgets/answer";
+import { Icon } from "../widgets/icon";
+import { Cards } from "./cards";
+import { Census, useCensus } from "./census";
+import { Hot, useCpu } from "./hot";
+import "./page.css";
+
+/** `info` warns of damage to the file, and `cpu` of that and of its stacks. */
+function DataQuality({ info, cpu }: { info: Answer; cpu: Answer | undefined }) {
+  const quality = { ...(cpu ?? info).quality, not_recorded: null };
+  const { broken_percent: broken, unnamed_percent: unnamed } = quality;
+  const sentences = [
+    info.quality.warnings.length === 0 && "The file is whole, and no event was lost or damaged.",
+    quality.estimated && "CPU time is an estimate.",
+    broken !== null &&
+      `Of the CPU time, ${spellWithUnit(broken, "percent")} has broken stacks and ` +
+        `${spellWithUnit(unnamed, "percent")} is in unnamed code.`,
+  ].filter(Boolean);
+  const isWell = quality.warnings.length === 0 && !quality.estimated;
+  return (
+    <section aria-label="Data quality">
+      {sentences.length > 0 && (
+        <p class={`remark ${isWell ? "is-well" : ""}`}>
+          <Icon name={isWell ? "check" : "info"} />
+          {sentences.join(" ")}
+        </p>
+      )}
+      <Remarks quality={quality} />
+    </section>
+  );
+}
+
+export function OverviewPage() {
+  const info = useAnswer(question("info", [], []), { limit: 1 }).reply?.answer;
+  const cpu = useCpu();
+  const census = useCensus();
+  useMainAnswer(census.reply?.answer);
+  return (
+    <div class="board overview">
+      {info && (
+        <div class="panel trace-facts">
+          <Facts view="info" facts={shownFacts(info).filter((fact) => fact.is_recorded)} />
+          <DataQuality info={info} cpu={cpu.reply?.answer} />
+        </div>
+      )}
+      <div class="overview-columns">
+        <div class="overview-tables">
+          <Hot asking={cpu} />
+          <Census asking={census} />
+        </div>
+        <Cards />
+      </div>
+    </div>
+  );
+}

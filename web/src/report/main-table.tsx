@@ -1,0 +1,24 @@
+import type { Reply } from "../api/use-answer";
+import { pageSorting } from "../grid/header";
+import { ReplyGrid } from "../grid/tables";
+import { titleOfName } from "../text/format";
+import type { Report } from "./report";
+
+const OVERVIEW_ROWS = 12;
+
+/** The overview's if `table` is empty. */
+export function MainTable(props: { report: Report; reply: Reply; table: string }) {
+  const { report, reply, table } = props;
+  const name = table || report.overview.table;
+  const { order = "", leads } = report.tables[name] ?? {};
+  return (
+    <ReplyGrid
+      reply={reply}
+      label={titleOfName(name)}
+      sorting={pageSorting(report.view, (!table && report.overview.sort) || order)}
+      leads={leads}
+      mostRows={table ? undefined : OVERVIEW_ROWS}
+      takesFocus={Boolean(table)}
+    />
+  );
+}
