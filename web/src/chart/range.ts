@@ -3,7 +3,7 @@ import { asNumber, factOf } from "../api/rows";
 import { useAnswer } from "../api/use-answer";
 import { question, type Range } from "../state/scope";
 
-const MOST_INTERVALS = 120;
+const MOST_INTERVALS = 80;
 
 /** NaN until it is known. */
 export function useDuration(): number {

@@ -1,11 +1,11 @@
 // Which columns of a table are shown, in what order and how wide.
 import type { Column, Table } from "../api/protocol";
 import type { Row } from "../api/rows";
-import { isNumeric, spell, titleOfName } from "../text/format";
+import { spell, titleOfName } from "../text/format";
+import { textPixels } from "./measure";
 
-const DIGIT_PIXELS = 7.6;
-export const LETTER_PIXELS = 7;
-export const PADDING_PIXELS = 20;
+const ARROW_PIXELS = 10;
+export const PADDING_PIXELS = 22;
 const LONGEST_TEXT = 44;
 const CHART_PIXELS = 176;
 const LEAST_MAIN_PIXELS = 280;
@@ -28,11 +28,9 @@ export interface Placing {
 
 function pixelsOf(column: Column, title: string, rows: readonly Row[]): number {
   if (column.type === "chart") return CHART_PIXELS;
-  const longest = Math.max(0, ...rows.map((row) => spell(row[column.name], column.type).length));
-  const cells = isNumeric(column)
-    ? longest * DIGIT_PIXELS
-    : Math.min(longest, LONGEST_TEXT) * LETTER_PIXELS;
-  return Math.ceil(Math.max(cells, (title.length + 1.5) * LETTER_PIXELS) + PADDING_PIXELS);
+  const cells = rows.map((row) => spell(row[column.name], column.type).slice(0, LONGEST_TEXT));
+  const widest = Math.max(textPixels(title) + ARROW_PIXELS, ...cells.map(textPixels));
+  return Math.ceil(widest + PADDING_PIXELS);
 }
 
 /** Widths come from the given rows, and never shrink below those of `before`. */
@@ -59,8 +57,11 @@ export function placeColumns(
   const main = columns
     .filter((column) => column.isMain)
     .map((column) => {
-      const wanted =
-        column.type === "frame" ? width * MAIN_SHARE : Math.min(column.pixels, LEAST_MAIN_PIXELS);
+      const isLong = column.type === "frame" || (column.type === "field" && placing.mainIsLast);
+      const wanted = Math.min(
+        isLong ? Infinity : Math.min(column.pixels, LEAST_MAIN_PIXELS),
+        width * MAIN_SHARE,
+      );
       return { ...column, pixels: Math.floor(wanted) };
     });
   let others = columns.filter((column) => !column.isMain);

@@ -2,7 +2,8 @@
 import type { Lead } from "../state/leads";
 import { href } from "../state/location";
 import { Icon } from "../widgets/icon";
-import { LETTER_PIXELS, PADDING_PIXELS, type PlacedColumn } from "./columns";
+import { PADDING_PIXELS, type PlacedColumn } from "./columns";
+import { textPixels } from "./measure";
 
 export const LEADS_COLUMN = "(leads)";
 const LINK_PIXELS = 22; // the arrow and the gap after it
@@ -10,12 +11,9 @@ const LINK_PIXELS = 22; // the arrow and the gap after it
 /** Empty if none of the rows has a link. */
 export function leadsColumn(leadsOfRows: readonly (readonly Lead[])[]): PlacedColumn[] {
   const pixelsOf = (leads: readonly Lead[]) =>
-    leads.reduce(
-      (sum, { link }) => sum + (link ? link.length * LETTER_PIXELS + LINK_PIXELS : 0),
-      0,
-    );
+    leads.reduce((sum, { link }) => sum + (link ? textPixels(link) + LINK_PIXELS : 0), 0);
   const widest = Math.max(0, ...leadsOfRows.map(pixelsOf));
-  const pixels = widest + PADDING_PIXELS;
+  const pixels = Math.ceil(widest) + PADDING_PIXELS;
   return widest > 0
     ? [{ name: LEADS_COLUMN, title: "Go to", type: "section", rank: 0, pixels, isMain: false }]
     : [];

@@ -1,5 +1,5 @@
 // The first screen: what the trace holds, how far to trust it, and where to go next.
-import type { Answer } from "../api/protocol";
+import type { Answer, Fact } from "../api/protocol";
 import { useAnswer } from "../api/use-answer";
 import { question } from "../state/scope";
 import { useMainAnswer } from "../state/status";
@@ -10,6 +10,10 @@ import { Cards } from "./cards";
 import { Census, useCensus } from "./census";
 import { Hot, useCpu } from "./hot";
 import "./page.css";
+
+function isWorthRoom(fact: Fact): boolean {
+  return fact.is_recorded && !["version", "pointer_size"].includes(fact.name);
+}
 
 /** `info` warns of damage to the file, and `cpu` of that and of its stacks. */
 function DataQuality({ info, cpu }: { info: Answer; cpu: Answer | undefined }) {
@@ -45,7 +49,7 @@ export function OverviewPage() {
     <div class="board overview">
       {info && (
         <div class="panel trace-facts">
-          <Facts view="info" facts={shownFacts(info).filter((fact) => fact.is_recorded)} />
+          <Facts view="info" facts={shownFacts(info).filter(isWorthRoom)} />
           <DataQuality info={info} cpu={cpu.reply?.answer} />
         </div>
       )}

@@ -4,7 +4,7 @@ import { ReplyGrid } from "../grid/tables";
 import { titleOfName } from "../text/format";
 import type { Report } from "./report";
 
-const OVERVIEW_ROWS = 12;
+export const OVERVIEW_ROWS = 12;
 
 /** The overview's if `table` is empty. */
 export function MainTable(props: { report: Report; reply: Reply; table: string }) {

@@ -7,7 +7,7 @@ import { spell, titleOfName } from "../text/format";
 import { Facts, Remarks, shownFacts } from "../widgets/answer";
 import { LeadLink, Panel } from "../widgets/panel";
 import { Advice, isAdvice } from "./finding";
-import { MainTable } from "./main-table";
+import { MainTable, OVERVIEW_ROWS } from "./main-table";
 import { type Report, toTable } from "./report";
 
 const PART_ROWS = 6;
@@ -17,7 +17,7 @@ const MOST_NARROW_COLUMNS = 7;
 type Part = Answer["parts"][number];
 
 function TableLink({ view, table, count }: { view: string; table: string; count?: number }) {
-  const label = count && count > 1 ? `All ${spell(count, "count")}` : "Open";
+  const label = count && count > OVERVIEW_ROWS ? `All ${spell(count, "count")}` : "Open";
   return <LeadLink lead={{ label, changes: toTable(view, table) }} />;
 }
 
