@@ -18,6 +18,7 @@ enum mapping_kind {
 #define MAPPING_NAME_JIT "/memfd:doublemapper"
 #define MAPPING_NAME_KERNEL "[kernel.kallsyms]"
 #define MAPPING_NAME_LABELS "[perfglass]"
+#define LABEL_EXITED "EXITED (not sampled)"
 #define LABEL_BROKEN "BROKEN"
 #define SYMBOL_SPIN_LOCK "(spin lock)"
 

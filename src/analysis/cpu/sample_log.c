@@ -1,6 +1,7 @@
 #include "analysis/cpu/sample_log.h"
 
 #include "analysis/cpu/cpu_estimate.h"
+#include "analysis/cpu/missed_time.h"
 #include "model/thread_roots.h"
 
 const char *const NO_CPU_SAMPLES =
@@ -79,6 +80,7 @@ struct stack_source *sample_log_take_cpu(struct sample_log *log)
     if (sample_log_uses_kernel(log)) {
         source = g_steal_pointer(&log->kernel);
         address_stacks_resolve(&log->scan->stacks, trace, kernel_root_check(trace), source);
+        missed_time_spread(source, trace->threads.count);
         g_autofree double *cpu_ms = g_new0(double, trace->threads.count + 1);
         for (size_t i = 0; i < source->samples.count; i++)
             cpu_ms[source->samples.items[i].thread] += source->samples.items[i].metric;

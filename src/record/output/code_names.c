@@ -82,7 +82,7 @@ static void label_name(struct code_names *names, struct place place, uint64_t ad
         mapping_write(names, place, &labels, MAPPING_NAME_LABELS, 0);
     }
     const char *text = address == LABEL_FOR_KERNEL   ? "KERNEL (not sampled)"
-                       : address == LABEL_FOR_EXITED ? "EXITED (not sampled)"
+                       : address == LABEL_FOR_EXITED ? LABEL_EXITED
                                                      : LABEL_BROKEN;
     if (is_new_symbol(names, LABELS_MAPPING_ID, (uint32_t)address)) {
         symbol_write(names, place, LABELS_MAPPING_ID, (struct native_symbol){address, address + 2},

@@ -125,11 +125,30 @@ static void no_samples_mean_no_cpu_only_if_the_sampler_was_on(void **state G_GNU
     assert_null(built_source(&on, "cpu")->not_recorded);
 }
 
+static void time_found_at_an_exit_is_spread_over_the_thread(void **state G_GNUC_UNUSED)
+{
+    g_auto(trace_builder) b = program_begin(NULL);
+    build_mapping(&b, 1, 0x800, 0x830, MAPPING_NAME_LABELS);
+    build_symbol(&b, 1, 0x820, 0x821, LABEL_EXITED);
+    for (int i = 1; i <= 6; i++) {
+        b.ms = 10 * i;
+        build_cpu_sample(&b, 1, FRAMES(WORK));
+    }
+    b.ms = 100;
+    for (int i = 0; i < 4; i++)
+        build_cpu_sample(&b, 1, FRAMES(0x820));
+    const struct sample *missed = built_source(&b, "cpu")->samples.items + 6;
+    static const int64_t expected_ms[] = {20, 40, 60, 100};
+    for (size_t i = 0; i < G_N_ELEMENTS(expected_ms); i++)
+        assert_int_equal(missed[i].time_ns, expected_ms[i] * NS_PER_MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(thread_time_lasts_until_a_round_misses_the_thread),
         cmocka_unit_test(waits_are_left_out_and_unknown_calls_remarked_on),
+        cmocka_unit_test(time_found_at_an_exit_is_spread_over_the_thread),
         cmocka_unit_test(a_gc_poll_is_charged_to_its_caller),
         cmocka_unit_test(running_threads_share_the_cpus),
         cmocka_unit_test(kernel_samples_are_preferred_and_weigh_their_interval),
