@@ -13,8 +13,11 @@ import {
 
 const folder = mkdtempSync(`${tmpdir()}/perfglass-picture-`);
 process.chdir(folder);
-const mix = [`${ROOT}build/tools/dotnet10`, `${ROOT}build/examples/Mix/Mix.dll`, "4"];
-execFileSync(PERFGLASS, ["run", "-o", "orders.nettrace", "--", ...mix], { stdio: "ignore" });
+const mix = [`${ROOT}build/tools/dotnet10`, "Mix.dll", "4"];
+execFileSync(PERFGLASS, ["run", "-o", `${folder}/orders.nettrace`, "--", ...mix], {
+  cwd: `${ROOT}build/examples/Mix`,
+  stdio: "ignore",
+});
 
 const viewer = await startViewer(["orders.nettrace"]);
 const browser = await launchBrowser();
@@ -27,7 +30,7 @@ try {
     page: "stacks",
     "stacks.view": "flame",
     "stacks.preset": "merge-threads",
-    "stacks.fold": "^Process;AllThreads;!clone3;!start_thread;!System.Threading.;CompilerServices.",
+    "stacks.fold": "AllThreads;!clone3;!start_thread;!System.Threading.;CompilerServices.",
   });
   await page.goto(`${viewer.url}#${state}`);
   await settle(page);

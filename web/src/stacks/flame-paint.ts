@@ -23,7 +23,9 @@ export interface Scene {
 /** Gives up the arguments and then the namespace before it cuts the name itself. */
 function fitted(label: string, letters: number): string {
   if (label.length <= letters) return label;
-  const parts = label.includes(" (") ? [label] : label.replace(/(?<=.)\(.*/s, "").split(".");
+  // "Type+<Read>d__4.MoveNext" is the body of the async method "Type.Read".
+  const method = label.replace(/(?<=.)\(.*/s, "").replace(/\+<(\w+)>d__\d+\.MoveNext$/, ".$1");
+  const parts = label.includes(" (") ? [label] : method.split(".");
   while (parts.length > 1 && parts.join(".").length > letters) parts.shift();
   const text = parts.join(".");
   return text.length <= letters ? text : `${text.slice(0, letters - 1)}…`;
