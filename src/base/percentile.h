@@ -4,5 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// There is at least one value. It reorders them, in time that grows in step with their number.
-int64_t percentile_select(int64_t *values, size_t count, unsigned percent);
+// Gives one for each of the percents. There is at least one value. It reorders them, in time that
+// grows in step with their number.
+void percentiles_select(int64_t *values, size_t count, const unsigned *percents,
+                        size_t percent_count, int64_t *found);

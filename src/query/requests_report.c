@@ -11,31 +11,21 @@ const struct column latency_columns[LATENCY_COLUMNS] = {
 
 void latencies_describe(latency_list *latencies, struct value values[LATENCY_COLUMNS])
 {
-    static const unsigned percents[LATENCY_COLUMNS] = {0, 50, 95, 99, 100};
+    static const unsigned percents[LATENCY_COLUMNS - 1] = {50, 95, 99, 100};
     size_t count = latencies->count;
     double sum_ns = 0;
     for (size_t i = 0; i < count; i++)
         sum_ns += (double)latencies->items[i];
     values[0] = number_value(sum_ns / (double)count / NS_PER_MS);
-    for (size_t i = 1; i < LATENCY_COLUMNS; i++)
-        values[i] = count > 0 ? ms_value(percentile_select(latencies->items, count, percents[i]))
-                              : UNDEFINED;
+    int64_t found_ns[G_N_ELEMENTS(percents)];
+    if (count > 0)
+        percentiles_select(latencies->items, count, percents, G_N_ELEMENTS(percents), found_ns);
+    for (size_t i = 0; i < G_N_ELEMENTS(percents); i++)
+        values[i + 1] = count > 0 ? ms_value(found_ns[i]) : UNDEFINED;
 }
 
-bool request_ends_in_range(const struct requests_report *report, const struct request *request)
-{
-    double stop_ns = (double)request->activity->stop_ns;
-    return request->activity->has_stop &&
-           time_range_touches(report->selection.range, stop_ns, stop_ns);
-}
-
-static void report_free(void *state)
-{
-    struct requests_report *report = state;
-    vector_deinit(&report->chosen);
-}
-
-static bool requests_choose(struct requests_report *report, const char *route, GError **error)
+static bool requests_choose(struct requests_report *report, const char *route, struct arena *arena,
+                            GError **error)
 {
     const struct intern_table *routes = &report->log->requests.routes;
     g_autoptr(pattern) wanted = NULL;
@@ -47,43 +37,39 @@ static bool requests_choose(struct requests_report *report, const char *route, G
         if (!matches[i] && !pattern_match(wanted, interned_text(routes, i), &matches[i], error))
             return false;
     }
-    for (uint32_t i = 0; i < report->log->requests.all.count; i++) {
-        const struct request *request = &report->log->requests.all.items[i];
+    const struct requests_log *log = report->log;
+    report->chosen.items = arena_new(arena, uint32_t, log->requests.all.count + 1);
+    for (size_t i = 0;
+         (i = requests_skip_to(log, i, report->selection.range)) < log->requests.all.count; i++) {
+        const struct request *request = &log->requests.all.items[i];
         const struct activity *activity = request->activity;
         if (matches[request->route] && selection_touches(&report->selection, activity->thread,
                                                          activity->start_ns, activity->stop_ns))
-            vector_push(&report->chosen, i);
+            report->chosen.items[report->chosen.count++] = (uint32_t)i;
     }
     return true;
 }
 
 // A load generator in the same trace must not add its CPU time to the service's.
-static void servers_find(struct requests_report *report, struct arena *arena)
+static void servers_find(struct requests_report *report)
 {
-    const struct trace *trace = report->trace;
-    const bool *selected = report->selection.threads;
-    report->serves = arena_new(arena, bool, trace->processes.count + 1);
-    for (size_t i = 0; !selected && i < report->log->requests.all.count; i++)
-        report->serves[trace->threads.items[report->log->requests.all.items[i].activity->thread]
-                           .process] = true;
-    for (size_t i = 0; i < trace->threads.count; i++)
-        report->serves[trace->threads.items[i].process] |=
-            selected ? selected[i] : report->log->requests.all.count == 0;
+    const struct requests_log *log = report->log;
+    bool is_selected = report->selection.threads || log->requests.all.count == 0;
+    report->serves = is_selected ? report->selection.processes : log->has_requests;
 }
 
 bool requests_report_build(const struct query *query, struct trace *trace, struct result *result,
                            struct requests_report **built, GError **error)
 {
     struct requests_report *report = arena_new(&result->arena, struct requests_report, 1);
-    *built = result->state = report;
-    result->free_state = report_free;
+    *built = report;
     report->trace = trace;
     report->log = query_recall_requests(query, REQUESTS_EXPLAINED, trace, result, error);
     if (!report->log || !query_selection(query, trace, result, &report->selection, error) ||
-        !requests_choose(report, query_text(query, "route"), error))
+        !requests_choose(report, query_text(query, "route"), &result->arena, error))
         return false;
     report->not_recorded = requests_absence_reason(report->log, &report->selection, &result->arena);
     report->has_requests = report->chosen.count > 0 || !report->not_recorded;
-    servers_find(report, &result->arena);
+    servers_find(report);
     return true;
 }

@@ -10,22 +10,20 @@ struct requests_report {
     const char *not_recorded; // why some or all requests are missing, or NULL
     bool has_requests;        // so that none in an interval means that there was none
     struct selection selection;
-    bool *serves;            // by process: it is selected, and has requests unless none has
-    VECTOR(uint32_t) chosen; // the requests that are selected and touch the time range, by start
+    const bool *serves; // by process: it is selected, and has requests unless none has
+    struct {
+        uint32_t *items;
+        size_t count;
+    } chosen; // the requests that are selected and touch the time range, by start
 };
 
 // The result owns the report.
 bool requests_report_build(const struct query *query, struct trace *trace, struct result *result,
                            struct requests_report **report, GError **error);
 
-// A request counts, with its latency, where it ends.
-bool request_ends_in_range(const struct requests_report *report, const struct request *request);
-
 enum {
     LATENCY_COLUMNS = 5
 };
-
-typedef VECTOR(int64_t) latency_list;
 
 // The mean, the 50th, 95th and 99th percentiles, and the maximum. Reorders the list.
 extern const struct column latency_columns[LATENCY_COLUMNS];
@@ -37,7 +35,7 @@ enum request_filter {
     REQUESTS_UNFINISHED,
 };
 
-// Leaves out those that took less than `least_ns`.
+// Leaves out those that took less than `least_ns`. It takes the table's state.
 void requests_list_fill(const struct requests_report *report, enum request_filter filter,
                         int64_t least_ns, struct result *table);
 void requests_routes_fill(const struct requests_report *report, struct result *table);

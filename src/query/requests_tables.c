@@ -26,22 +26,63 @@ static void times_add(const struct requests_report *report, uint32_t index,
 {
     static const enum span_kind kinds[] = {SPAN_CPU, SPAN_BLOCKED, SPAN_READY, SPAN_AWAIT};
     const struct request *request = &report->log->requests.all.items[index];
-    const struct activity *activity = request->activity;
     const struct pause_log *pauses = &report->log->study.labels.pauses;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         sums[i] += report->log->times && request->is_followed
                        ? (double)report->log->times[index].ns[kinds[i]] / NS_PER_MS
                        : NAN;
-    int64_t paused_ns =
-        pause_log_overlap_ns(pauses, report->trace->threads.items[activity->thread].process,
-                             activity->start_ns, activity->stop_ns);
-    sums[TIME_COLUMNS - 1] += pause_log_is_recorded(pauses) ? (double)paused_ns / NS_PER_MS : NAN;
+    sums[TIME_COLUMNS - 1] +=
+        pause_log_is_recorded(pauses) ? (double)report->log->paused_ns[index] / NS_PER_MS : NAN;
 }
 
 static void times_describe(const double sums[TIME_COLUMNS], struct value values[TIME_COLUMNS])
 {
     for (size_t i = 0; i < TIME_COLUMNS; i++)
         values[i] = isnan(sums[i]) ? NOT_RECORDED : number_value(sums[i]);
+}
+
+// There may be millions, so their rows are made when they are read.
+struct request_list {
+    const struct requests_report *report;
+    VECTOR(uint32_t) requests;
+    struct id_map title_by_detail;
+    VECTOR(const char *) titles;
+};
+
+static void list_free(void *state)
+{
+    struct request_list *list = state;
+    vector_deinit(&list->requests);
+    id_map_deinit(&list->title_by_detail);
+    vector_deinit(&list->titles);
+}
+
+static const char *state_of(const struct activity *activity, const struct trace *trace)
+{
+    if (activity->has_stop)
+        return activity->has_failed ? "failed" : "finished";
+    return damage_leaves_gaps(&trace->damage) ? "no end recorded" : "unfinished";
+}
+
+static void list_row_read(const void *state, size_t row, struct value *values)
+{
+    const struct request_list *list = state;
+    const struct requests_report *report = list->report;
+    uint32_t index = list->requests.items[row];
+    const struct request *request = &report->log->requests.all.items[index];
+    const struct activity *activity = request->activity;
+    uint32_t title = id_map_get(&list->title_by_detail, id_pair(activity->kind, activity->detail));
+    *values++ = integer_value(index + 1);
+    *values++ = integer_value(trace_process_of(report->trace, activity->thread)->pid);
+    *values++ = integer_value(report->trace->threads.items[activity->thread].tid);
+    *values++ = ms_value(activity->start_ns);
+    *values++ = ms_value(request_duration_ns(request));
+    *values++ = text_value(state_of(activity, report->trace));
+    *values++ = text_value(interned_text(&report->log->requests.routes, request->route));
+    *values++ = text_value(list->titles.items[title]);
+    double sums[TIME_COLUMNS] = {0};
+    times_add(report, index, sums);
+    times_describe(sums, values);
 }
 
 void requests_list_fill(const struct requests_report *report, enum request_filter filter,
@@ -60,6 +101,10 @@ void requests_list_fill(const struct requests_report *report, enum request_filte
     result_add_columns(table, columns, G_N_ELEMENTS(columns));
     time_columns_add(report, table);
     table->main_column = result_column(table, "name");
+    struct request_list *list = table->state = arena_new(&table->arena, struct request_list, 1);
+    table->free_state = list_free;
+    table->read_row = list_row_read;
+    list->report = report;
     for (size_t i = 0; i < report->chosen.count; i++) {
         uint32_t index = report->chosen.items[i];
         const struct request *request = &report->log->requests.all.items[index];
@@ -67,26 +112,16 @@ void requests_list_fill(const struct requests_report *report, enum request_filte
         if (!activity->has_start || request_duration_ns(request) < least_ns ||
             (filter != REQUESTS_ALL && activity->has_stop != (filter == REQUESTS_FINISHED)))
             continue;
-        g_autofree char *title = activity_title(&report->log->study.activities, activity);
-        struct value values[G_N_ELEMENTS(columns) + TIME_COLUMNS] = {
-            integer_value(index + 1),
-            integer_value(trace_process_of(report->trace, activity->thread)->pid),
-            integer_value(report->trace->threads.items[activity->thread].tid),
-            ms_value(activity->start_ns),
-            ms_value(request_duration_ns(request)),
-            text_value(!activity->has_stop    ? damage_leaves_gaps(&report->trace->damage)
-                                                    ? "no end recorded"
-                                                    : "unfinished"
-                       : activity->has_failed ? "failed"
-                                              : "finished"),
-            text_value(interned_text(&report->log->requests.routes, request->route)),
-            text_value(arena_text(&table->arena, title)),
-        };
-        double sums[TIME_COLUMNS] = {0};
-        times_add(report, index, sums);
-        times_describe(sums, values + G_N_ELEMENTS(columns));
-        result_add_values(table, values, G_N_ELEMENTS(values));
+        vector_push(&list->requests, index);
+        uint32_t *id =
+            id_map_place(&list->title_by_detail, id_pair(activity->kind, activity->detail));
+        if (*id == NO_ID) {
+            g_autofree char *title = activity_title(&report->log->study.activities, activity);
+            *id = (uint32_t)list->titles.count;
+            vector_push(&list->titles, arena_text(&table->arena, title));
+        }
     }
+    table->row_count = list->requests.count;
 }
 
 struct route_totals {
@@ -113,7 +148,7 @@ void requests_routes_fill(const struct requests_report *report, struct result *t
     for (size_t i = 0; i < report->chosen.count; i++) {
         const struct request *request = &report->log->requests.all.items[report->chosen.items[i]];
         struct route_totals *route = &totals[request->route];
-        if (!request->activity->has_start || !request_ends_in_range(report, request))
+        if (!request->activity->has_start || !request_ends_in(request, report->selection.range))
             continue;
         vector_push(&route->latencies, request_duration_ns(request));
         route->total_ns += request_duration_ns(request);

@@ -30,11 +30,12 @@ static void summary_add(const struct requests_report *report, struct result *res
 {
     uint64_t count = 0, unfinished = 0, failed = 0, headless = 0;
     latency_list latencies = {0};
+    vector_reserve(&latencies, report->chosen.count);
     for (size_t i = 0; i < report->chosen.count; i++) {
         const struct request *request = &report->log->requests.all.items[report->chosen.items[i]];
         const struct activity *activity = request->activity;
         unfinished += !activity->has_stop;
-        if (!request_ends_in_range(report, request))
+        if (!request_ends_in(request, report->selection.range))
             continue;
         count++;
         failed += activity->has_failed;

@@ -1,5 +1,11 @@
 #include "query/result.h"
 
+#include "base/radix_sort.h"
+
+enum {
+    MANY_ROWS = 2000
+};
+
 struct result *result_new(void)
 {
     struct result *made = g_new0(struct result, 1);
@@ -115,22 +121,51 @@ static int compare_rows(const void *left, const void *right, void *state)
     return order ?: compare_values(a, b);
 }
 
-void result_sort(struct result *result, size_t column, bool is_reversed)
+static void order_by_comparing(const struct result *result, size_t column, bool descends,
+                               size_t *order)
 {
     g_autofree struct value *values = g_new(struct value, result->columns.count);
     g_autofree struct value *keys = g_new(struct value, result->row_count);
-    size_t *order = arena_new(&result->arena, size_t, result->row_count);
-    result->order = NULL;
     for (size_t row = 0; row < result->row_count; row++) {
         result_read_row(result, row, values);
         keys[row] = values[column];
         order[row] = row;
     }
-    enum column_type type = result->columns.items[column].type;
-    bool is_amount = type >= COLUMN_COUNT && type != COLUMN_TIME;
     if (result->row_count > 1)
         qsort_r(order, result->row_count, sizeof *order, compare_rows,
-                &(struct sorting){keys, is_amount != is_reversed ? -1 : 1});
+                &(struct sorting){keys, descends ? -1 : 1});
+}
+
+// The same, several times faster. False unless a double holds each value exactly.
+static bool order_by_radix(const struct result *result, size_t column, bool descends, size_t *order)
+{
+    g_autofree struct value *values = g_new(struct value, result->columns.count);
+    g_autofree struct keyed_index *keys = g_new(struct keyed_index, result->row_count);
+    for (size_t row = 0; row < result->row_count; row++) {
+        result_read_row(result, row, values);
+        keys[row] = (struct keyed_index){UINT64_MAX, row};
+        if (!value_has_order(values[column]))
+            continue;
+        long double number =
+            values[column].kind == VALUE_TEXT ? NAN : value_magnitude(values[column]);
+        if (number != (double)number)
+            return false;
+        keys[row].key = radix_key_of((double)(descends ? -number : number));
+    }
+    radix_sort(keys, result->row_count);
+    for (size_t row = 0; row < result->row_count; row++)
+        order[row] = keys[row].index;
+    return true;
+}
+
+void result_sort(struct result *result, size_t column, bool is_reversed)
+{
+    enum column_type type = result->columns.items[column].type;
+    bool descends = (type >= COLUMN_COUNT && type != COLUMN_TIME) != is_reversed;
+    size_t *order = arena_new(&result->arena, size_t, result->row_count);
+    result->order = NULL;
+    if (result->row_count < MANY_ROWS || !order_by_radix(result, column, descends, order))
+        order_by_comparing(result, column, descends, order);
     result->order = order;
 }
 

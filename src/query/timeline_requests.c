@@ -4,103 +4,87 @@
 #include "base/percentile.h"
 #include "query/requests_log.h"
 
-// A request that ends in the selection.
-struct ending {
-    int64_t latency_ns; // negative if its start was not recorded
-    size_t bucket;
-};
-
-typedef VECTOR(struct ending) ending_list;
-
-// Leaves `endings` empty if it fails, or if requests were not recorded.
-static bool endings_find(struct timeline *timeline, ending_list *endings, struct result *notes,
-                         GError **error)
+// Sets `log` to NULL if requests were not recorded.
+static bool log_recall(struct timeline *timeline, const struct requests_log **log,
+                       struct result *notes, GError **error)
 {
-    const struct requests_log *log =
-        query_recall_requests(timeline->query, REQUESTS_PAIRED, timeline->trace, notes, error);
-    if (!log || !timeline_select(timeline, error))
+    *log = query_recall_requests(timeline->query, REQUESTS_PAIRED, timeline->trace, notes, error);
+    if (!*log || !timeline_select(timeline, error))
         return false;
-    const struct selection *selection = &timeline->selection;
-    const char *reason = requests_absence_reason(log, selection, &notes->arena);
-    if (reason && (log->requests.all.count == 0 || !selection->has_runtime)) {
+    const char *reason = requests_absence_reason(*log, &timeline->selection, &notes->arena);
+    if (reason && ((*log)->requests.all.count == 0 || !timeline->selection.has_runtime)) {
         notes->quality.not_recorded = reason;
-        return true;
-    }
-    result_add_note(notes, reason);
-    vector_reserve(endings, log->requests.all.count);
-    for (size_t i = 0; i < log->requests.all.count; i++) {
-        const struct request *request = &log->requests.all.items[i];
-        const struct activity *activity = request->activity;
-        double stop_ns = (double)activity->stop_ns;
-        if (activity->has_stop && time_range_touches(selection->range, stop_ns, stop_ns) &&
-            selection->processes[timeline->trace->threads.items[activity->thread].process])
-            vector_push(endings,
-                        (struct ending){activity->has_start ? request_duration_ns(request) : -1,
-                                        buckets_index(&timeline->buckets, stop_ns)});
+        *log = NULL;
+    } else {
+        result_add_note(notes, reason);
     }
     return true;
 }
 
-static void rate_add(struct timeline *timeline, const ending_list *endings, struct result *notes)
+// Gives the next request from `index` on that ends in the selection, and its bucket; or NULL.
+static inline const struct request *ending_next(const struct timeline *timeline,
+                                                const struct requests_log *log, size_t *index,
+                                                size_t *bucket)
 {
-    double *counts = timeline_sums(timeline, 1, notes);
-    for (size_t i = 0; i < endings->count; i++)
-        counts[endings->items[i].bucket]++;
-    timeline_scale(timeline, counts, 1e9 / timeline->buckets.width_ns, NULL);
-    timeline_add_series(timeline, (struct series){"Requests", .unit = "/s", "count",
-                                                  integer_value(endings->count), counts});
-}
-
-static void latencies_add(struct timeline *timeline, const ending_list *endings,
-                          struct result *notes)
-{
-    static const struct {
-        const char *name;
-        unsigned percent;
-    } rows[] = {{"p50", 50}, {"max", 100}};
-    // The latencies of a bucket are a run of one array. These are first the runs' starts.
-    size_t count = timeline->buckets.count;
-    g_autofree size_t *ends = g_new0(size_t, count + 1);
-    for (size_t i = 0; i < endings->count; i++)
-        ends[endings->items[i].bucket + 1] += endings->items[i].latency_ns >= 0;
-    for (size_t i = 0; i < count; i++)
-        ends[i + 1] += ends[i];
-    g_autofree int64_t *latencies_ns = g_new(int64_t, ends[count] + 1);
-    for (size_t i = 0; i < endings->count; i++) {
-        if (endings->items[i].latency_ns >= 0)
-            latencies_ns[ends[endings->items[i].bucket]++] = endings->items[i].latency_ns;
+    const struct selection *selection = &timeline->selection;
+    while ((*index = requests_skip_to(log, *index, selection->range)) < log->requests.all.count) {
+        const struct request *request = &log->requests.all.items[(*index)++];
+        if (request_ends_in(request, selection->range) &&
+            (!selection->threads ||
+             selection
+                 ->processes[timeline->trace->threads.items[request->activity->thread].process])) {
+            *bucket = buckets_index(&timeline->buckets, (double)request->activity->stop_ns);
+            return request;
+        }
     }
-    double *values = timeline_sums(timeline, 1, notes);
-    for (size_t row = 0; row < G_N_ELEMENTS(rows); row++) {
-        for (size_t i = 0, start = 0; i < count; start = ends[i++])
-            values[i] = ends[i] > start
-                            ? (double)percentile_select(latencies_ns + start, ends[i] - start,
-                                                        rows[row].percent) /
-                                  NS_PER_MS
-                            : NAN;
-        timeline_add_series(timeline,
-                            (struct series){rows[row].name, .unit = "ms", .values = values});
-    }
-}
-
-static bool track_fill(struct timeline *timeline, bool is_of_latency, struct result *notes,
-                       GError **error)
-{
-    ending_list endings = {0};
-    if (!endings_find(timeline, &endings, notes, error))
-        return false;
-    if (!notes->quality.not_recorded)
-        (is_of_latency ? latencies_add : rate_add)(timeline, &endings, notes);
-    vector_deinit(&endings);
-    return true;
+    return NULL;
 }
 
 bool requests_track_fill(struct timeline *timeline, struct result *notes, GError **error)
 {
-    return track_fill(timeline, false, notes, error);
+    const struct requests_log *log = NULL;
+    if (!log_recall(timeline, &log, notes, error))
+        return false;
+    if (!log)
+        return true;
+    double *counts = timeline_sums(timeline, 1, notes);
+    uint64_t total = 0;
+    for (size_t index = 0, bucket = 0; ending_next(timeline, log, &index, &bucket); total++)
+        counts[bucket]++;
+    timeline_scale(timeline, counts, 1e9 / timeline->buckets.width_ns, NULL);
+    timeline_add_series(
+        timeline, (struct series){"Requests", .unit = "/s", "count", integer_value(total), counts});
+    return true;
 }
 
 bool latency_track_fill(struct timeline *timeline, struct result *notes, GError **error)
 {
-    return track_fill(timeline, true, notes, error);
+    static const char *const names[] = {"p50", "max"};
+    static const unsigned percents[] = {50, 100};
+    const struct requests_log *log = NULL;
+    if (!log_recall(timeline, &log, notes, error))
+        return false;
+    if (!log)
+        return true;
+    size_t count = timeline->buckets.count;
+    latency_list *lists = arena_new(&notes->arena, latency_list, count);
+    const struct request *request = NULL;
+    for (size_t index = 0, bucket = 0; (request = ending_next(timeline, log, &index, &bucket));) {
+        if (request->activity->has_start)
+            vector_push(&lists[bucket], request_duration_ns(request));
+    }
+    double *values = timeline_sums(timeline, G_N_ELEMENTS(names), notes);
+    for (size_t i = 0; i < count; i++) {
+        int64_t found_ns[G_N_ELEMENTS(names)];
+        if (lists[i].count > 0)
+            percentiles_select(lists[i].items, lists[i].count, percents, G_N_ELEMENTS(names),
+                               found_ns);
+        for (size_t row = 0; row < G_N_ELEMENTS(names); row++)
+            values[row * count + i] = lists[i].count > 0 ? (double)found_ns[row] / NS_PER_MS : NAN;
+        vector_deinit(&lists[i]);
+    }
+    for (size_t row = 0; row < G_N_ELEMENTS(names); row++)
+        timeline_add_series(
+            timeline, (struct series){names[row], .unit = "ms", .values = values + row * count});
+    return true;
 }

@@ -32,11 +32,6 @@ static void collection_add(struct gc_totals *totals, const struct collection *gc
             fmax(totals->max_allocation_bytes_per_s, 1000 * bytes / gc->interval_ms);
 }
 
-static double percentile_ms(int64_t *pauses_ns, size_t count, unsigned percent)
-{
-    return count > 0 ? (double)percentile_select(pauses_ns, count, percent) / NS_PER_MS : NAN;
-}
-
 struct gc_totals gc_totals_of(const struct collection *const *collections, size_t count,
                               int generation)
 {
@@ -53,9 +48,13 @@ struct gc_totals gc_totals_of(const struct collection *const *collections, size_
         }
     }
     totals.mean_pause_ms = totals.count > 0 ? totals.pause_ms / (double)totals.count : NAN;
-    totals.p50_pause_ms = percentile_ms(pauses_ns, totals.count, 50);
-    totals.p95_pause_ms = percentile_ms(pauses_ns, totals.count, 95);
-    totals.p99_pause_ms = percentile_ms(pauses_ns, totals.count, 99);
-    totals.max_pause_ms = percentile_ms(pauses_ns, totals.count, 100);
+    static const unsigned percents[] = {50, 95, 99, 100};
+    double *const figures[] = {&totals.p50_pause_ms, &totals.p95_pause_ms, &totals.p99_pause_ms,
+                               &totals.max_pause_ms};
+    int64_t found_ns[G_N_ELEMENTS(percents)];
+    if (totals.count > 0)
+        percentiles_select(pauses_ns, totals.count, percents, G_N_ELEMENTS(percents), found_ns);
+    for (size_t i = 0; i < G_N_ELEMENTS(percents); i++)
+        *figures[i] = totals.count > 0 ? (double)found_ns[i] / NS_PER_MS : NAN;
     return totals;
 }

@@ -48,9 +48,16 @@ uint32_t activity_log_of_event(struct activity_log *log, const struct event *eve
     return activity_of(log, event->thread, event->activity->id);
 }
 
+bool activity_log_follows_threads(struct activity_log *log)
+{
+    bool follows = !log->wants_threads || *log->wants_threads;
+    log->has_skipped_threads |= !follows;
+    return follows;
+}
+
 void activity_log_assume(struct activity_log *log, const struct event *event, uint32_t activity)
 {
-    if (log->evidence != EVIDENCE_EXACT && !log->wants_only_pairs)
+    if (log->evidence != EVIDENCE_EXACT && activity_log_follows_threads(log))
         thread_marks_add(&log->current, event->thread, event->time_ns, activity);
 }
 
@@ -82,7 +89,7 @@ static void on_start(void *state, const struct event *event)
 {
     struct activity_log *log = state;
     uint32_t kind = log->types.items[event->type->index].kind, detail = detail_of(log, event);
-    uint32_t stack = log->wants_only_pairs ? NO_ID : scan_stack(log->scan, event);
+    uint32_t stack = scan_stack(log->scan, event);
     uint32_t parent = activity_of(log, event->thread, event->activity->related_id);
     uint32_t index = activity_log_of_event(log, event);
     // An event that opts out of activities carries the id of the one around it.
@@ -172,11 +179,11 @@ static void type_add(struct activity_log *log, const struct event_type *type)
 
 static event_handler *subscribe(void *state, const struct event_type *type)
 {
-    const struct activity_log *log = state;
     if (type->identity.provider != PROVIDER_OTHER)
         return NULL;
     if (strcmp(type->provider, TASKS_PROVIDER) == 0)
-        return type->id == TASKS_SET_ACTIVITY_ID && !log->wants_only_pairs ? on_change : NULL;
+        return type->id == TASKS_SET_ACTIVITY_ID && activity_log_follows_threads(state) ? on_change
+                                                                                        : NULL;
     if (strcmp(type->provider, HOSTING_PROVIDER) == 0 &&
         strcmp(type->name, "UnhandledException") == 0)
         return on_failure;
@@ -194,12 +201,12 @@ void activity_log_add_to(struct activity_log *log, struct scan *scan)
 {
     log->scan = scan;
     log->recent = g_new0(struct recent_activity, RECENT_ACTIVITIES);
-    scan_add(scan, (struct event_subscriber){subscribe, log},
-             log->wants_only_pairs ? SCAN_BY_TIME : SCAN_BY_TIME_WITH_STACKS);
+    scan_add(scan, (struct event_subscriber){subscribe, log}, activity_log_order(log));
 }
 
 void activity_log_finish(struct activity_log *log)
 {
+    log->lacks_ids = log->activities.count == 0 && log->loose.count > 0;
     loose_pairs_make(log);
     vector_deinit(&log->loose);
     intern_table_deinit(&log->ids);

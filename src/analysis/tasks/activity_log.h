@@ -40,13 +40,16 @@ struct loose_event {
 // Zeroed, it is ready.
 struct activity_log {
     struct scan *scan;
-    // Saves reading the stacks and what threads worked for, which are most of the cost.
-    bool wants_only_pairs;
+    // If it is set, no stacks are kept, and what threads work for is followed only while it points
+    // at true. That is most of the cost, and the starts and stops do not depend on it.
+    const bool *wants_threads;
+    bool has_skipped_threads;
     VECTOR(struct activity) activities;
     VECTOR(struct activity_kind) kinds;
     struct intern_table texts;
     struct thread_marks current;
     enum activity_evidence evidence;
+    bool lacks_ids; // so that only their threads tell which activities are inside others
 
     struct intern_table ids, kind_keys, encoded_details;
     VECTOR(uint32_t) details; // by encoded detail
@@ -58,6 +61,15 @@ struct activity_log {
 void activity_log_add_to(struct activity_log *log, struct scan *scan);
 void activity_log_finish(struct activity_log *log);
 void activity_log_deinit(struct activity_log *log);
+
+// Whether to take an event that tells only what a thread works for.
+bool activity_log_follows_threads(struct activity_log *log);
+
+// The order in which it, and whoever follows tasks for it, take their events.
+static inline enum scan_order activity_log_order(const struct activity_log *log)
+{
+    return log->wants_threads ? SCAN_BY_TIME : SCAN_BY_TIME_WITH_STACKS;
+}
 
 // The activity whose id the event carries, or NO_ID.
 uint32_t activity_log_of_event(struct activity_log *log, const struct event *event);

@@ -61,11 +61,12 @@ static bool fail_unknown_kind(const struct activity_log *log, const char *wanted
                       names->str + 2);
 }
 
+// Which id was seen first depends on the events that were read, so it decides last.
 static int compare_requests(const void *left, const void *right)
 {
     const struct activity *a = ((const struct request *)left)->activity;
     const struct activity *b = ((const struct request *)right)->activity;
-    return compare_values(a->start_ns, b->start_ns) ?: compare_values(a, b);
+    return compare_values(a->start_ns, b->start_ns) ?: compare_values(a->stop_ns, b->stop_ns) ?: compare_values(a, b);
 }
 
 static void request_add(struct requests *requests, const struct activity_log *log,

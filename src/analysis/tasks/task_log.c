@@ -163,7 +163,7 @@ static void on_dequeue(void *state, const struct event *event)
     task_begin(state, event, key_of(state, event, SPACE_POOL, 0));
 }
 
-static event_handler *subscribe(void *state G_GNUC_UNUSED, const struct event_type *type)
+static event_handler *subscribe(void *state, const struct event_type *type)
 {
     static const struct {
         const char *provider;
@@ -181,7 +181,9 @@ static event_handler *subscribe(void *state G_GNUC_UNUSED, const struct event_ty
     };
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++) {
         if (type->id == handlers[i].id && strcmp(type->provider, handlers[i].provider) == 0)
-            return handlers[i].handler;
+            return activity_log_follows_threads(((struct task_log *)state)->activities)
+                       ? handlers[i].handler
+                       : NULL;
     }
     return NULL;
 }
@@ -190,7 +192,7 @@ void task_log_add_to(struct task_log *log, struct scan *scan, struct activity_lo
 {
     log->scan = scan;
     log->activities = activities;
-    scan_add(scan, (struct event_subscriber){subscribe, log}, SCAN_BY_TIME_WITH_STACKS);
+    scan_add(scan, (struct event_subscriber){subscribe, log}, activity_log_order(activities));
 }
 
 void task_log_deinit(struct task_log *log)
