@@ -175,8 +175,8 @@ static bool pages_give(struct listing *listing, struct result *result, GError **
         return false;
     result->read_row = page_row_read;
     result->row_count = listing->count - result->hidden_count;
-    // The spool counts too, since the temporary folder may be in memory.
-    result->state_bytes = listing->count * sizeof(uint64_t) + listing->pages.spool.stored_bytes;
+    // A share of the spool counts, so that those who keep results bound their files too.
+    result->state_bytes = listing->count * sizeof(uint64_t) + listing->pages.spool.stored_bytes / 8;
     return true;
 }
 

@@ -52,8 +52,9 @@ static inline size_t requests_skip_to(const struct requests_log *log, size_t ind
 {
     size_t count = log->requests.all.count;
     for (; index < count && index % REQUEST_BLOCK == 0; index += REQUEST_BLOCK) {
-        if (time_range_touches(range, (double)log->requests.all.items[index].activity->start_ns,
-                               (double)log->latest_stops_ns[index / REQUEST_BLOCK]))
+        int64_t start_ns = log->requests.all.items[index].activity->start_ns;
+        int64_t stop_ns = log->latest_stops_ns[index / REQUEST_BLOCK];
+        if (time_range_touches(range, (double)start_ns, (double)stop_ns))
             break;
     }
     return MIN(index, count);

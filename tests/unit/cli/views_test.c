@@ -106,7 +106,9 @@ static void test_info_and_events(void **state G_GNUC_UNUSED)
         {NULL, "rows.0.cpu_ms", "100"},
         {NULL, "rows.0.threads", "2"},
         {"events --stats FILE", "summary.events", "418"},
-        {NULL, "rows.3", "{\"provider\": \"Shop\", \"id\": 7, \"name\": \"Order\", \"count\": 2}"},
+        {NULL, "rows.3",
+         "{\"provider\": \"Shop\", \"id\": 7, \"name\": \"Order\", \"count\": 2, \"pattern\": "
+         "\"@^Shop/Order$\"}"},
     };
     assert_answers(RECORDING_CUT, expected, G_N_ELEMENTS(expected));
 }

@@ -2,9 +2,9 @@
 
 #include "unit.h"
 
-struct result *gc_answer(struct gc_builder *builder, const char *arguments)
+struct result *view_answer(struct gc_builder *builder, const char *view, const char *arguments)
 {
-    g_autoptr(query) question = query_new(view_find("gc"));
+    g_autoptr(query) question = query_new(view_find(view));
     g_auto(GStrv) words = g_strsplit_set(arguments, " =", 0);
     for (char **word = words; *word; word += 2)
         assert_true(query_set(question, word[0], word[1], NULL));

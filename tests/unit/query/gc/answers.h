@@ -1,11 +1,12 @@
-// Puts questions to the `gc` view, and reads its answers.
+// Puts questions about a trace of collections, and reads its answers.
 #pragma once
 
 #include "builders/gc_builder.h"
 #include "query/query.h"
 
 // `arguments` is "name=value" for each, with spaces between them.
-struct result *gc_answer(struct gc_builder *builder, const char *arguments);
+struct result *view_answer(struct gc_builder *builder, const char *view, const char *arguments);
+#define gc_answer(builder, arguments) view_answer(builder, "gc", arguments)
 
 struct value cell(const struct result *table, size_t row, const char *column);
 struct value fact(const struct result *result, const char *name);

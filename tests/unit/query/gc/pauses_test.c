@@ -317,6 +317,34 @@ static void more_survivors_than_objects_give_no_rate(void **state G_GNUC_UNUSED)
     assert_number(cell(found, 0, "loh_survival_percent"), 100);
 }
 
+static struct value bucket(const struct result *timeline, size_t row, size_t index)
+{
+    return cell(timeline, row, "values").group->items[index];
+}
+
+static void the_timeline_has_each_pause_where_it_lay(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    build_blocking_gc(gc_at(&b, 175, MAIN), &(struct built_gc){1, .sizes = {{900, 300}}}, 10);
+    struct built_gc gc = {2, 2, BACKGROUND, .sizes = {{500, 100}}};
+    background_begin(&b, &gc);
+    background_end(&b, &gc);
+
+    g_autoptr(result) found =
+        view_answer(&b, "timeline", "track=gc track=heap from=140 to=260 buckets=6");
+    static const double young[] = {0, 25, 25, 0, 0, 0}, old[] = {0, 0, 0, 5, 0, 10},
+                        heap[] = {0, 900, 900, 500, 500, 500};
+    assert_int_equal(bucket(found, 3, 0).kind, VALUE_UNDEFINED);
+    for (size_t i = 1; i < G_N_ELEMENTS(young); i++) {
+        assert_number(bucket(found, 0, i), young[i]);
+        assert_number(bucket(found, 2, i), old[i]);
+        assert_number(bucket(found, 3, i), heap[i]);
+    }
+    assert_number(cell(found, 2, "total"), 3);
+    g_autoptr(result) between = view_answer(&b, "timeline", "track=heap from=190 to=195");
+    assert_number(cell(between, 0, "peak"), 300);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -335,6 +363,7 @@ int main(void)
         cmocka_unit_test(a_trace_that_ends_just_within_a_pause_is_no_alarm),
         cmocka_unit_test(a_pause_whose_end_was_lost_is_not_held_for_stuck),
         cmocka_unit_test(more_survivors_than_objects_give_no_rate),
+        cmocka_unit_test(the_timeline_has_each_pause_where_it_lay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
