@@ -97,9 +97,23 @@ static void note_others(const struct search *search, label_id taken, struct resu
     result_add_note(result, g_string_append_c(note, '.')->str);
 }
 
+// The usual case, which needs no ranking of the names.
+static bool is_name_with_cost(const struct stack_profile *profile, const char *text,
+                              label_id *label)
+{
+    *label = name_rules_label(profile->rules, text);
+    if (*label == NO_ID)
+        return false;
+    g_autofree bool *labels = g_new0(bool, profile->rules->labels.count);
+    labels[*label] = true;
+    return stack_profile_metric_through(profile, labels) != 0;
+}
+
 bool stack_focus_find(const struct stack_profile *profile, const char *text, struct result *result,
                       label_id *focus, GError **error)
 {
+    if (is_name_with_cost(profile, text, focus))
+        return true;
     struct search search = {.labels = profile->rules->labels.items, .text = text};
     g_autoptr(draft) by_name = draft_new(profile, (struct draft_plan){VIEW_BY_NAME});
     if (!stack_view_init(&search.names, by_name, &(struct stack_view_options){ORDER_INCLUSIVE},

@@ -165,6 +165,8 @@ static void *make_draft(const struct stack_supply *supply G_GNUC_UNUSED, const v
 {
     const struct draft_order *order = input;
     struct draft *draft = draft_new(order->profile, order->plan);
+    if (stack_view_is_upward(order->plan.kind))
+        draft_grow_top(draft);
     *size_bytes = draft_size(draft);
     return draft;
 }
@@ -177,9 +179,13 @@ struct draft *stack_supply_draft(const struct stack_supply *supply, const struct
     if (draft_needs_join(profile, plan) &&
         !(profile = recall_profile(supply, patterns, profile->rules, true, error)))
         return NULL;
-    if (stack_view_is_upward(plan.kind) || plan.keeps_charges)
+    if (!supply->query->memo || plan.keeps_charges)
         return *own = draft_new(profile, plan);
     g_autofree char *of_profile = profile_key(supply, patterns);
     g_autofree char *key = g_strdup_printf("%d %u %s", plan.kind, plan.focus, of_profile);
-    return stack_supply_recall(supply, &step, key, &(struct draft_order){profile, plan}, error);
+    struct draft *shared =
+        stack_supply_recall(supply, &step, key, &(struct draft_order){profile, plan}, error);
+    if (!shared || !stack_view_is_upward(plan.kind))
+        return shared;
+    return *own = draft_copy(shared);
 }

@@ -10,8 +10,9 @@
 struct climber {
     struct totals totals;
     path_id ahead; // the node that it comes to next
-    uint32_t next; // in the same row
     uint32_t first_member, member_count;
+    row_id row;
+    uint32_t next; // in the same row
 };
 
 struct climb {
@@ -48,6 +49,7 @@ static row_id add_row(struct draft *draft, row_id parent, label_id label)
 
 static inline void join_row(struct climb *climb, uint32_t climber, row_id row)
 {
+    climb->climbers.items[climber].row = row;
     climb->climbers.items[climber].next = climb->first_climber.items[row];
     climb->first_climber.items[row] = climber;
 }
@@ -76,17 +78,17 @@ void climb_grow(struct draft *draft, row_id row)
     climb->first_climber.items[row] = NO_ID;
     draft->links.items[row].first_child = NO_ID;
     for (uint32_t index = next; index != NO_ID; index = next) {
-        const struct climber *climber = &climb->climbers.items[index];
+        struct climber *climber = &climb->climbers.items[index];
         next = climber->next;
         if (climber->ahead != PATH_JUNCTION) {
             step_up(draft, index, row);
             continue;
         }
         uint32_t end = climber->first_member + climber->member_count;
+        climber->member_count = 0;
         for (uint32_t member = climber->first_member; member < end; member++) {
             const struct sample_group *group = member_of(draft, member);
-            vector_push(&climb->climbers,
-                        (struct climber){*group->totals, group->root, NO_ID, member, 1});
+            vector_push(&climb->climbers, (struct climber){*group->totals, group->root, member, 1});
             step_up(draft, (uint32_t)climb->climbers.count - 1, row);
         }
     }
@@ -123,7 +125,7 @@ static void add_climbers(struct draft *draft)
         if (at_start[path] == 0)
             continue;
         path_id ahead = draft->kind == VIEW_INVERTED ? path : profile->paths.items[path].parent;
-        vector_push(&climb->climbers, (struct climber){NO_TOTALS, ahead, NO_ID, member});
+        vector_push(&climb->climbers, (struct climber){NO_TOTALS, ahead, member});
         member += at_start[path];
         at_start[path] = (uint32_t)climb->climbers.count - 1;
         join_row(climb, at_start[path], 0);
@@ -160,6 +162,20 @@ void climb_start(struct draft *draft)
     }
 }
 
+struct climb *climb_copy(const struct draft *draft)
+{
+    const struct climb *climb = draft->climb;
+    struct climb *copy = g_new(struct climb, 1);
+    *copy = (struct climb){
+        .members = g_memdup2(climb->members, draft->profile->groups.count * sizeof *climb->members),
+        .latest_row = g_new0(row_id, draft->profile->rules->labels.count),
+        .end = climb->end,
+    };
+    COPY_TO_GROW(&copy->climbers, &climb->climbers);
+    COPY_TO_GROW(&copy->first_climber, &climb->first_climber);
+    return copy;
+}
+
 void climb_free(struct climb *climb)
 {
     if (!climb)
@@ -171,32 +187,24 @@ void climb_free(struct climb *climb)
     g_free(climb);
 }
 
-#define FOR_EACH_CLIMBER(climber, climb, row)                                                      \
-    for (const struct climber *climber = climber_at(climb, (climb)->first_climber.items[row]);     \
-         (climber); (climber) = climber_at(climb, (climber)->next))
-
-static const struct climber *climber_at(const struct climb *climb, uint32_t index)
-{
-    return index == NO_ID ? NULL : &climb->climbers.items[index];
-}
-
 void climb_settle(struct draft *draft)
 {
     const struct climb *climb = draft->climb;
     for (size_t i = 0; i < draft->profile->groups.count; i++)
         draft->row_of_group[i] = NO_ID;
-    for (row_id row = 0; row < draft->rows.count; row++) {
-        FOR_EACH_CLIMBER (climber, climb, row) {
-            for (uint32_t i = 0; i < climber->member_count; i++)
-                draft->row_of_group[climb->members[climber->first_member + i]] = row;
-        }
+    for (size_t i = 0; i < climb->climbers.count; i++) {
+        const struct climber *climber = &climb->climbers.items[i];
+        for (uint32_t k = 0; k < climber->member_count; k++)
+            draft->row_of_group[climb->members[climber->first_member + k]] = climber->row;
     }
 }
 
 bool climb_leads_to(const struct draft *draft, row_id row, const bool *paths)
 {
     const struct stack_profile *profile = draft->profile;
-    FOR_EACH_CLIMBER (climber, draft->climb, row) {
+    for (uint32_t at = draft->climb->first_climber.items[row]; at != NO_ID;) {
+        const struct climber *climber = &draft->climb->climbers.items[at];
+        at = climber->next;
         if (climber->ahead == NO_ID)
             continue;
         label_id label = profile->paths.items[climber->ahead].label;
@@ -245,34 +253,30 @@ static row_id grow_along(struct draft *draft, row_id row, path_id ahead, path_id
     return row;
 }
 
-static row_id locate_from(struct draft *draft, row_id row, struct scout start,
-                          struct climber climber, node_id wanted)
+static row_id locate_from(struct draft *draft, struct climber climber, node_id start,
+                          node_id wanted)
 {
-    struct scout own = scout_ahead(draft, start, wanted), whole = own;
+    struct scout own = scout_ahead(draft, (struct scout){climber.ahead, start}, wanted),
+                 whole = own;
     path_id root = NO_ID;
     for (uint32_t i = 0;
          whole.node != wanted && own.ahead == PATH_JUNCTION && i < climber.member_count; i++) {
         root = member_of(draft, climber.first_member + i)->root;
         whole = scout_ahead(draft, (struct scout){root, own.node, own.steps}, wanted);
     }
-    return whole.node == wanted ? grow_along(draft, row, start.ahead, root, whole.steps) : NO_ID;
+    return whole.node == wanted ? grow_along(draft, climber.row, climber.ahead, root, whole.steps)
+                                : NO_ID;
 }
 
-// A fresh tree is its top and at most one level more.
-bool climb_locate(struct draft *draft, node_id node, struct watch *watch, row_id *found,
-                  GError **error)
+// A row that is large enough to be seen has many climbers, so one of them comes early.
+bool climb_locate(struct draft *draft, const node_id *nodes, node_id node, struct watch *watch,
+                  row_id *found, GError **error)
 {
-    node_id top = node_id_below(ABOVE_TOP, draft_label(draft, 0));
-    *found = node == top ? 0 : NO_ID;
-    for (row_id row = 0; *found == NO_ID && row < draft->rows.count; row++) {
-        node_id id = row == 0 ? top : node_id_below(top, draft_label(draft, row));
-        FOR_EACH_CLIMBER (climber, draft->climb, row) {
-            if (!watch_check(watch, error))
-                return false;
-            *found = locate_from(draft, row, (struct scout){climber->ahead, id}, *climber, node);
-            if (*found != NO_ID)
-                break;
-        }
+    for (size_t i = 0; *found == NO_ID && i < draft->climb->climbers.count; i++) {
+        struct climber climber = draft->climb->climbers.items[i];
+        if (!watch_check(watch, error))
+            return false;
+        *found = locate_from(draft, climber, nodes[climber.row], node);
     }
     return true;
 }

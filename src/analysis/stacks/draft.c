@@ -96,6 +96,25 @@ struct draft *draft_new(const struct stack_profile *profile, struct draft_plan p
     return made;
 }
 
+void draft_grow_top(struct draft *draft)
+{
+    FOR_EACH_CHILD (child, draft, 0)
+        draft_first_child(draft, child);
+}
+
+struct draft *draft_copy(const struct draft *draft)
+{
+    struct draft *copy = g_new(struct draft, 1);
+    *copy = (struct draft){draft->profile, draft->kind, draft->focus};
+    COPY_TO_GROW(&copy->rows, &draft->rows);
+    COPY_TO_GROW(&copy->own_costs, &draft->own_costs);
+    COPY_TO_GROW(&copy->inclusive, &draft->inclusive);
+    COPY_TO_GROW(&copy->links, &draft->links);
+    copy->row_of_group = g_new(row_id, draft->profile->groups.count);
+    copy->climb = climb_copy(draft);
+    return copy;
+}
+
 void draft_free(struct draft *draft)
 {
     if (!draft)
@@ -115,15 +134,13 @@ size_t draft_size(const struct draft *draft)
 {
     size_t row_bytes = sizeof(struct path_node) + sizeof(struct totals) + sizeof(struct row_links);
     return draft->rows.count * row_bytes + draft->own_costs.count * sizeof(struct own_cost) +
-           2 * stack_profile_size(draft->profile);
+           3 * stack_profile_size(draft->profile);
 }
 
 bool draft_locate(struct draft *draft, node_id node, struct watch *watch, row_id *found,
                   GError **error)
 {
     *found = NO_ID;
-    if (draft->climb)
-        return climb_locate(draft, node, watch, found, error);
     g_autofree node_id *nodes = g_new(node_id, draft->rows.count);
     for (row_id row = 0; row < draft->rows.count && *found == NO_ID; row++) {
         row_id parent = draft->rows.items[row].parent;
@@ -134,5 +151,5 @@ bool draft_locate(struct draft *draft, node_id node, struct watch *watch, row_id
             (draft->kind == VIEW_CALLEES || !totals_are_empty(&draft->inclusive.items[row])))
             *found = row;
     }
-    return true;
+    return !draft->climb || climb_locate(draft, nodes, node, watch, found, error);
 }

@@ -43,6 +43,13 @@ struct draft {
     struct climb *climb;            // if it is upward
 };
 
+// Into an empty vector, with room to spare.
+#define COPY_TO_GROW(to, from)                                                                     \
+    (vector_reserve(to, 2 * (from)->count + 1), (to)->count = (from)->count,                       \
+     (from)->count > 0                                                                             \
+         ? (void)memcpy((to)->items, (from)->items, (from)->count * vector_item_size(from))        \
+         : (void)0)
+
 static inline row_id draft_row(struct draft *draft, row_id parent, label_id label)
 {
     return path_forest_child(&draft->rows, &draft->row_by_parent_and_label, parent, label);
@@ -85,6 +92,7 @@ void draft_caller_callee(struct draft *draft);
 // An upward tree starts as its top alone, and a row gets its children when they are asked for.
 void climb_start(struct draft *draft);
 void climb_grow(struct draft *draft, row_id row);
+struct climb *climb_copy(const struct draft *draft);
 void climb_free(struct climb *climb);
 
 // Brings `row_of_group` up to date.
@@ -94,9 +102,9 @@ void climb_settle(struct draft *draft);
 // stack_profile_paths_through gives them.
 bool climb_leads_to(const struct draft *draft, row_id row, const bool *paths);
 
-// As draft_locate.
-bool climb_locate(struct draft *draft, node_id node, struct watch *watch, row_id *row,
-                  GError **error);
+// Looks for a node among the rows that have yet to grow. `nodes` are the ids of those that have.
+bool climb_locate(struct draft *draft, const node_id *nodes, node_id node, struct watch *watch,
+                  row_id *found, GError **error);
 
 static inline row_id draft_first_child(struct draft *draft, row_id row)
 {
@@ -109,8 +117,8 @@ static inline row_id draft_first_child(struct draft *draft, row_id row)
     for (row_id child = draft_first_child(draft, row); (child) != NO_ID;                           \
          (child) = (draft)->links.items[child].next_sibling)
 
-// Gives the row of a tree that has this id, or NO_ID. The tree has not grown since it was made.
-bool draft_locate(struct draft *draft, node_id node, struct watch *watch, row_id *row,
+// Gives the row of a tree that has this id, or NO_ID.
+bool draft_locate(struct draft *draft, node_id node, struct watch *watch, row_id *found,
                   GError **error);
 
 // Compact, so that sorting seldom looks further.

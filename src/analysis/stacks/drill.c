@@ -20,18 +20,15 @@ static void mark_in_tree(struct draft *draft, bool *is_target, bool *sites)
 static void mark_in_list(const struct draft *draft, const bool *is_target, bool *sites)
 {
     const struct ledger *ledger = &draft->ledger;
-    size_t depth = 0; // in nodes of a target
-    for (struct ledger_walk walk = ledger_walk_start(ledger); walk.node != NO_ID;
-         ledger_walk_next(&walk)) {
-        if (walk.row != NO_ID && is_target[walk.row])
-            depth = walk.is_leaving ? depth - 1 : depth + 1;
-        if (walk.is_leaving || depth == 0)
-            continue;
-        for (uint32_t i = ledger->links[walk.node].first_entry; i != NO_ID;) {
-            const struct ledger_entry *entry = &ledger->entries.items[i];
-            sites[draft->profile->groups.items[entry->group].site] = true;
-            i = entry->next;
-        }
+    g_autofree bool *counts = g_new(bool, ledger->node_count);
+    for (uint32_t i = 0; i < ledger->node_count; i++) {
+        struct path_node node = ledger->nodes[i];
+        counts[i] = (node.label != NO_ID && is_target[node.label]) ||
+                    (node.parent != NO_ID && counts[node.parent]);
+    }
+    for (size_t i = 0; i < ledger->entries.count; i++) {
+        struct ledger_entry entry = ledger->entries.items[i];
+        sites[draft->profile->groups.items[entry.group].site] |= counts[entry.node];
     }
 }
 

@@ -13,6 +13,6 @@ struct drill_target {
 };
 
 // Sets the flag of each site that counts in the row, even if only in part, and gives the row's
-// label, or NO_ID if the view has no such row. The draft is fresh.
+// label, or NO_ID if the view has no such row. No view has been made of an upward draft.
 bool drill_mark_sites(struct draft *draft, const struct drill_target *target, struct watch *watch,
                       bool *sites, label_id *label, GError **error);

@@ -11,19 +11,15 @@ void ledger_seal(struct ledger *ledger, const path_forest *nodes, size_t row_cou
 {
     struct ledger_links *links = g_new(struct ledger_links, nodes->count);
     ledger->nodes = nodes->items;
+    ledger->node_count = nodes->count;
     ledger->links = links;
     ledger->row_count = row_count;
     ledger->first_top = NO_ID;
     for (uint32_t node = 0; node < nodes->count; node++) {
         uint32_t parent = nodes->items[node].parent;
         uint32_t *first = parent == NO_ID ? &ledger->first_top : &links[parent].first_child;
-        links[node] = (struct ledger_links){NO_ID, *first, NO_ID};
+        links[node] = (struct ledger_links){NO_ID, *first};
         *first = node;
-    }
-    for (uint32_t i = 0; i < ledger->entries.count; i++) {
-        struct ledger_entry *entry = &ledger->entries.items[i];
-        entry->next = links[entry->node].first_entry;
-        links[entry->node].first_entry = i;
     }
 }
 
@@ -49,38 +45,30 @@ struct ledger_walk ledger_walk_start(const struct ledger *ledger)
     return walk;
 }
 
-static struct totals totals_entered_at(const struct ledger *ledger,
-                                       const struct stack_profile *profile, uint32_t node)
+static struct totals *new_totals(size_t count)
 {
-    struct totals sum = NO_TOTALS;
-    for (uint32_t i = ledger->links[node].first_entry; i != NO_ID;) {
-        const struct ledger_entry *entry = &ledger->entries.items[i];
-        totals_add(&sum, profile->groups.items[entry->group].totals, 1.0 / entry->divisor);
-        i = entry->next;
-    }
-    return sum;
+    struct totals *totals = g_new(struct totals, count);
+    for (size_t i = 0; i < count; i++)
+        totals[i] = NO_TOTALS;
+    return totals;
 }
 
 struct totals *ledger_sum(const struct ledger *ledger, const struct stack_profile *profile)
 {
-    struct totals *rows = g_new(struct totals, ledger->row_count);
-    for (size_t row = 0; row < ledger->row_count; row++)
-        rows[row] = NO_TOTALS;
-
-    // `sum` belongs to the node that the walk is at, and `above` to the nodes on the way to it.
-    struct totals sum = NO_TOTALS;
-    VECTOR(struct totals) above = {0};
+    g_autofree struct totals *nodes = new_totals(ledger->node_count);
+    for (size_t i = 0; i < ledger->entries.count; i++) {
+        struct ledger_entry entry = ledger->entries.items[i];
+        totals_add(&nodes[entry.node], profile->groups.items[entry.group].totals,
+                   1.0 / entry.divisor);
+    }
+    struct totals *rows = new_totals(ledger->row_count);
     for (struct ledger_walk walk = ledger_walk_start(ledger); walk.node != NO_ID;
          ledger_walk_next(&walk)) {
-        if (!walk.is_leaving) {
-            vector_push(&above, sum);
-            sum = totals_entered_at(ledger, profile, walk.node);
-            continue;
-        }
-        if (walk.row != NO_ID)
-            totals_add(&rows[walk.row], &sum, 1);
-        totals_add(&sum, &above.items[--above.count], 1);
+        uint32_t parent = ledger->nodes[walk.node].parent;
+        if (walk.is_leaving && walk.row != NO_ID)
+            totals_add(&rows[walk.row], &nodes[walk.node], 1);
+        if (walk.is_leaving && parent != NO_ID)
+            totals_add(&nodes[parent], &nodes[walk.node], 1);
     }
-    vector_deinit(&above);
     return rows;
 }

@@ -17,11 +17,10 @@ struct ledger_entry {
     uint32_t group;
     uint32_t divisor; // the entry is for this fraction of the group
     uint32_t node;
-    uint32_t next; // at the same node
 };
 
 struct ledger_links {
-    uint32_t first_child, next_sibling, first_entry;
+    uint32_t first_child, next_sibling;
 };
 
 // A zeroed ledger is empty. Add nodes and entries, then seal it.
@@ -32,6 +31,7 @@ struct ledger {
     bool counts_once; // a sample counts once in a row that recurs above it
 
     const struct path_node *nodes;
+    size_t node_count;
     struct ledger_links *links;
     uint32_t first_top;
 };
@@ -47,7 +47,7 @@ static inline uint32_t ledger_add_node(struct ledger *ledger, uint32_t parent, r
 static inline void ledger_enter(struct ledger *ledger, uint32_t node, size_t group,
                                 uint32_t divisor)
 {
-    vector_push(&ledger->entries, (struct ledger_entry){(uint32_t)group, divisor, node, NO_ID});
+    vector_push(&ledger->entries, (struct ledger_entry){(uint32_t)group, divisor, node});
 }
 
 // `nodes` are the ledger's own, or others that outlive it.

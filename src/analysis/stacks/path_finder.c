@@ -4,6 +4,10 @@
 #define CONTEXT_NOTHING NO_ID
 #define CONTEXT_ANY_ROOT (NO_ID - 1)
 
+enum {
+    RECENT_PATHS = 1 << 15
+};
+
 // Bit fields would say the same, but compile to code that stalls at every frame.
 enum mark {
     MARK_KNOWN = 1,
@@ -31,6 +35,7 @@ void path_finder_init(struct path_finder *finder, struct stack_profile *profile)
         if (source->thread_roots.items[i] != NO_ID)
             finder->usual_context = CONTEXT_ANY_ROOT;
     }
+    finder->recent_paths = g_new0(path_id, RECENT_PATHS);
     include_sets_init_copy(&finder->include_sets, &profile->rules->include_sets);
     profile->paths.count = 0;
     vector_reserve(&profile->paths, source->table.stacks.count + 2);
@@ -43,19 +48,26 @@ void path_finder_deinit(struct path_finder *finder)
 {
     id_map_deinit(&finder->children);
     include_sets_deinit(&finder->include_sets);
+    g_free(finder->recent_paths);
     g_free(finder->usual_states);
     id_map_deinit(&finder->state_by_context_and_stack);
     vector_deinit(&finder->other_states);
     vector_deinit(&finder->pending);
 }
 
+// A split profile may spell a path twice. Sharing most of them, in bounded memory, shortens every
+// later step.
 static path_id add_path(struct path_finder *finder, path_id parent, label_id label)
 {
     path_forest *paths = &finder->profile->paths;
     if (finder->profile->is_joined)
         return path_forest_child(paths, &finder->children, parent, label);
-    vector_push(paths, (struct path_node){parent, label});
-    return (path_id)paths->count - 1;
+    path_id *recent = &finder->recent_paths[id_map_hash(id_pair(parent, label)) % RECENT_PATHS];
+    if (paths->items[*recent].parent != parent || paths->items[*recent].label != label) {
+        *recent = (path_id)paths->count;
+        vector_push(paths, (struct path_node){parent, label});
+    }
+    return *recent;
 }
 
 static struct path_state enter_frame(struct path_finder *finder, struct path_state state,

@@ -14,6 +14,7 @@ struct path_state {
 struct path_finder {
     struct stack_profile *profile;
     struct id_map children; // of a joined profile's paths
+    path_id *recent_paths;  // of a split one, by a hash of their parent and label
     struct include_sets include_sets;
 
     // A state depends on what lies above the stack. Most stacks have the same thing there.

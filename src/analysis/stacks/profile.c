@@ -1,6 +1,7 @@
 #include "analysis/stacks/profile.h"
 
 #include "analysis/stacks/fold_percent.h"
+#include "analysis/stacks/join.h"
 #include "analysis/stacks/path_finder.h"
 
 static void place_sites(struct stack_profile *profile, const struct profile_plan *plan)
@@ -48,13 +49,14 @@ struct stack_profile *stack_profile_new(const struct profile_plan *plan)
         .source = plan->index->source,
         .index = plan->index,
         .rules = plan->rules,
-        .is_joined = plan->is_joined || plan->fold_percent > 0,
         .label_sides = g_new0(uint8_t, plan->rules->labels.count),
     };
     place_sites(profile, plan);
-    if (!profile->is_joined && is_any_label_on_both_sides(profile)) {
+    if (is_any_label_on_both_sides(profile)) {
         profile->is_joined = true;
         place_sites(profile, plan);
+    } else if (plan->is_joined || plan->fold_percent > 0) {
+        join_paths(profile);
     }
     sum_groups(profile);
     if (plan->fold_percent > 0)

@@ -123,6 +123,10 @@ struct draft *draft_new(const struct stack_profile *profile, struct draft_plan p
 void draft_free(struct draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(draft, draft_free)
 
+// An upward draft is shared by growing the rows that any view of it needs, and copying it for each.
+void draft_grow_top(struct draft *draft);
+struct draft *draft_copy(const struct draft *draft);
+
 size_t draft_size(const struct draft *draft);
 
 // The draft must outlive the view. Fails if the watch stops it, or for a tree too large to hold.

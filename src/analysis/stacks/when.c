@@ -32,6 +32,7 @@ static void find_list_slots(struct chart *chart, const struct ledger *ledger,
                             const uint32_t *position)
 {
     struct id_map children = {0};
+    g_autofree uint32_t *slot_of_node = g_new(uint32_t, ledger->node_count);
     uint32_t slot = NO_ID;
     for (struct ledger_walk walk = ledger_walk_start(ledger); walk.node != NO_ID;
          ledger_walk_next(&walk)) {
@@ -42,15 +43,15 @@ static void find_list_slots(struct chart *chart, const struct ledger *ledger,
         } else if (is_shown) {
             slot = path_forest_child(&chart->slots, &children, slot, position[walk.row]);
         }
-        if (walk.is_leaving || slot == NO_ID)
-            continue;
-        for (uint32_t i = ledger->links[walk.node].first_entry; i != NO_ID;) {
-            const struct ledger_entry *entry = &ledger->entries.items[i];
-            struct target *targets =
-                chart->targets[chart->profile->groups.items[entry->group].site];
-            targets[targets[0].divisor != 0] = (struct target){slot, entry->divisor};
-            i = entry->next;
-        }
+        if (!walk.is_leaving)
+            slot_of_node[walk.node] = slot;
+    }
+    for (size_t i = 0; i < ledger->entries.count; i++) {
+        struct ledger_entry entry = ledger->entries.items[i];
+        struct target *targets = chart->targets[chart->profile->groups.items[entry.group].site];
+        if (slot_of_node[entry.node] != NO_ID)
+            targets[targets[0].divisor != 0] =
+                (struct target){slot_of_node[entry.node], entry.divisor};
     }
     id_map_deinit(&children);
 }
@@ -102,27 +103,57 @@ static double share_in_bucket(const struct chart *chart, struct clipped_sample s
            (sample.end_ns - sample.start_ns);
 }
 
-static void add_samples(const struct chart *chart, struct cells slots)
+static inline void add_metric(const struct target *targets, double *values, double metric)
+{
+    for (int k = 0; k < ENTRIES_PER_GROUP && targets[k].divisor != 0; k++)
+        values[targets[k].slot] += targets[k].divisor == 1 ? metric : metric / targets[k].divisor;
+}
+
+static double *values_of(const struct chart *chart, struct cells cells, int bucket)
+{
+    int at = bucket - cells.first;
+    return at >= 0 && at < cells.count ? cells.values + at * chart->slots.count : NULL;
+}
+
+// Gives the bucket that the sample ends in, or -1 if it is outside the range.
+static int spread_sample(const struct chart *chart, struct cells cells, const struct sample *whole,
+                         const struct target *targets)
 {
     const struct stack_profile *profile = chart->profile;
-    const struct stack_source *source = profile->source;
-    struct time_range range = profile->index->range;
+    struct clipped_sample sample;
+    if (!time_range_clip(profile->index->range, profile->source, whole, &sample))
+        return -1;
+    int first = bucket_at(chart, sample.start_ns), last = bucket_at(chart, sample.end_ns);
+    int end = MIN(last + 1, cells.first + cells.count);
+    for (int bucket = MAX(first, cells.first); bucket < end; bucket++)
+        add_metric(targets, values_of(chart, cells, bucket),
+                   sample.metric * (first == last ? 1 : share_in_bucket(chart, sample, bucket)));
+    return last;
+}
+
+// Most samples lie well inside the bucket that the one before them ended in.
+static void add_samples(const struct chart *chart, struct cells cells)
+{
+    const struct stack_source *source = chart->profile->source;
+    const struct sample_index *index = chart->profile->index;
+    double ns_per_metric = source->metric_is_span ? NS_PER_MS : 0;
+    double low_ns = INFINITY, high_ns = -INFINITY, *values = NULL;
     for (size_t i = 0; i < source->samples.count; i++) {
-        site_id site = profile->index->site_of_sample[i];
-        struct clipped_sample sample;
-        if (site == NO_ID || chart->targets[site][0].divisor == 0 ||
-            !time_range_clip(range, source, &source->samples.items[i], &sample))
+        site_id site = index->site_of_sample[i];
+        if (site == NO_ID || chart->targets[site][0].divisor == 0)
             continue;
-        int first = bucket_at(chart, sample.start_ns), last = bucket_at(chart, sample.end_ns);
-        int end = MIN(last + 1, slots.first + slots.count);
-        for (int bucket = MAX(first, slots.first); bucket < end; bucket++) {
-            double metric = sample.metric;
-            if (first != last)
-                metric *= share_in_bucket(chart, sample, bucket);
-            double *values = slots.values + (bucket - slots.first) * chart->slots.count;
-            const struct target *targets = chart->targets[site];
-            for (int k = 0; k < ENTRIES_PER_GROUP && targets[k].divisor != 0; k++)
-                values[targets[k].slot] += metric / targets[k].divisor;
+        const struct sample *sample = &source->samples.items[i];
+        double start_ns = (double)sample->time_ns;
+        if (start_ns > low_ns && start_ns + fabs(sample->metric) * ns_per_metric < high_ns) {
+            if (values)
+                add_metric(chart->targets[site], values, sample->metric);
+            continue;
+        }
+        int bucket = spread_sample(chart, cells, sample, chart->targets[site]);
+        if (bucket >= 0) {
+            low_ns = chart->from_ns + bucket * chart->bucket_ns + 1;
+            high_ns = low_ns + chart->bucket_ns - 2;
+            values = values_of(chart, cells, bucket);
         }
     }
 }
