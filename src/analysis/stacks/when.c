@@ -20,12 +20,14 @@ struct chart {
 
     path_forest slots;                           // a slot's label is its row's position
     struct target (*targets)[ENTRIES_PER_GROUP]; // by site
+    const bool *is_kept;                         // by site
 };
 
 // The buckets of one pass. Each has a value for every slot.
 struct cells {
     int first, count;
     double *values;
+    double *totals; // of every bucket; right only if the metric is no span
 };
 
 static void find_list_slots(struct chart *chart, const struct ledger *ledger,
@@ -128,6 +130,7 @@ static int spread_sample(const struct chart *chart, struct cells cells, const st
     for (int bucket = MAX(first, cells.first); bucket < end; bucket++)
         add_metric(targets, values_of(chart, cells, bucket),
                    sample.metric * (first == last ? 1 : share_in_bucket(chart, sample, bucket)));
+    cells.totals[last] += sample.metric;
     return last;
 }
 
@@ -137,14 +140,15 @@ static void add_samples(const struct chart *chart, struct cells cells)
     const struct stack_source *source = chart->profile->source;
     const struct sample_index *index = chart->profile->index;
     double ns_per_metric = source->metric_is_span ? NS_PER_MS : 0;
-    double low_ns = INFINITY, high_ns = -INFINITY, *values = NULL;
+    double low_ns = INFINITY, high_ns = -INFINITY, *values = NULL, *total = cells.totals;
     for (size_t i = 0; i < source->samples.count; i++) {
         site_id site = index->site_of_sample[i];
-        if (site == NO_ID || chart->targets[site][0].divisor == 0)
+        if (site == NO_ID || !chart->is_kept[site])
             continue;
         const struct sample *sample = &source->samples.items[i];
         double start_ns = (double)sample->time_ns;
         if (start_ns > low_ns && start_ns + fabs(sample->metric) * ns_per_metric < high_ns) {
+            *total += sample->metric;
             if (values)
                 add_metric(chart->targets[site], values, sample->metric);
             continue;
@@ -154,27 +158,20 @@ static void add_samples(const struct chart *chart, struct cells cells)
             low_ns = chart->from_ns + bucket * chart->bucket_ns + 1;
             high_ns = low_ns + chart->bucket_ns - 2;
             values = values_of(chart, cells, bucket);
+            total = &cells.totals[bucket];
         }
     }
 }
 
 // The value that reads as 100%: one busy thread, or else half of the total's fullest bucket.
-static double scale_of(const struct chart *chart)
+static double scale_of(const struct chart *chart, const double *totals)
 {
     const struct stack_source *source = chart->profile->source;
     if (source->metric_is_span)
         return chart->bucket_ns / NS_PER_MS;
-    const struct sample_index *index = chart->profile->index;
-    g_autofree bool *is_kept = stack_profile_sites(chart->profile);
-    double buckets[WHEN_BUCKETS] = {0}, largest = 0;
-    for (size_t i = 0; i < source->samples.count; i++) {
-        const struct sample *sample = &source->samples.items[i];
-        double time_ns = (double)sample->time_ns;
-        if (time_range_touches(index->range, time_ns, time_ns) && is_kept[index->site_of_sample[i]])
-            buckets[bucket_at(chart, time_ns)] += sample->metric;
-    }
+    double largest = 0;
     for (int bucket = 0; bucket < WHEN_BUCKETS; bucket++)
-        largest = fmax(largest, fabs(buckets[bucket]));
+        largest = fmax(largest, fabs(totals[bucket]));
     return largest > 0 ? largest / 2 : 1;
 }
 
@@ -217,6 +214,8 @@ void stack_view_chart(const struct stack_view *view, size_t first_row, size_t co
     double bucket_ns = fmax(range.to_ns - range.from_ns, 1) / WHEN_BUCKETS;
     struct chart chart = {profile, range.from_ns, bucket_ns, 1 / bucket_ns};
     chart.targets = g_malloc0_n(profile->index->totals.count, sizeof *chart.targets);
+    g_autofree bool *is_kept = stack_profile_sites(profile);
+    chart.is_kept = is_kept;
     find_slots(&chart, view, first_row, count);
     memset(texts, 0, count * sizeof *texts);
 
@@ -224,11 +223,12 @@ void stack_view_chart(const struct stack_view *view, size_t first_row, size_t co
     size_t slot_count = chart.slots.count;
     size_t budget = MAX(profile->source->samples.count, LEAST_CELL_BUDGET);
     int per_pass = (int)CLAMP(budget / (slot_count + 1), 1, WHEN_BUCKETS);
-    double scale = scale_of(&chart);
     for (int first = 0; first < WHEN_BUCKETS && slot_count > 0; first += per_pass) {
         g_autofree double *values = g_new0(double, slot_count *per_pass);
-        struct cells cells = {first, MIN(per_pass, WHEN_BUCKETS - first), values};
+        double totals[WHEN_BUCKETS] = {0};
+        struct cells cells = {first, MIN(per_pass, WHEN_BUCKETS - first), values, totals};
         add_samples(&chart, cells);
+        double scale = scale_of(&chart, totals);
         for (int i = 0; i < cells.count; i++)
             draw_bucket(&chart, values + i * slot_count, first + i, scale, texts, count);
     }

@@ -56,6 +56,18 @@ void build_sample(struct stack_source *source, thread_id thread, const char *fra
     vector_push(&source->samples, sample);
 }
 
+struct stack_source *source_of(const char *samples)
+{
+    struct stack_source *source = stack_source_new(UNIT_BYTES);
+    g_auto(GStrv) entries = g_strsplit(samples, ", ", 0);
+    for (int i = 0; entries[i]; i++) {
+        char *space = strrchr(entries[i], ' ');
+        *space = '\0';
+        build_sample(source, 0, entries[i], i, g_ascii_strtod(space + 1, NULL));
+    }
+    return source;
+}
+
 static struct stack_filter *filter_of(struct settings settings)
 {
     struct stack_filter *filter = stack_filter_new();
@@ -79,8 +91,8 @@ static struct draft_plan make_profile(struct outcome *made, const struct stack_s
     assert_true(sample_index_new(source, OPEN_RANGE, &made->whole_index, NULL));
     made->index =
         sample_index_narrow(made->whole_index, settings.range ? *settings.range : OPEN_RANGE);
-    struct profile_plan plan = {made->index, made->rules, settings.threads,
-                                .fold_percent = settings.fold_percent};
+    struct profile_plan plan = {made->index, made->rules, settings.threads, settings.sites,
+                                settings.fold_percent};
     struct draft_plan view = {settings.kind,
                               name_rules_label(made->rules, settings.focus ?: "ROOT"), true};
     assert_int_not_equal(view.focus, NO_ID);
@@ -98,6 +110,11 @@ struct outcome outcome_of(const struct stack_source *source, struct settings set
     struct outcome made = {0};
     struct draft_plan plan = make_profile(&made, source, settings);
     made.draft = draft_new(made.profile, plan);
+    if (settings.is_copied && stack_view_is_upward(plan.kind)) {
+        g_autoptr(draft) shared = made.draft;
+        draft_grow_top(shared);
+        made.draft = draft_copy(shared);
+    }
 
     struct outline outline;
     outline_init(&outline, settings.open ?: "");

@@ -13,16 +13,22 @@ void build_root(struct stack_source *source, thread_id thread, const char *frame
 void build_sample(struct stack_source *source, thread_id thread, const char *frames, double time_ms,
                   double metric);
 
+// "Main;A 4, Main 2": the samples are a millisecond apart.
+struct stack_source *source_of(const char *samples);
+
 struct settings {
     const char *group, *preset, *fold, *include, *exclude;
     double fold_percent;
     const struct time_range *range;
-    const bool *threads;
+    const bool *threads, *sites;
     enum stack_view_kind kind;
     const char *focus;
     const char *open, *find;
+    bool is_copied; // an upward draft is, as a memo shares it
     struct stack_view_options view;
 };
+
+#define VIEW(view_kind) .kind = (view_kind), .view = {.order = ORDER_INCLUSIVE}
 
 typedef struct outcome {
     struct sample_index *whole_index, *index;

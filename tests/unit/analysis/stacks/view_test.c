@@ -3,21 +3,6 @@
 
 #include "unit.h"
 
-#define VIEW(view_kind) .kind = (view_kind), .view = {.order = ORDER_INCLUSIVE}
-
-// "Main;A 4, Main 2": the samples are a millisecond apart.
-static struct stack_source *source_of(const char *samples)
-{
-    struct stack_source *source = stack_source_new(UNIT_BYTES);
-    g_auto(GStrv) entries = g_strsplit(samples, ", ", 0);
-    for (int i = 0; entries[i]; i++) {
-        char *space = strrchr(entries[i], ' ');
-        *space = '\0';
-        build_sample(source, 0, entries[i], i, g_ascii_strtod(space + 1, NULL));
-    }
-    return source;
-}
-
 static void test_recursive_focus(void **state G_GNUC_UNUSED)
 {
     g_autoptr(stack_source) source = source_of("Main;A;B;A;C 10, Main;A 4");
