@@ -46,7 +46,7 @@ export function collectionLeads(row: Row): Lead[] {
   const before = { ...processOf(row), ...rangeAround(isKnown ? since : 0, until) };
   const when = isKnown ? "since the collection before" : "before this collection";
   // The pinned heap has the same triggers.
-  const hasLargeObjects = !(asNumber(row.loh_allocated_bytes) <= asNumber(row.poh_allocated_bytes));
+  const hasLargeObjects = !(asNumber(row.poh_allocated_bytes) > asNumber(row.loh_allocated_bytes));
   const during = { ...processOf(row), ...rangeAround(start, end) };
   return [
     ...causeLeads(row, before, hasLargeObjects, when),
@@ -77,7 +77,9 @@ export function finalizedLeads(row: Row): Lead[] {
   const type = asText(row.name);
   const options = { source: "alloc", view: "tree", include: patternOfPart(`Type ${type}`) };
   const changes = toStacks(options, processOf(row));
-  return type ? [{ label: "Who allocated this type", link: "Allocations", changes }] : [];
+  return type
+    ? [{ label: "Who allocated this type, as far as samples show", link: "Allocations", changes }]
+    : [];
 }
 
 export function waitLeads(row: Row): Lead[] {

@@ -105,7 +105,10 @@ export function Grid(props: GridProps) {
   if (first + rowsInSight > source.firstRows.length)
     widths.now = measureColumns(source.table, shown, widths.now);
   const leadsOf = (row: Row) => props.leads?.(row) ?? [];
-  const trailing = useMemo(() => leadsColumn(source.firstRows.map(leadsOf)), [source]);
+  const leads = useMemo(() => ({ now: leadsColumn(source.firstRows.map(leadsOf), []) }), [source]);
+  if (first + rowsInSight > source.firstRows.length)
+    leads.now = leadsColumn(shown.map(leadsOf), leads.now);
+  const trailing = leads.now;
   const columns = placeColumns(widths.now, size.width, {
     showsAll,
     mainIsLast: props.mainIsLast ?? false,

@@ -37,9 +37,12 @@ export function intervalLeads(row: Row): Lead[] {
   const [from, to] = [asNumber(row.from_ms), asNumber(row.to_ms)];
   const range = { thread: null, ...rangeAround(from, to) };
   const changes = { ...toTable("requests", "list"), ...range };
-  return [
+  const ofRequests = [
     timeLead("Where the time of all requests went in this interval", {}, range),
     { label: "The requests in this interval", link: "Requests", changes },
+  ];
+  return [
+    ...(row.count || row.started || row.in_progress ? ofRequests : []),
     { label: "CPU in this interval", changes: toStacks({}, range) },
     { label: "Collections in this interval", changes: { ...freshPage("gc"), ...range } },
     { label: "Locks in this interval", changes: { ...freshPage("locks"), ...range } },
