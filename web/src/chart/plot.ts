@@ -6,6 +6,11 @@ import { themeValue } from "../state/theme";
 import { brief } from "../text/format";
 
 const LEAST_BAR_PIXELS = 2;
+/** Round numbers, in order. */
+export const STEPS = Array.from({ length: 30 }, (_, i) => i - 10).flatMap((power) =>
+  [1, 2, 5].map((digit) => Number(`${digit}e${power}`)),
+);
+const WHOLE_STEPS = STEPS.filter((step) => step >= 1);
 
 export interface Series {
   label: string;
@@ -88,7 +93,13 @@ export function optionsOf(plot: Plot, range: Range): Omit<uPlot.Options, "width"
     },
     axes: [
       { ...axis, size: 22, space: 90, grid: { show: false }, values: (_, at) => at.map(spellTime) },
-      { ...axis, size: 68, space: 20, values: (_, at) => at.map((y) => brief(y, plot.unit)) },
+      {
+        ...axis,
+        size: 68,
+        space: 20,
+        incrs: plot.type === "count" ? WHOLE_STEPS : STEPS,
+        values: (_, at) => at.map((y) => brief(y, plot.unit)),
+      },
     ],
     series: [{}, ...plot.series.map((series) => seriesOf(plot, series))],
   };

@@ -2,6 +2,7 @@ import type { Question } from "../api/protocol";
 import { asNumber, factOf } from "../api/rows";
 import { useAnswer } from "../api/use-answer";
 import { question, type Range } from "../state/scope";
+import { STEPS } from "./plot";
 
 const MOST_INTERVALS = 80;
 
@@ -24,6 +25,5 @@ export function rangeOf({ args }: Question, durationMs: number): Range {
 export function chartInterval(durationMs: number): number {
   const { from, to } = rangeOf(question(""), durationMs);
   const least = Math.max((to - from) / MOST_INTERVALS, 0.001);
-  const steps = [1, 2, 5, 10].map((digit) => Number(`${digit}e${Math.floor(Math.log10(least))}`));
-  return steps.find((step) => step >= least) ?? least;
+  return STEPS.find((step) => step >= least) ?? least;
 }

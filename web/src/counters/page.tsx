@@ -8,7 +8,7 @@ import { argumentsOf } from "../state/location";
 import { PROCESS_SCOPE, question } from "../state/scope";
 import { useMainAnswer } from "../state/status";
 import { printable } from "../text/format";
-import { Answered, Facts, Remarks, shownFacts } from "../widgets/answer";
+import { Answered, Facts, isAbsent, Remarks, shownFacts } from "../widgets/answer";
 import { TextBox } from "../widgets/controls";
 import { ScopeRemark } from "../widgets/scope-remark";
 import { CounterCharts } from "./charts";
@@ -75,7 +75,7 @@ export function CountersPage() {
           placeholder="heap|threadpool"
           help="A pattern, searched for in Source/name{tags}"
         />
-        {answer && <Facts view="counters" facts={shownFacts(answer)} />}
+        {answer && !isAbsent(answer) && <Facts view="counters" facts={shownFacts(answer)} />}
       </div>
       <ScopeRemark scope={PROCESS_SCOPE} />
       <Answered asking={asking}>{(reply) => <Series reply={reply} />}</Answered>

@@ -45,22 +45,20 @@ function KindList({ table, search }: { table: Table; search: string }) {
       rows: table.rows.filter((_, i) => isFound[i]),
     };
   }, [table, rows, search]);
-  const unlisted = getAll(KINDS_KEY).filter((kind) => !rows.some((row) => row.pattern === kind));
+  const nameOf = (kind: string) => asText(rows.find((row) => row.pattern === kind)?.name) || kind;
   return (
     <>
-      {unlisted.length > 0 && (
-        <div class="toolbar">
-          {unlisted.map((kind) => (
-            <Chip key={kind} label="Event" changes={toggled(KINDS_KEY, kind)}>
-              {printable(kind)}
-            </Chip>
-          ))}
-        </div>
-      )}
       {table.row_count > rows.length && (
         <p class="remark warning">Only the {spell(rows.length, "count")} commonest are listed.</p>
       )}
       <HeldGrid view="events" label="Kinds of event" table={found} cell={cell} actions={actions} />
+      <div class="toolbar chosen-kinds">
+        {getAll(KINDS_KEY).map((kind) => (
+          <Chip key={kind} label="Kind" changes={toggled(KINDS_KEY, kind)}>
+            {printable(nameOf(kind))}
+          </Chip>
+        ))}
+      </div>
     </>
   );
 }

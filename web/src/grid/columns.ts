@@ -9,12 +9,15 @@ export const PADDING_PIXELS = 22;
 const LONGEST_TEXT = 44;
 const CHART_PIXELS = 176;
 const LEAST_MAIN_PIXELS = 280;
+const SHORT_MAIN_PIXELS = 360;
 const MAIN_SHARE = 0.5;
 
 export interface PlacedColumn extends Column {
   title: string;
   pixels: number;
   isMain: boolean;
+  /** A main column of short text stops growing, so that its figures stay near it. */
+  mostPixels?: number;
 }
 
 export interface Placing {
@@ -62,7 +65,8 @@ export function placeColumns(
         isLong ? Infinity : Math.min(column.pixels, LEAST_MAIN_PIXELS),
         width * MAIN_SHARE,
       );
-      return { ...column, pixels: Math.floor(wanted) };
+      const isShort = !isLong && column.pixels < LEAST_MAIN_PIXELS;
+      return { ...column, pixels: Math.floor(wanted), mostPixels: isShort ? SHORT_MAIN_PIXELS : 0 };
     });
   let others = columns.filter((column) => !column.isMain);
   for (;;) {
@@ -83,6 +87,8 @@ export function placeColumns(
 
 export function gridTemplate(columns: readonly PlacedColumn[]): string {
   return columns
-    .map(({ pixels, isMain }) => (isMain ? `minmax(${pixels}px, 1fr)` : `${pixels}px`))
+    .map(({ pixels, mostPixels, isMain }) =>
+      isMain ? `minmax(${pixels}px, ${mostPixels ? `${mostPixels}px` : "1fr"})` : `${pixels}px`,
+    )
     .join(" ");
 }

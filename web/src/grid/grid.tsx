@@ -26,6 +26,7 @@ export interface CellPlace {
   column: PlacedColumn;
   /** The rows in sight. */
   shown: readonly Row[];
+  source: RowSource;
 }
 
 export interface GridProps {
@@ -63,7 +64,7 @@ export function useRowSource({ answer, question }: Reply): RowSource {
   );
 }
 
-function plainCell(source: RowSource, { row, index, column }: CellPlace): ComponentChildren {
+function plainCell({ row, index, column, source }: CellPlace): ComponentChildren {
   const name = column.type === "frame" && asText(row[column.name]);
   if (name)
     return <span data-help={printable(name)}>{printable(source.shortName(index, name))}</span>;
@@ -165,7 +166,7 @@ export function Grid(props: GridProps) {
     place.column.name === LEADS_COLUMN ? (
       <LeadLinks leads={leadsOf(place.row)} />
     ) : (
-      (props.cell?.(place) ?? plainCell(source, place))
+      (props.cell?.(place) ?? plainCell(place))
     );
 
   const drawRow = (index: number) => {
@@ -196,7 +197,7 @@ export function Grid(props: GridProps) {
         }}
       >
         {columns.map((column) => {
-          const place = row && { row, index, column, shown };
+          const place = row && { row, index, column, shown, source };
           return (
             <div
               key={column.name}

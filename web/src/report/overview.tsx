@@ -7,7 +7,7 @@ import { spell, titleOfName } from "../text/format";
 import { Facts, Remarks, shownFacts } from "../widgets/answer";
 import { LeadLink, Panel } from "../widgets/panel";
 import { Advice, isAdvice } from "./finding";
-import { MainTable, OVERVIEW_ROWS } from "./main-table";
+import { frameCell, MainTable, OVERVIEW_ROWS } from "./main-table";
 import { type Report, toTable } from "./report";
 
 const PART_ROWS = 6;
@@ -41,6 +41,7 @@ function PartPanel({ report, answer, part }: { report: Report; answer: Answer; p
         table={part}
         names={answer.short_names}
         leads={table?.leads}
+        cell={frameCell}
         mostRows={PART_ROWS}
       />
     </Panel>
@@ -69,7 +70,7 @@ export function ReportOverview({ report, reply }: { report: Report; reply: Reply
           <report.Charts durationMs={durationMs} />
         </div>
       )}
-      <div class="panels parts">
+      <div class="panels">
         {parts.map((part) => (
           <PartPanel key={part.name} report={report} answer={answer} part={part} />
         ))}

@@ -17,7 +17,16 @@ import { currentPage, PAGES } from "./pages";
 import "./app.css";
 
 /** These name things in one trace, so another does not inherit them. */
-const OF_ONE_FILE = ["from", "to", "zoom", "process", "thread", "stacks.lock", "stacks.request"];
+const OF_ONE_FILE = [
+  "from",
+  "to",
+  "zoom",
+  "process",
+  "thread",
+  "stacks.lock",
+  "stacks.request",
+  "counters.chart",
+];
 
 function FileChoice() {
   const { files } = catalog.value;

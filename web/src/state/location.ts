@@ -15,9 +15,18 @@ function read(): URLSearchParams {
 
 const state = signal(read());
 let rowTimer = 0;
+let pendingRow: number | null = null;
 
-addEventListener("popstate", () => {
+// Before the page moves on, so that Back returns to the row.
+function saveRow(): void {
   clearTimeout(rowTimer);
+  if (pendingRow !== null) history.replaceState(null, "", href({ [ROW_KEY]: pendingRow || null }));
+  pendingRow = null;
+}
+
+addEventListener("click", saveRow);
+addEventListener("popstate", () => {
+  pendingRow = null;
   state.value = read();
 });
 
@@ -74,7 +83,7 @@ export function href(changes: Changes): string {
 export function go(changes: Changes, how: "push" | "replace" = "push"): void {
   const url = href(changes);
   if (url === href({})) return;
-  clearTimeout(rowTimer);
+  saveRow();
   history[how === "push" ? "pushState" : "replaceState"](null, "", url);
   state.value = read();
 }
@@ -86,8 +95,6 @@ export function rememberedRow(): number {
 
 export function rememberRow(index: number): void {
   clearTimeout(rowTimer);
-  rowTimer = setTimeout(
-    () => history.replaceState(null, "", href({ [ROW_KEY]: index || null })),
-    ROW_DELAY_MS,
-  );
+  pendingRow = index;
+  rowTimer = setTimeout(saveRow, ROW_DELAY_MS);
 }
