@@ -75,7 +75,7 @@ bool latency_track_fill(struct timeline *timeline, struct result *notes, GError 
     }
     double *values = timeline_sums(timeline, G_N_ELEMENTS(names), notes);
     for (size_t i = 0; i < count; i++) {
-        int64_t found_ns[G_N_ELEMENTS(names)];
+        int64_t found_ns[G_N_ELEMENTS(names)] = {0};
         if (lists[i].count > 0)
             percentiles_select(lists[i].items, lists[i].count, percents, G_N_ELEMENTS(names),
                                found_ns);

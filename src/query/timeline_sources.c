@@ -94,7 +94,8 @@ static void series_add(struct timeline *timeline, const struct source_track *tra
     g_autofree char *name = NULL;
     if (track->grouping == BY_PROCESS) {
         series.process = &trace->processes.items[group.id];
-        series.name = name = process_program_name(series.process);
+        name = process_program_name(series.process);
+        series.name = name;
     } else if (track->grouping == BY_THREAD) {
         series.process = trace_process_of(trace, group.id);
         series.thread = &trace->threads.items[group.id];
