@@ -47,10 +47,11 @@ function barsOf(times: Plot["times"]): uPlot.Series.PathBuilder {
     times.forEach(({ from, to }, i) => {
       const value = chart.data[series]?.[i];
       if (!value) return;
-      const left = Math.round(chart.valToPos(from, "x", true));
-      const width = Math.round(chart.valToPos(to, "x", true)) - left;
+      const [start, end] = [chart.valToPos(from, "x", true), chart.valToPos(to, "x", true)];
+      const left = Math.round(start);
+      const width = Math.round(end) - left;
       const height = Math.max(base - chart.valToPos(value, "y", true), pixel);
-      const gap = width > 4 * pixel ? pixel : 0;
+      const gap = end - start > 6 * pixel ? pixel : 0;
       fill.rect(left, base - height, Math.max(width - gap, LEAST_BAR_PIXELS * pixel), height);
     });
     return { fill, stroke: null };
@@ -77,7 +78,12 @@ export function optionsOf(plot: Plot, range: Range): Omit<uPlot.Options, "width"
     ticks: { show: false },
     gap: 4,
   };
-  const spellTime = (ms: number) => `${ms.toLocaleString("en-US")} ms`;
+  const spellTimes: uPlot.Axis.Values = (_, times, _axis, _space, step) => {
+    const [scale, unit] = step >= 100 ? [1000, "s"] : [1, "ms"];
+    return times.map(
+      (ms) => `${(ms / scale).toLocaleString("en-US", { maximumFractionDigits: 6 })} ${unit}`,
+    );
+  };
   return {
     padding: [8, 28, 0, 0],
     legend: { show: false },
@@ -92,7 +98,7 @@ export function optionsOf(plot: Plot, range: Range): Omit<uPlot.Options, "width"
       },
     },
     axes: [
-      { ...axis, size: 22, space: 90, grid: { show: false }, values: (_, at) => at.map(spellTime) },
+      { ...axis, size: 22, space: 90, grid: { show: false }, values: spellTimes },
       {
         ...axis,
         size: 68,

@@ -11,7 +11,6 @@ import { type Action, useShortcuts } from "../widgets/shortcuts";
 import { columnActions, filterActions, selectionActions } from "./actions";
 import { Details } from "./details";
 import { useWholeEvents } from "./fields";
-import { Histogram } from "./histogram";
 
 function StacksButton({ action: { label, key, run } }: { action: Action }) {
   return (
@@ -44,7 +43,6 @@ export function Listing({ reply }: { reply: Reply }) {
   return (
     <div class="event-listing">
       <div class="event-rows">
-        <Histogram />
         <div class="toolbar">
           <Facts view="events" facts={shownFacts(reply.answer)} />
           <span class="spacer" />

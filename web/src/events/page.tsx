@@ -5,6 +5,7 @@ import { useMainAnswer } from "../state/status";
 import { printable } from "../text/format";
 import { Answered } from "../widgets/answer";
 import { Chip, TextBox } from "../widgets/controls";
+import { Histogram } from "./histogram";
 import { Kinds } from "./kinds";
 import { Listing } from "./listing";
 import { listQuestion, TESTS_KEY } from "./options";
@@ -48,6 +49,7 @@ export function EventsPage() {
       <Kinds />
       <div class="event-main">
         <Filters />
+        {!asking.error && <Histogram />}
         <Answered asking={asking}>{(reply) => <Listing reply={reply} />}</Answered>
       </div>
     </div>

@@ -10,6 +10,7 @@ const LONGEST_TEXT = 44;
 const CHART_PIXELS = 176;
 const LEAST_MAIN_PIXELS = 280;
 const SHORT_MAIN_PIXELS = 360;
+const SQUEEZED_MAIN_PIXELS = 160;
 const MAIN_SHARE = 0.5;
 
 export interface PlacedColumn extends Column {
@@ -78,6 +79,10 @@ export function placeColumns(
     if (placing.showsAll || used <= width || last === 0) break;
     others = others.filter((column) => column.rank < last);
   }
+  // Rather than scroll sideways, the main column gives up some room.
+  const taken = [...others, ...placing.trailing].reduce((sum, column) => sum + column.pixels, 0);
+  for (const column of main)
+    column.pixels = Math.min(column.pixels, Math.max(width - taken, SQUEEZED_MAIN_PIXELS));
   const sections = others.filter((column) => column.type === "section");
   const figures = others.filter((column) => column.type !== "section");
   return placing.mainIsLast

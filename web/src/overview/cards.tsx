@@ -79,7 +79,7 @@ function Card({ topic }: { topic: Topic }) {
           {title}
           <Icon name="chevron" />
         </a>
-        {answer?.quality.estimated && <span class="badge">estimate</span>}
+        {source && answer?.quality.estimated && <span class="badge">estimate</span>}
         {scope && get("thread") && <span class="badge">all threads</span>}
       </h2>
       {error && <Problem text={error} />}
