@@ -3,7 +3,7 @@ import uPlot from "uplot";
 import type { ColumnType } from "../api/protocol";
 import type { Range } from "../state/scope";
 import { themeValue } from "../state/theme";
-import { brief } from "../text/format";
+import { brief, spellTick } from "../text/format";
 
 const LEAST_BAR_PIXELS = 2;
 /** Round numbers, in order. */
@@ -78,12 +78,8 @@ export function optionsOf(plot: Plot, range: Range): Omit<uPlot.Options, "width"
     ticks: { show: false },
     gap: 4,
   };
-  const spellTimes: uPlot.Axis.Values = (_, times, _axis, _space, step) => {
-    const [scale, unit] = step >= 100 ? [1000, "s"] : [1, "ms"];
-    return times.map(
-      (ms) => `${(ms / scale).toLocaleString("en-US", { maximumFractionDigits: 6 })} ${unit}`,
-    );
-  };
+  const spellTimes: uPlot.Axis.Values = (_, times, _axis, _space, step) =>
+    times.map((ms) => spellTick(ms, step));
   return {
     padding: [8, 28, 0, 0],
     legend: { show: false },
@@ -102,7 +98,7 @@ export function optionsOf(plot: Plot, range: Range): Omit<uPlot.Options, "width"
       {
         ...axis,
         size: 68,
-        space: 20,
+        space: 15,
         incrs: plot.type === "count" ? WHOLE_STEPS : STEPS,
         values: (_, at) => at.map((y) => brief(y, plot.unit)),
       },

@@ -30,8 +30,9 @@ function Trend({ text }: { text: string }) {
 function cell({ row, column }: CellPlace) {
   if (column.name === "trend") return <Trend text={asText(row.trend)} />;
   if (column.name !== "label") return undefined;
+  const help = [row.label, row.description].map(asText).map(printable).join("\n").trim();
   return (
-    <Check stateKey={CHARTS_KEY} value={seriesOf(row)} help={printable(asText(row.description))}>
+    <Check stateKey={CHARTS_KEY} value={seriesOf(row)} help={help}>
       {printable(asText(row.label))}
     </Check>
   );

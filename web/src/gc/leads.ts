@@ -1,7 +1,7 @@
 // From collections to the code that caused them.
 import { asNumber, asText, type Row } from "../api/rows";
 import { toTable } from "../report/report";
-import { type Lead, rangeAround, rangeLead, toStacks } from "../state/leads";
+import { inMenu, type Lead, rangeAround, rangeLead, toStacks } from "../state/leads";
 import type { Changes } from "../state/location";
 import { patternOfPart } from "../text/exact";
 
@@ -26,13 +26,12 @@ function largeObjectLead(scope: Changes, when = ""): Lead {
 function causeLeads(row: Row, scope: Changes, hasLargeObjects: boolean, when = ""): Lead[] {
   const reason = asText(row.reason);
   const allocation = allocationLead(scope, when);
-  const inMenu = { ...allocation, link: undefined };
   if (FOR_LARGE_OBJECTS.includes(reason) && hasLargeObjects)
-    return [largeObjectLead(scope, when), inMenu];
+    return [largeObjectLead(scope, when), inMenu(allocation)];
   if (!reason.startsWith("Induced")) return [allocation];
   const options = { source: "events", event: "GC/Triggered", where: `Reason=${reason}` };
   const changes = toStacks({ ...options, view: "tree" }, scope);
-  return [{ label: "Who asked for a collection", link: "Caller", changes }, inMenu];
+  return [{ label: "Who asked for a collection", link: "Caller", changes }, inMenu(allocation)];
 }
 
 export function collectionLeads(row: Row): Lead[] {

@@ -1,5 +1,5 @@
 import type { Answer } from "../api/protocol";
-import { asNumber, type Row, rowsOf } from "../api/rows";
+import { asNumber, asText, type Row, rowsOf } from "../api/rows";
 import { useAnswer } from "../api/use-answer";
 import type { Plot } from "../chart/plot";
 import { chartInterval } from "../chart/range";
@@ -8,7 +8,8 @@ import { Finding } from "../report/finding";
 import { ReportPage } from "../report/page";
 import { type Report, reportQuestion } from "../report/report";
 import { WHOLE_SCOPE } from "../state/scope";
-import { brief, spell, spellWithUnit } from "../text/format";
+import { brief, spellWithUnit } from "../text/format";
+import { frameCell } from "./frame-cell";
 import { intervalLeads, lockLeads, methodLeads, ownerLeads, threadLeads } from "./leads";
 import { Standstill, threadName } from "./standstill";
 
@@ -27,8 +28,8 @@ function WorstInterval() {
   const { row } = worst;
   return (
     <Finding lead={{ ...intervalLeads(row)[0], label: "See its threads" }}>
-      <b>Worst interval:</b> {spell(row.from_ms, "measure")} to {spell(row.to_ms, "measure")} ms,
-      with {spellWithUnit(row.wait_ms, "ms")} of waiting
+      <b>Worst interval:</b> {asText(row.from_ms)} to {asText(row.to_ms)} ms, with{" "}
+      {spellWithUnit(row.wait_ms, "ms")} of waiting
     </Finding>
   );
 }
@@ -100,6 +101,7 @@ const LOCKS: Report = {
     intervals: { order: "from_ms", leads: intervalLeads },
   },
   overview: { table: "locks" },
+  cell: frameCell,
   Findings,
   Charts,
 };

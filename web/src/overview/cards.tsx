@@ -19,7 +19,6 @@ interface Topic {
 
 const TOPICS: readonly Topic[] = [
   { title: "CPU", view: "stacks", source: "cpu", facts: ["total", "gc_percent", "jit_percent"] },
-  { title: "Thread time", view: "stacks", source: "thread-time", facts: ["total", "count"] },
   { title: "Allocation", view: "stacks", source: "alloc", facts: ["total", "count"] },
   {
     title: "Garbage collection",
@@ -43,6 +42,7 @@ const TOPICS: readonly Topic[] = [
     scope: PROCESS_SCOPE,
     facts: ["series_count", "points"],
   },
+  { title: "Thread time", view: "stacks", source: "thread-time", facts: ["total", "count"] },
   { title: "Events", view: "events", args: [["stats", ""]], facts: ["events", "kinds"] },
 ];
 

@@ -1,26 +1,10 @@
-import { asText } from "../api/rows";
 import type { Reply } from "../api/use-answer";
-import type { CellPlace } from "../grid/grid";
 import { pageSorting } from "../grid/header";
 import { ReplyGrid } from "../grid/tables";
-import { splitName } from "../stacks/frame";
-import { printable, titleOfName } from "../text/format";
+import { titleOfName } from "../text/format";
 import type { Report } from "./report";
 
 export const OVERVIEW_ROWS = 12;
-
-/** A method reads as in the stack viewer, with its module last. */
-export function frameCell({ row, index, column, source }: CellPlace) {
-  const name = column.type === "frame" && asText(row[column.name]);
-  if (!name) return undefined;
-  const [method, module] = splitName(source.shortName(index, name));
-  return (
-    <span data-help={printable(name)}>
-      {method}
-      <span class="frame-module">{module}</span>
-    </span>
-  );
-}
 
 /** The overview's if `table` is empty. */
 export function MainTable(props: { report: Report; reply: Reply; table: string }) {
@@ -35,7 +19,7 @@ export function MainTable(props: { report: Report; reply: Reply; table: string }
       label={titleOfName(name)}
       sorting={pageSorting(report.view, (!table && report.overview.sort) || order)}
       leads={leads}
-      cell={frameCell}
+      cell={report.cell}
       mostRows={table ? undefined : OVERVIEW_ROWS}
       takesFocus={Boolean(table)}
     />

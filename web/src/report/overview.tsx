@@ -7,7 +7,7 @@ import { spell, titleOfName } from "../text/format";
 import { Facts, Remarks, shownFacts } from "../widgets/answer";
 import { LeadLink, Panel } from "../widgets/panel";
 import { Advice, isAdvice } from "./finding";
-import { frameCell, MainTable, OVERVIEW_ROWS } from "./main-table";
+import { MainTable, OVERVIEW_ROWS } from "./main-table";
 import { type Report, toTable } from "./report";
 
 const PART_ROWS = 6;
@@ -41,7 +41,7 @@ function PartPanel({ report, answer, part }: { report: Report; answer: Answer; p
         table={part}
         names={answer.short_names}
         leads={table?.leads}
-        cell={frameCell}
+        cell={report.cell}
         mostRows={PART_ROWS}
       />
     </Panel>

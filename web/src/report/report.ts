@@ -2,6 +2,7 @@
 import type { ComponentType } from "preact";
 import type { Answer, Argument, Question } from "../api/protocol";
 import type { Row } from "../api/rows";
+import type { GridProps } from "../grid/grid";
 import type { Lead } from "../state/leads";
 import { argumentsOf } from "../state/location";
 import { question, type ScopeKey } from "../state/scope";
@@ -33,6 +34,7 @@ export interface Report {
   tables: Readonly<Record<string, ReportTable>>;
   /** The overview's main table, and the column to sort it by if not the view's own. */
   overview: { table: string; sort?: string };
+  cell?: GridProps["cell"];
   /** What stands out in an answer, above the table that it names. */
   Findings?: ComponentType<{ answer: Answer; table: string }>;
   Charts: ComponentType<{ durationMs: number }>;

@@ -1,7 +1,7 @@
 // From requests to where their time went.
 import { asNumber, asText, type Row } from "../api/rows";
 import { toTable } from "../report/report";
-import { type Lead, rangeAround, rangeLead, toStacks } from "../state/leads";
+import { inMenu, type Lead, rangeAround, rangeLead, toStacks } from "../state/leads";
 import { type Changes, freshPage, get } from "../state/location";
 import { patternOfWhole } from "../text/exact";
 
@@ -17,11 +17,12 @@ export function requestLeads(row: Row): Lead[] {
   const during = { process: asText(row.pid), thread: null, ...rangeAround(start, end) };
   // A time range would cut off some of the request's time.
   const whole = { from: null, to: null };
-  return [
-    timeLead("Where this request's time went", { request: asText(row.number) }, whole),
-    { label: "Its process's CPU while it ran", changes: toStacks({}, during) },
-    rangeLead(start, end, "this request"),
-  ];
+  const own = timeLead("Where this request's time went", { request: asText(row.number) }, whole);
+  const cpu = { label: "Its process's CPU while it ran", changes: toStacks({}, during) };
+  // A request's own stacks need thread time, which its own CPU time shows to be there.
+  const hasTimes = typeof row.cpu_ms === "number";
+  const stacks = hasTimes ? [own, cpu] : [{ ...cpu, link: "CPU" }, inMenu(own)];
+  return [...stacks, rangeLead(start, end, "this request")];
 }
 
 export function routeLeads(row: Row): Lead[] {
@@ -38,12 +39,12 @@ export function intervalLeads(row: Row): Lead[] {
   const range = { thread: null, ...rangeAround(from, to) };
   const changes = { ...toTable("requests", "list"), ...range };
   const ofRequests = [
-    timeLead("Where the time of all requests went in this interval", {}, range),
     { label: "The requests in this interval", link: "Requests", changes },
+    inMenu(timeLead("Where the time of all requests went in this interval", {}, range)),
   ];
   return [
+    { label: "CPU stacks in this interval", link: "CPU", changes: toStacks({}, range) },
     ...(row.count || row.started || row.in_progress ? ofRequests : []),
-    { label: "CPU in this interval", changes: toStacks({}, range) },
     { label: "Collections in this interval", changes: { ...freshPage("gc"), ...range } },
     { label: "Locks in this interval", changes: { ...freshPage("locks"), ...range } },
     rangeLead(from, to, "this interval"),

@@ -10,6 +10,10 @@ export interface Lead {
   changes: Changes;
 }
 
+export function inMenu(lead: Lead): Lead {
+  return { ...lead, link: undefined };
+}
+
 /** `scope` changes keys such as "from" and "thread"; those that it does not name stay. */
 export function toStacks(options: Changes, scope: Changes = {}): Changes {
   return { ...freshPage("stacks", options), ...scope };

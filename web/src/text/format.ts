@@ -91,6 +91,12 @@ export function brief(number: number, unit: string): string {
   return digits(number) + (typeof suffix === "string" ? suffix : ` ${printable(unit)}`);
 }
 
+/** A moment on an axis whose ticks are `stepMs` apart. */
+export function spellTick(ms: number, stepMs: number): string {
+  const [scale, unit] = stepMs >= 100 ? [1000, "s"] : [1, "ms"];
+  return `${(ms / scale).toLocaleString("en-US", { maximumFractionDigits: 6 })} ${unit}`;
+}
+
 export function isNumeric(column: Column): boolean {
   return !["text", "frame", "section", "chart", "field"].includes(column.type);
 }
