@@ -35,11 +35,9 @@ class Watched:
     peak_bytes: int
 
 
-def output(command: list[str], keeps_output: bool = True) -> str:
+def output(command: list[str], keeps_output: bool = True, given: str = "") -> str:
     stdout = subprocess.PIPE if keeps_output else subprocess.DEVNULL
-    done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE, text=True
-    )
+    done = subprocess.run(command, input=given, stdout=stdout, stderr=subprocess.PIPE, text=True)
     _check(command, done.returncode, done.stderr or done.stdout or "")
     return done.stdout or ""
 

@@ -10,11 +10,12 @@ import sys
 import explaining
 import overhead
 import reading
+import viewing
 from layout import ROOT, WORK
 from measure import BenchError
 from report import hardware, print_targets
 
-PARTS = ["reading", "runtime", "overhead"]
+PARTS = ["reading", "runtime", "viewer", "overhead"]
 
 
 def main() -> None:
@@ -39,6 +40,10 @@ def main() -> None:
     if "runtime" in parts:
         subprocess.run([ROOT / "bench" / "build-peer"], check=True)
         targets += explaining.run()
+    if "viewer" in parts:
+        subprocess.run([ROOT / "bench" / "build-peer"], check=True)
+        subprocess.run([ROOT / "scripts" / "setup-web", "all"], check=True)
+        targets += viewing.run()
     if "overhead" in parts:
         targets += overhead.run(options.pairs)
     print_targets(targets)

@@ -1,4 +1,4 @@
-"""Records the traces that the reading benchmarks open, once, with dotnet-trace."""
+"""Records the traces that the benchmarks open, once."""
 
 import signal
 import subprocess
@@ -7,8 +7,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from layout import DOTNET_TRACE, MIX, SHOP, WORK
-from measure import BenchError
+from layout import DOTNET_TRACE, MIX, PERFGLASS, ROOT, SHOP, WORK
+from measure import BenchError, output
 
 TIME_LIMIT_SECONDS = 1800
 # Long enough for the workers to be running. The rundown grows with each method compiled, and
@@ -49,6 +49,19 @@ def trace_of_size(megabytes: int, family: Family = SAMPLED) -> Path:
         partial = path.with_suffix(".partial")
         partial.write_bytes(b"")
         _record(family, partial, megabytes * 1_000_000 - RUNDOWN_BYTES)
+        partial.rename(path)
+    return path
+
+
+def trace_of_many_paths() -> Path:
+    """Returns a trace whose call tree has over a million nodes. It needs the kernel's sampler."""
+    path = WORK / "paths.nettrace"
+    if not path.exists():
+        print(f"Recording {path.name}", file=sys.stderr)
+        program, partial = str(WORK / "paths"), path.with_suffix(".partial")
+        output(["cc", "-O1", "-o", program, str(ROOT / "bench" / "paths.c")])
+        options = ["--profile", "cpu", "--sampler", "kernel", "--interval", "0.25"]
+        output([PERFGLASS, "run", *options, "-o", str(partial), "--", program])
         partial.rename(path)
     return path
 

@@ -14,6 +14,6 @@ static class CpuCommand
 
     static bool IsKernelSample(TraceEvent data) => data is { ProviderName: "Universal.Events", EventName: "cpu" };
 
-    static bool IsRuntimeSample(TraceEvent data) =>
+    public static bool IsRuntimeSample(TraceEvent data) =>
         data is { ProviderName: "Microsoft-DotNETCore-SampleProfiler", ID: 0 };
 }
