@@ -45,9 +45,10 @@ struct draft {
 
 // Into an empty vector, with room to spare.
 #define COPY_TO_GROW(to, from)                                                                     \
-    (vector_reserve(to, 2 * (from)->count + 1), (to)->count = (from)->count,                       \
+    ((to)->items = vector_grow(NULL, &(to)->capacity, 2 * (from)->count, vector_item_size(to)),    \
+     (to)->count = (from)->count,                                                                  \
      (from)->count > 0                                                                             \
-         ? (void)memcpy((to)->items, (from)->items, (from)->count * vector_item_size(from))        \
+         ? (void)memcpy((to)->items, (from)->items, (from)->count * vector_item_size(to))          \
          : (void)0)
 
 static inline row_id draft_row(struct draft *draft, row_id parent, label_id label)

@@ -46,7 +46,7 @@ bool drill_mark_sites(struct draft *draft, const struct drill_target *target, st
     row_id located = NO_ID;
     if (is_tree && !draft_locate(draft, target->node, watch, &located, error))
         return false;
-    g_autofree bool *is_target = g_new(bool, draft->rows.count);
+    g_autofree bool *is_target = g_new0(bool, draft->rows.count);
     *label = NO_ID;
     for (row_id row = 0; row < draft->rows.count; row++) {
         is_target[row] = is_tree ? row == located : is_listed_as(draft, row, target);

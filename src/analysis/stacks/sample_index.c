@@ -29,6 +29,7 @@ bool sample_index_new(const struct stack_source *source, struct time_range range
             vector_push(&sites, (struct site){sample->thread, sample->stack});
             vector_push(&index.totals, NO_TOTALS);
         }
+        g_assert(*site < index.totals.count);
         add_sample(&index.totals.items[*site], source, i, part);
         index.site_of_sample[i] = *site;
     }

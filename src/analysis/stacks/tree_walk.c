@@ -50,14 +50,12 @@ static void place_row(struct tree_walk *walk, struct visit visit)
 {
     struct draft *draft = walk->draft;
     struct stack_view *view = walk->view;
-    const struct placed_row *parent =
-        visit.parent == NO_ID ? NULL : &view->rows.items[visit.parent];
-    struct placed_row placed = {
-        .node = node_id_below(parent ? parent->node : ABOVE_TOP, draft_label(draft, visit.row)),
-        .row = visit.row,
-        .depth = parent ? parent->depth + 1 : 0,
-        .parent = visit.parent,
-    };
+    struct placed_row placed = {ABOVE_TOP, .row = visit.row, .parent = visit.parent};
+    if (visit.parent != NO_ID) {
+        placed.node = view->rows.items[visit.parent].node;
+        placed.depth = view->rows.items[visit.parent].depth + 1;
+    }
+    placed.node = node_id_below(placed.node, draft_label(draft, visit.row));
     walk->is_above_zoom &= visit.row != walk->landmarks.zoom;
     bool shows_children = is_open(walk, placed.node, &visit);
     sort_items *children = &walk->children;

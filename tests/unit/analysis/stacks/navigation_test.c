@@ -67,7 +67,7 @@ static void check_zoom(const struct round *round)
     settings.view.min_percent = g_rand_int_range(round->random, 0, 3) * 25;
     double least =
         fabs(whole->rows[zoom].inclusive.amount.metric) * settings.view.min_percent / 100;
-    g_autofree bool *is_shown = g_new(bool, whole->row_count);
+    g_autofree bool *is_shown = g_new0(bool, whole->row_count);
     for (uint32_t i = 0; i < whole->row_count; i++)
         is_shown[i] = is_at_or_below(whole, zoom, i) ||
                       (is_at_or_below(whole, i, zoom) && is_shown[whole->rows[i].parent] &&
@@ -130,7 +130,7 @@ static void check_outline(const struct round *round)
     for (int count = g_rand_int_range(round->random, 0, 12); count > 0; count--)
         click(round, list, is_open);
     settings.open = list->str;
-    g_autofree bool *is_shown = g_new(bool, whole->row_count);
+    g_autofree bool *is_shown = g_new0(bool, whole->row_count);
     for (uint32_t i = 0; i < whole->row_count; i++)
         is_shown[i] = i == 0 || (is_shown[whole->rows[i].parent] && is_open[whole->rows[i].parent]);
     assert_shows(round, settings, is_shown);
@@ -186,6 +186,7 @@ static void check_round(GRand *random)
          kind++) {
         round.settings.kind = kind;
         g_auto(outcome) whole = round.whole = outcome_of(source, round.settings);
+        assert_true(whole.row_count > 0);
         check_drill(&round);
         if (kind == VIEW_BY_NAME)
             check_found_metric(&round);

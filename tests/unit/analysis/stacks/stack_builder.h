@@ -22,9 +22,9 @@ struct settings {
     const struct time_range *range;
     const bool *threads, *sites;
     enum stack_view_kind kind;
+    bool is_copied; // an upward draft is, as a memo shares it
     const char *focus;
     const char *open, *find;
-    bool is_copied; // an upward draft is, as a memo shares it
     struct stack_view_options view;
 };
 
