@@ -21,6 +21,8 @@ const SECTIONS: Record<string, [keys: string, meaning: string][]> = {
     ["M", "The row's menu, with its keys"],
     ["Ctrl+C", "Copy the rows as text"],
     ["Right, Left", "Expand or collapse"],
+    ["Alt+R", "Set the time range"],
+    ["Space", "Tick a kind or a counter"],
     ["Alt+S", "Stacks of the selected events"],
   ],
   Stacks: [

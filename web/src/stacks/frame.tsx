@@ -21,7 +21,7 @@ export function kindOf(name: unknown): (typeof KINDS)[number] {
  */
 export function splitName(name: string): [method: string, module: string] {
   const [, module = "", method = name, tag = ""] =
-    /^([^\s!]+)!(?!\?$)(.+?)( #[\da-f]{5})?$/s.exec(name) ?? [];
+    /^([^\s!(<]+)!(?![!\d]|\?$)(.+?)( #[\da-f]{5})?$/s.exec(name) ?? [];
   return [printable(method), printable(module + tag)];
 }
 

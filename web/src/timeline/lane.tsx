@@ -73,11 +73,10 @@ function heightsOf(all: Series[], isLevel: boolean): number[] {
 }
 
 interface LaneProps {
-  track: Pick<Track, "name" | "title" | "isLevel" | "colour">;
+  track: Pick<Track, "name" | "title" | "isLevel" | "leastTop" | "colour">;
   rows: readonly Row[];
   pointed: number | null;
-  /** The least value that fills the height. */
-  leastTop?: number;
+
   kind?: "tall" | "inner" | "inner chosen";
   /** Stands in place of the highest value. */
   total?: string;
@@ -89,7 +88,7 @@ export function Lane({
   track,
   rows,
   pointed,
-  leastTop = 0,
+
   kind,
   total,
   isBusy,
@@ -106,8 +105,13 @@ export function Lane({
   useLayoutEffect(() => {
     const context = canvasContext(canvas.current, size);
     if (context)
-      (track.isLevel ? paintLevels : paintBars)(context, size, all, Math.max(peak, leastTop) || 1);
-  }, [all, size, colours, leastTop]);
+      (track.isLevel ? paintLevels : paintBars)(
+        context,
+        size,
+        all,
+        Math.max(peak, track.leastTop ?? 0) || 1,
+      );
+  }, [all, size, colours]);
 
   const unit = asText(rows[0]?.unit);
   const figure =

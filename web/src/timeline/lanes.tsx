@@ -80,10 +80,9 @@ function ScopeLane({ rows, scope, colour, axis, isBusy }: ScopeLaneProps) {
   const help = `${title}: click to show ${isChosen ? "all again" : "only it"}`;
   return (
     <Lane
-      track={{ name: scope, title, colour: () => colour }}
+      track={{ name: scope, title, leastTop: 1, colour: () => colour }}
       rows={rows}
       pointed={axis.pointed}
-      leastTop={1}
       total={brief(asNumber(rows[0].total), "ms")}
       kind={isChosen ? "inner chosen" : "inner"}
       isBusy={isBusy}
@@ -125,7 +124,7 @@ function CpuLanes({ axis }: { axis: Axis }) {
   const busy = lanes.filter(([row]) => asNumber(row.total) > 0);
   return (
     <>
-      <Lane track={CPU} rows={rows} pointed={axis.pointed} leastTop={1} kind="tall" isBusy={isBusy}>
+      <Lane track={CPU} rows={rows} pointed={axis.pointed} kind="tall" isBusy={isBusy}>
         {busy.length > 0 && <Opener stateKey="threads" label="Processes and threads" />}
         <TrackLink track={CPU} isEstimate={answer?.quality.estimated} />
         {answer?.quality.not_recorded && (

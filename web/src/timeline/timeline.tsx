@@ -1,10 +1,9 @@
 // The timeline above every page. Dragging across it selects the time range.
 import { useRef, useState } from "preact/hooks";
-import { asNumber, factOf } from "../api/rows";
-import { useAnswer } from "../api/use-answer";
+import { useDuration } from "../chart/range";
 import { get, go } from "../state/location";
-import { question, type Range, rangeChanges, roundedRange, selectedRange } from "../state/scope";
-import { spell } from "../text/format";
+import { type Range, rangeChanges, roundedRange, selectedRange } from "../state/scope";
+import { spell, spellTick } from "../text/format";
 import { partOf, useDrag } from "../widgets/drag";
 import { clamp, useSize } from "../widgets/size";
 import { Lanes } from "./lanes";
@@ -27,12 +26,12 @@ function ticksOf({ from, to }: Range, width: number): { time: number; label: str
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
   const first = Math.ceil(from / step);
-  const [scale, unit] = step >= 100 ? [1000, "s"] : [1, "ms"];
-  return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, i) => {
+
+  return Array.from({ length: Math.floor((to - least / 2) / step) - first + 1 }, (_, i) => {
     const time = (first + i) * step;
     return {
       time,
-      label: `${(time / scale).toLocaleString("en-US", { maximumFractionDigits: 6 })} ${unit}`,
+      label: spellTick(time, step),
     };
   });
 }
@@ -93,8 +92,7 @@ function Chart({ durationMs, selected }: { durationMs: number; selected: Range |
 }
 
 export function Timeline() {
-  const { reply } = useAnswer(question("info", [], []), { limit: 1 });
-  const durationMs = reply ? asNumber(factOf(reply.answer, "duration_ms")) : 0;
+  const durationMs = useDuration();
   const selected = selectedRange(durationMs);
   return (
     <section class="timeline" aria-label="Timeline">

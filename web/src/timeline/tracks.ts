@@ -10,6 +10,8 @@ export interface Track {
   help: string;
   /** Series are stacked bars unless they are levels, which are drawn as lines. */
   isLevel?: boolean;
+  /** The least value that fills the height, so that a trifle does not look like a peak. */
+  leastTop?: number;
   colour: (row: Row, index: number) => string;
   /** Where its name leads. */
   page: string;
@@ -20,6 +22,7 @@ const always = (colour: string) => () => colour;
 
 export const CPU: Track = {
   name: "cpu",
+  leastTop: 1,
   title: "CPU",
   help: "Busy cores, with a colour for each process",
   colour: (_, index) => seriesColour(index),
@@ -30,6 +33,7 @@ export const CPU: Track = {
 export const TRACKS: readonly Track[] = [
   {
     name: "gc",
+    leastTop: 10,
     title: "GC pauses",
     help: "The share of time paused: gen 0 in green, gen 1 in amber, gen 2 in red",
     colour: (row) => `gen-${/\d/.exec(asText(row.name))?.[0] ?? 2}`,
@@ -53,6 +57,7 @@ export const TRACKS: readonly Track[] = [
   },
   {
     name: "contention",
+    leastTop: 1,
     title: "Contention",
     help: "How many threads were waiting for a lock, on average",
     colour: always("series-1"),

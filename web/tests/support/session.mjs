@@ -97,7 +97,7 @@ export async function type(page, label, text) {
 
 /** The page's main table. */
 export function table(page) {
-  return page.locator("main .grid.fills");
+  return page.locator("main .grid.fills").last();
 }
 
 /** The rows in sight, with each cell's text by its column. A frame has its whole name. */
