@@ -239,7 +239,7 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
         stacks_show(report, &stuck, "Stuck from start to end", most_threads, most_frames, result);
     }
 
-    if (cycles.group->count > 0 && !query->is_brief)
+    if (cycles.group->count > 0 && !query->is_brief && !query->is_paged)
         result_add_note(result,
                         "Threads are deadlocked. The text and JSON formats have their stacks.");
     if (is_shown && report->log->waits.handles.count == 0 && report->is_recorded)
