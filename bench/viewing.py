@@ -137,8 +137,10 @@ def _responding() -> list[Target]:
     targets = []
     for name, values in times.items():  # those of the largest trace
         most_ms = FIRST_SCREEN_MS if name == "first screen" else RESPONSE_MS
-        goal = f"{SIZES[-1]} MB trace, {name}: shown within {most_ms:,} ms"
-        targets.append(Target(goal, _spread(values), statistics.median(values) <= most_ms))
+        goal = f"{SIZES[-1]} MB trace, {name}: the median is shown within {most_ms:,} ms"
+        median_ms, late = statistics.median(values), sum(ms > most_ms for ms in values)
+        measured = f"{median_ms:,.1f} ms; {late} of {len(values)} were late"
+        targets.append(Target(goal, measured, median_ms <= most_ms))
     return targets
 
 
