@@ -6,6 +6,7 @@ import { type Row, rowsOf, shortName } from "./rows";
 import { PAGE_ROWS } from "./use-answer";
 
 const KEPT_PAGES = 40;
+const MARGIN_ROWS = 60;
 
 interface Page {
   rows: Row[];
@@ -51,10 +52,10 @@ export class RowSource {
   /** Fetches these rows and then their neighbours, and forgets what was wanted before. */
   want(first: number, last: number): void {
     this.inSight = { first, last };
-    const [low, high] = [first, last].map((index) => Math.floor(index / this.pageRows));
-    if (low === undefined || high === undefined) return;
+    const pageAt = (index: number) => Math.floor(index / this.pageRows);
+    const [low, high] = [pageAt(first), pageAt(last)];
     const shown = Array.from({ length: high - low + 1 }, (_, i) => low + i);
-    this.wanted = [...shown, high + 1, low - 1];
+    this.wanted = [...shown, pageAt(last + MARGIN_ROWS), pageAt(first - MARGIN_ROWS)];
     if (!this.isFetching) void this.fetchWanted();
   }
 

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { askInBackground, call, messageOf, newSlot } from "./client";
 import type { Answer, Question } from "./protocol";
 
@@ -52,40 +52,45 @@ function useProgress(slot: string, isBusy: boolean, inBackground: boolean): numb
   return progress;
 }
 
+interface Flight {
+  slot: string;
+  cancel: () => void;
+}
+
+// Each has its own slot, since two requests may reach the server in either order.
+function ask(
+  question: Question,
+  { limit = PAGE_ROWS, columns, inBackground }: AskOptions,
+  settle: (reply: Reply | null, error: string | null) => void,
+): Flight {
+  const request = { ...question, offset: 0, limit, columns, slot: newSlot() };
+  let isOpen = true;
+  const end = (reply: Reply | null, error: string | null) => {
+    if (isOpen) settle(reply, error);
+    isOpen = false;
+  };
+  (inBackground ? askInBackground(request, () => isOpen) : call<Answer>("query", request)).then(
+    (answer) => end(answer && { question, answer }, null),
+    (error) => end(null, messageOf(error)),
+  );
+  const cancel = () => {
+    if (isOpen) call("cancel", { slot: request.slot }).catch(() => {});
+    isOpen = false;
+  };
+  return { slot: request.slot, cancel };
+}
+
 /** Asks whenever the question changes, which cancels the one before. */
 export function useAnswer(question: Question, options: AskOptions = {}): Asking {
-  const { limit = PAGE_ROWS, columns, inBackground = false } = options;
-  const slot = useMemo(newSlot, []);
-  const key = JSON.stringify([question, limit, columns]);
+  const key = JSON.stringify([question, options]);
   const [outcome, setOutcome] = useState<Outcome>({ key: "", reply: null, error: null });
   const isBusy = outcome.key !== key;
-  const isInFlight = useRef(false);
-
-  useLayoutEffect(() => {
-    let isWanted = true;
-    const request = { ...question, offset: 0, limit, columns, slot };
-    const settle = (reply: Reply | null, error: string | null) => {
-      if (!isWanted) return;
-      isInFlight.current = false;
-      setOutcome({ key, reply, error });
-    };
-    isInFlight.current = true;
-    (inBackground ? askInBackground(request, () => isWanted) : call<Answer>("query", request)).then(
-      (answer) => settle(answer && { question, answer }, null),
-      (error) => settle(null, messageOf(error)),
-    );
-    return () => {
-      isWanted = false;
-    };
-  }, [key]);
-
-  useEffect(
-    () => () => {
-      if (isInFlight.current) call("cancel", { slot }).catch(() => {});
-    },
-    [slot],
+  // Not in an effect, so that the server works while the rest of the page is drawn.
+  const flight = useMemo(
+    () => ask(question, options, (reply, error) => setOutcome({ key, reply, error })),
+    [key],
   );
-
-  const progress = useProgress(slot, isBusy, inBackground);
+  useLayoutEffect(() => flight.cancel, [flight]);
+  const progress = useProgress(flight.slot, isBusy, options.inBackground ?? false);
   return { reply: outcome.reply, error: isBusy ? null : outcome.error, isBusy, progress };
 }

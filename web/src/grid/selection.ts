@@ -1,4 +1,4 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { rememberedRow, rememberRow } from "../state/location";
 import { clamp } from "../widgets/size";
 
@@ -21,12 +21,13 @@ export interface Selecting extends Selection {
  * Back and links return to the row.
  */
 export function useSelection(count: number, subject: string, isInUrl: boolean): Selecting {
-  const start = () => {
+  const [, redraw] = useState({});
+  const state = useRef({ subject: "", cursor: 0, anchor: 0, isJump: true, moves: 0 }).current;
+  if (state.moves === 0 || state.subject !== subject) {
     const row = isInUrl ? rememberedRow() : 0;
-    return { cursor: row, anchor: row, isJump: true };
-  };
-  const [state, setState] = useState(() => ({ ...start(), moves: 0 }));
-  useLayoutEffect(() => setState((old) => ({ ...start(), moves: old.moves + 1 })), [subject]);
+    Object.assign(state, { subject, cursor: row, anchor: row, isJump: true });
+    state.moves++;
+  }
 
   const within = (index: number) => clamp(index, 0, count - 1);
   const [cursor, anchor] = [within(state.cursor), within(state.anchor)];
@@ -39,12 +40,11 @@ export function useSelection(count: number, subject: string, isInUrl: boolean): 
     select(index, how = "step") {
       const row = within(index);
       if (isInUrl) rememberRow(row);
-      setState((old) => ({
-        cursor: row,
-        anchor: how === "extend" ? old.anchor : row,
-        isJump: how === "jump",
-        moves: old.moves + 1,
-      }));
+      state.cursor = row;
+      state.anchor = how === "extend" ? state.anchor : row;
+      state.isJump = how === "jump";
+      state.moves++;
+      redraw({});
     },
   };
 }

@@ -1,7 +1,8 @@
 // The stack viewer, for every stack source.
+import { useMemo } from "preact/hooks";
 import type { Answer } from "../api/protocol";
 import { asText, factOf, shortName } from "../api/rows";
-import { type AskOptions, useAnswer } from "../api/use-answer";
+import { type AskOptions, type Reply, useAnswer } from "../api/use-answer";
 import { choicesOf } from "../state/catalog";
 import { getAll, go } from "../state/location";
 import { useMainAnswer } from "../state/status";
@@ -94,11 +95,32 @@ function Summary({ answer }: { answer: Answer }) {
   );
 }
 
+function Shown({ reply, view }: { reply: Reply; view: ViewName }) {
+  return (
+    <>
+      <Summary answer={reply.answer} />
+      <Remarks quality={reply.answer.quality} />
+      {reply.answer.table.row_count === 0 ? (
+        <Blank title="No samples">
+          Widen the time range, or clear a pattern. Back undoes the last change.
+        </Blank>
+      ) : view === "flame" ? (
+        <Flame reply={reply} />
+      ) : (
+        <StackTable reply={reply} view={view} />
+      )}
+    </>
+  );
+}
+
 // A component for each view, so that none draws another's answer while it waits for its own.
 function Result({ view }: { view: ViewName }) {
   const asked: AskOptions = view === "flame" ? FLAME_ASKING : {};
   const asking = useAnswer(stacksQuestion(view), asked);
-  useMainAnswer(asking.reply?.answer);
+  const { reply } = asking;
+  useMainAnswer(reply?.answer);
+  // The same element is not drawn again, which spares the old answer that while it waits.
+  const shown = useMemo(() => reply && <Shown reply={reply} view={view} />, [reply]);
   return (
     <>
       {SOURCE_OPTIONS.some(option) && (
@@ -106,23 +128,7 @@ function Result({ view }: { view: ViewName }) {
           <Narrowings answer={asking.reply?.answer} />
         </div>
       )}
-      <Answered asking={asking}>
-        {(reply) => (
-          <>
-            <Summary answer={reply.answer} />
-            <Remarks quality={reply.answer.quality} />
-            {reply.answer.table.row_count === 0 ? (
-              <Blank title="No samples">
-                Widen the time range, or clear a pattern. Back undoes the last change.
-              </Blank>
-            ) : view === "flame" ? (
-              <Flame reply={reply} />
-            ) : (
-              <StackTable reply={reply} view={view} />
-            )}
-          </>
-        )}
-      </Answered>
+      <Answered asking={asking}>{() => shown}</Answered>
     </>
   );
 }

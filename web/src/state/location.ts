@@ -1,6 +1,6 @@
 // The state of the page, all of which is in the URL after the "#". A key such as "gc.sort" is an
 // option of that view; the others, such as "from", apply to every page.
-import { signal } from "@preact/signals";
+import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { Argument } from "../api/protocol";
 
 /** Null or empty text removes a key, and a list repeats it. */
@@ -30,13 +30,18 @@ addEventListener("popstate", () => {
   state.value = read();
 });
 
-/** Empty if it is not set. A component that calls this is drawn again when the state changes. */
-export function get(key: string): string {
-  return state.value.get(key) ?? "";
+const valuesByKey = new Map<string, ReadonlySignal<string>>();
+
+/** A component that calls this is drawn again when the key changes, and not for other keys. */
+export function getAll(key: string): string[] {
+  const values = valuesByKey.get(key) ?? computed(() => JSON.stringify(state.value.getAll(key)));
+  valuesByKey.set(key, values);
+  return JSON.parse(values.value);
 }
 
-export function getAll(key: string): string[] {
-  return state.value.getAll(key);
+/** Empty if it is not set. */
+export function get(key: string): string {
+  return getAll(key)[0] ?? "";
 }
 
 export function keysOf(page: string): string[] {
