@@ -40,6 +40,8 @@ static const struct {
     {{"loh_allocated_bytes", NULL, COLUMN_MEGABYTES}},
     {{"poh_allocated_bytes", NULL, COLUMN_MEGABYTES}},
     {{"allocation_basis", NULL, COLUMN_TEXT}},
+    {{"since_ms", NULL, COLUMN_TIME}},
+    {{"until_ms", NULL, COLUMN_TIME}},
     {{"allocation_mb_per_s", NULL, COLUMN_COUNT}},
     {{"gen0_allocation_mb_per_s", NULL, COLUMN_COUNT}},
 
@@ -108,6 +110,8 @@ static struct value *allocation_values_read(const struct collection *gc, struct 
     for (size_t i = 0; i < HEAP_KINDS; i++)
         *values++ = recorded_value(gc->allocated_bytes[i]);
     *values++ = gc_basis_value(gc->allocation_basis);
+    *values++ = recorded_value(gc->since_ms);
+    *values++ = recorded_value(gc->until_ms);
     *values++ = ratio_value(collection_allocated_bytes(gc) / 1000, gc->interval_ms);
     *values++ = ratio_value(gc->allocated_bytes[HEAP_SMALL] / 1000, gc->interval_ms);
     return values;

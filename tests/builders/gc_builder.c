@@ -94,6 +94,11 @@ void build_gc_start(struct gc_builder *builder, const struct built_gc *gc)
     EVENT_ADD(builder, GC_START, "444428", gc->number, gc->generation, gc->reason, gc->kind);
 }
 
+static const struct built_sizes *heap_sizes(const struct built_gc *gc, uint32_t heap)
+{
+    return heap == 0 && gc->first_heap ? gc->first_heap : gc->sizes;
+}
+
 void build_gc_history(struct gc_builder *builder, const struct built_gc *gc)
 {
     uint32_t heaps = MAX(gc->heaps, 1);
@@ -102,12 +107,12 @@ void build_gc_history(struct gc_builder *builder, const struct built_gc *gc)
     for (uint32_t heap = 0; heap < heaps; heap++) {
         byte_buffer out = {0};
         PUT(builder, &out, "2pppppp4", 0);
-        PUT(builder, &out, "44444p4", gc->generation << 4, gc->conditions, 0, 0, heap, 0,
-            BUILT_GENERATIONS);
-        for (const struct built_sizes *sizes = gc->sizes; sizes < gc->sizes + BUILT_GENERATIONS;
-             sizes++)
-            PUT(builder, &out, "pppppppppp", sizes->before, 0, 0, sizes->after, sizes->free_after,
-                0, 0, 0, sizes->survived);
+        PUT(builder, &out, "44444p4", gc->is_raised ? 0 : gc->generation << 4, gc->conditions, 0, 0,
+            heap, 0, BUILT_GENERATIONS);
+        const struct built_sizes *sizes = heap_sizes(gc, heap);
+        for (size_t i = 0; i < BUILT_GENERATIONS; i++, sizes++)
+            PUT(builder, &out, "pppppppppp", sizes->before, sizes->free_before, 0, sizes->after,
+                sizes->free_after, 0, 0, 0, sizes->survived);
         event_hold(builder, GC_HEAP_HISTORY, &out);
     }
 }
@@ -115,12 +120,14 @@ void build_gc_history(struct gc_builder *builder, const struct built_gc *gc)
 void build_gc_stop(struct gc_builder *builder, const struct built_gc *gc)
 {
     EVENT_ADD(builder, GC_STOP, "442", gc->number, gc->generation);
-    uint64_t heaps = MAX(gc->heaps, 1);
+    uint64_t others = MAX(gc->heaps, 1) - 1;
+    const struct built_sizes *first = heap_sizes(gc, 0);
     byte_buffer out = {0};
     for (size_t i = 0; i < BUILT_GENERATIONS; i++) {
         if (i == BUILT_GENERATIONS - 1)
             PUT(builder, &out, "884442", 0);
-        PUT(builder, &out, "88", heaps * gc->sizes[i].after, heaps * gc->sizes[i].survived);
+        PUT(builder, &out, "88", first[i].after + others * gc->sizes[i].after,
+            first[i].survived + others * gc->sizes[i].survived);
     }
     event_hold(builder, GC_STATS, &out);
 }

@@ -54,7 +54,7 @@ enum {
 
 // Bytes of one generation, on each heap.
 struct built_sizes {
-    uint64_t before, after, free_after, survived;
+    uint64_t before, after, free_after, survived, free_before;
 };
 
 struct built_gc {
@@ -64,6 +64,8 @@ struct built_gc {
     uint32_t heaps; // 0 stands for 1
     uint32_t conditions;
     struct built_sizes sizes[BUILT_GENERATIONS];
+    const struct built_sizes *first_heap; // its generations, if they differ from `sizes`
+    bool is_raised;                       // from generation 0, whose budget alone was found spent
 };
 
 struct held_gc_event {

@@ -52,7 +52,7 @@ enum allocation_basis {
 // Bytes, summed over the heaps. The first two come with HAS_STATS, and the rest with HAS_HISTORY.
 struct generation_sizes {
     uint64_t after, promoted;
-    uint64_t before, objects_before, objects_after, free_after, survived;
+    uint64_t before, free_before, history_after, free_after, survived;
 };
 
 // Running totals of a process.
@@ -94,6 +94,7 @@ struct collection {
     double interval_ms, pause_percent, process_cpu_ms, peak_bytes;
     double allocated_bytes[HEAP_KINDS];
     enum allocation_basis allocation_basis;
+    double since_ms, until_ms; // between which `allocated_bytes` is counted
 };
 
 // A thread could not allocate, or not collect, until a background collection had got further.

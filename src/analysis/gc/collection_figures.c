@@ -5,6 +5,18 @@
 static const enum generation generation_of[HEAP_KINDS] = {GENERATION_0, GENERATION_LARGE,
                                                           GENERATION_PINNED};
 
+// Only for sums over the heaps. When their number changes, one heap can report the free space of
+// memory that another reports the size of.
+static uint64_t objects_before(const struct generation_sizes *sizes)
+{
+    return sizes->before - MIN(sizes->before, sizes->free_before);
+}
+
+static uint64_t objects_after(const struct generation_sizes *sizes)
+{
+    return sizes->history_after - MIN(sizes->history_after, sizes->free_after);
+}
+
 // What a process held and had allocated at one moment.
 struct checkpoint {
     bool has_sizes;
@@ -16,7 +28,7 @@ static struct checkpoint checkpoint_before(const struct collection *gc)
 {
     struct checkpoint point = {collection_has(gc, HAS_HISTORY), .meter = gc->at_start};
     for (size_t i = 0; i < HEAP_KINDS; i++)
-        point.object_bytes[i] = (double)gc->sizes[generation_of[i]].objects_before;
+        point.object_bytes[i] = (double)objects_before(&gc->sizes[generation_of[i]]);
     return point;
 }
 
@@ -26,7 +38,7 @@ static struct checkpoint checkpoint_after(const struct collection *gc)
     point.meter = gc->at_end;
     // Not every runtime reports the size after of what it did not collect.
     for (size_t i = 0; i < (gc->generation == GENERATION_2 ? HEAP_KINDS : 1); i++)
-        point.object_bytes[i] = (double)gc->sizes[generation_of[i]].objects_after;
+        point.object_bytes[i] = (double)objects_after(&gc->sizes[generation_of[i]]);
     // A background collection measures generation 0 for its history long before it ends.
     if (gc->kind == COLLECTION_BACKGROUND)
         point.object_bytes[HEAP_SMALL] = (double)gc->sizes[GENERATION_0].after;
@@ -61,6 +73,7 @@ static void allocation_derive(struct collection *gc, const struct gc_process *pr
     struct checkpoint from = {.has_sizes = process->is_seen_from_birth && all[0].number == 1};
     if (previous)
         from = checkpoint_after(previous);
+    gc->since_ms = (double)(previous ? previous->stats_ns : process->start_ns) / NS_PER_MS;
 
     bool is_background = gc->kind == COLLECTION_BACKGROUND;
     const struct collection *sweeper = is_background             ? gc
@@ -101,7 +114,9 @@ void collection_figures_derive(struct gc_process *process)
     struct collection *all = process->collections.items;
     for (size_t i = 0; i < process->collections.count; i++) {
         struct collection *gc = &all[i];
-        gc->interval_ms = gc->pause_percent = gc->process_cpu_ms = NAN;
+        gc->interval_ms = gc->pause_percent = gc->process_cpu_ms = gc->since_ms = NAN;
+        gc->until_ms =
+            (double)(gc->kind == COLLECTION_BACKGROUND ? gc->stats_ns : gc->start_ns) / NS_PER_MS;
         gc->peak_bytes = collection_before_bytes(gc);
         if (gc->background != NO_ID && gc->peak_bytes > all[gc->background].peak_bytes)
             all[gc->background].peak_bytes = gc->peak_bytes;
@@ -154,20 +169,20 @@ double collection_survival_percent(const struct collection *gc, enum generation 
     bool is_counted = generation >= GENERATION_2
                           ? gc->generation == GENERATION_2
                           : gc->generation >= generation && gc->kind != COLLECTION_BACKGROUND;
-    if (!is_counted || !collection_has(gc, HAS_HISTORY) || sizes->objects_before == 0)
+    if (!is_counted || !collection_has(gc, HAS_HISTORY) || objects_before(sizes) == 0)
         return NAN;
     // The survivors of a background collection include what came while it ran. Those of another
     // can exceed the objects by a little, when all survive.
-    if (sizes->survived > sizes->objects_before)
+    if (sizes->survived > objects_before(sizes))
         return gc->kind == COLLECTION_BACKGROUND ? NAN : 100;
-    return 100 * (double)sizes->survived / (double)sizes->objects_before;
+    return 100 * (double)sizes->survived / (double)objects_before(sizes);
 }
 
 double collection_fragmentation_percent(const struct collection *gc, enum generation generation)
 {
     const struct generation_sizes *sizes = &gc->sizes[generation];
     // Not `after`, which a foreground collection may have changed since a background one's history.
-    uint64_t size = sizes->objects_after + sizes->free_after;
+    uint64_t size = objects_after(sizes) + sizes->free_after;
     if (!collection_has(gc, HAS_HISTORY) || size == 0)
         return NAN;
     return 100 * (double)sizes->free_after / (double)size;

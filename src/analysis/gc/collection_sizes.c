@@ -6,6 +6,7 @@ enum {
     // Where CondemnReasons0 keeps these generations, of two bits each.
     REQUESTED_SHIFT = 0,
     BUDGET_SHIFT = 4,
+    CONDITION_GEN2_BUDGET = 1 << 11,
 };
 
 void collection_add_stats(struct collection *gc, const struct clr_gc_heap_stats_fields *stats)
@@ -47,20 +48,13 @@ void collection_add_global_history(struct collection *gc,
     gc->parts |= HAS_SETTINGS;
 }
 
-static uint64_t less(uint64_t size, uint64_t part)
-{
-    return size - MIN(size, part);
-}
-
 static void generation_add(struct generation_sizes *sizes,
                            const struct clr_gc_generation_history_fields *row)
 {
-    uint64_t free_before = row->FreeListSpaceBefore.number + row->FreeObjSpaceBefore.number;
-    uint64_t free_after = row->FreeListSpaceAfter.number + row->FreeObjSpaceAfter.number;
     sizes->before += row->SizeBefore.number;
-    sizes->objects_before += less(row->SizeBefore.number, free_before);
-    sizes->objects_after += less(row->SizeAfter.number, free_after);
-    sizes->free_after += free_after;
+    sizes->free_before += row->FreeListSpaceBefore.number + row->FreeObjSpaceBefore.number;
+    sizes->history_after += row->SizeAfter.number;
+    sizes->free_after += row->FreeListSpaceAfter.number + row->FreeObjSpaceAfter.number;
     sizes->survived += row->PinnedSurv.number + row->NonePinnedSurv.number;
 }
 
@@ -81,6 +75,10 @@ void collection_add_heap_history(struct collection *gc, const struct event *even
     uint64_t generations = heap.CondemnReasons0.number;
     gc->requested_generation = MAX(gc->requested_generation, generations >> REQUESTED_SHIFT & 3);
     gc->budget_generation = MAX(gc->budget_generation, generations >> BUDGET_SHIFT & 3);
+    // The runtime's check of budgets stops at the first that is not spent. If another cause then
+    // raises the collection to generation 1, it checks that of generation 2 and reports it here.
+    if (heap.CondemnReasons1.number & CONDITION_GEN2_BUDGET)
+        gc->budget_generation = GENERATION_2;
     gc->conditions |= (uint32_t)heap.CondemnReasons1.number;
     if (++gc->heaps_seen == gc->heap_count)
         gc->parts |= HAS_HISTORY;

@@ -36,11 +36,9 @@ function causeLeads(row: Row, scope: Changes, hasLargeObjects: boolean, when = "
 
 export function collectionLeads(row: Row): Lead[] {
   const start = asNumber(row.start_ms);
-  const isBackground = row.kind === "background";
   const end = start + Math.max(asNumber(row.pause_ms), asNumber(row.duration_ms));
-  // A background collection's interval, like its allocation, runs until it ends.
-  const until = isBackground ? end : start;
-  const since = Math.min(until - asNumber(row.interval_ms), start);
+  const since = asNumber(row.since_ms);
+  const until = asNumber(row.until_ms);
   const isKnown = Number.isFinite(since);
   const before = { ...processOf(row), ...rangeAround(isKnown ? since : 0, until) };
   const when = isKnown ? "since the collection before" : "before this collection";

@@ -179,6 +179,30 @@ static void sizes_beside_a_background_collection_are_no_measure(void **state G_G
     }
 }
 
+static void allocation_is_counted_between_since_and_until(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    struct built_gc gc = {2, 2, BACKGROUND};
+    build_blocking_gc(gc_at(&b, 100, MAIN), &(struct built_gc){1}, 1);
+    build_tick(gc_at(&b, 150, MAIN), SMALL_HEAP, 1, "A", 0, 0);
+    background_begin(&b, &gc);
+    build_tick(gc_at(&b, 210, MAIN), SMALL_HEAP, 2, "A", 0, 0);
+    build_blocking_gc(gc_at(&b, 220, MAIN), &(struct built_gc){3, 0, FOREGROUND}, 7);
+    build_tick(gc_at(&b, 230, MAIN), SMALL_HEAP, 4, "A", 0, 0);
+    background_end(&b, &gc);
+    build_tick(gc_at(&b, 270, MAIN), SMALL_HEAP, 8, "A", 0, 0);
+    build_blocking_gc(gc_at(&b, 300, MAIN), &(struct built_gc){4}, 1);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(cell(found, 1, "since_ms"), 226.8);
+    assert_number(cell(found, 1, "until_ms"), 260);
+    assert_number(cell(found, 1, "allocated_bytes"), 4);
+    assert_number(cell(found, 2, "since_ms"), 100.8);
+    assert_number(cell(found, 2, "until_ms"), 220.3);
+    assert_number(cell(found, 3, "since_ms"), 260);
+    assert_number(cell(found, 3, "until_ms"), 300.3);
+    assert_number(cell(found, 3, "allocated_bytes"), 8);
+}
+
 static void cpu_time_is_that_of_the_collecting_threads(void **state G_GNUC_UNUSED)
 {
     g_auto(gc_builder) b = gc_builder_begin(8, NULL);
@@ -356,6 +380,7 @@ int main(void)
         cmocka_unit_test(overlapping_suspensions_count_once),
         cmocka_unit_test(the_samplers_suspensions_are_no_pauses),
         cmocka_unit_test(sizes_beside_a_background_collection_are_no_measure),
+        cmocka_unit_test(allocation_is_counted_between_since_and_until),
         cmocka_unit_test(cpu_time_is_that_of_the_collecting_threads),
         cmocka_unit_test(waits_are_known_only_with_the_private_provider),
         cmocka_unit_test(shares_are_of_what_lies_within_the_range),

@@ -89,6 +89,41 @@ static void a_server_sums_its_heaps_however_many(void **state G_GNUC_UNUSED)
     assert_number(cell(changes, 0, "heaps"), 2);
 }
 
+static void one_heap_may_report_the_free_space_of_another(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    const struct built_sizes free_only[BUILT_GENERATIONS] = {
+        [2] = {.free_before = 200, .free_after = 250},
+        [3] = {.free_before = 100, .free_after = 100},
+    };
+    struct built_gc gc = {1, 2, .heaps = 2, .first_heap = free_only,
+                          .sizes = {[2] = {1000, 1000, 0, 600}, [3] = {500, 500}}};
+    build_blocking_gc(gc_at(&b, 10, MAIN), &gc, 1);
+    build_blocking_gc(gc_at(&b, 20, MAIN), &(struct built_gc){2, .sizes = {[3] = {700}}}, 1);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(cell(found, 0, "gen2_fragmentation_percent"), 25);
+    assert_number(cell(found, 0, "gen2_survival_percent"), 75);
+    assert_number(cell(found, 1, "loh_allocated_bytes"), 300);
+}
+
+static void a_spent_budget_may_be_reported_as_a_condition(void **state G_GNUC_UNUSED)
+{
+    enum {
+        LOW_CARD_EFFICIENCY = 1 << 5,
+        GEN2_BUDGET = 1 << 11
+    };
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    struct built_gc gc = {1, 1, .conditions = LOW_CARD_EFFICIENCY, .is_raised = true};
+    build_blocking_gc(gc_at(&b, 10, MAIN), &gc, 1);
+    gc =
+        (struct built_gc){2, 2, .conditions = LOW_CARD_EFFICIENCY | GEN2_BUDGET, .is_raised = true};
+    build_blocking_gc(gc_at(&b, 20, MAIN), &gc, 1);
+    g_autoptr(result) found = gc_answer(&b, "");
+    assert_number(cell(found, 0, "budget_generation"), 0);
+    assert_number(cell(found, 1, "budget_generation"), 2);
+    assert_string_equal(cell(found, 1, "conditions").text, "low card efficiency; gen 2 budget");
+}
+
 static void ticks_stand_in_for_sizes_and_count_once(void **state G_GNUC_UNUSED)
 {
     g_auto(gc_builder) b = gc_builder_begin(8, NULL);
@@ -141,6 +176,8 @@ static void a_skipped_number_without_loss_costs_no_collection(void **state G_GNU
     assert_number(fact(found, "count"), 2);
     assert_number(fact(found, "missing"), 1);
     assert_not_recorded(cell(found, 1, "interval_ms"));
+    assert_not_recorded(cell(found, 1, "since_ms"));
+    assert_number(cell(found, 1, "until_ms"), 20.3);
     g_autoptr(result) before = gc_answer(&b, "to=5");
     g_autoptr(result) within = gc_answer(&b, "from=14 to=15");
     g_autoptr(result) after = gc_answer(&b, "from=20");
@@ -182,6 +219,8 @@ int main(void)
         cmocka_unit_test(filters_choose_collections),
         cmocka_unit_test(processes_stay_apart),
         cmocka_unit_test(a_server_sums_its_heaps_however_many),
+        cmocka_unit_test(one_heap_may_report_the_free_space_of_another),
+        cmocka_unit_test(a_spent_budget_may_be_reported_as_a_condition),
         cmocka_unit_test(ticks_stand_in_for_sizes_and_count_once),
         cmocka_unit_test(finalized_objects_are_counted_by_type),
         cmocka_unit_test(no_collection_differs_from_none_recorded),
