@@ -165,6 +165,9 @@ test("events are chosen, sorted and scrolled, and Alt+S shows their stacks", asy
   await table(page).focus();
   await press(page, "Alt+s");
   assert.equal(await factOf(page, "total"), 1);
-  assert.equal(stateOf(page).get("thread"), String(largest.rows[0].tid));
+  assert.match(
+    (await rowsOf(table(page)))[2].name,
+    new RegExp(`^Thread \\(${largest.rows[0].tid}\\)`),
+  );
   await assertTableIs(page, await footCommand(page));
 });

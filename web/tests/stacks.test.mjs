@@ -74,7 +74,7 @@ test("a CPU spike is narrowed to one thread and its hot method", async (t) => {
   assert.equal(top.name, HOT);
   assert.ok(numberOf(top.exclusive_percent) > 90);
 
-  await follow(page.getByRole("button", { name: "Clear" }));
+  await follow(page.getByRole("button", { name: "Clear time" }));
   assert.ok(Math.abs((await factOf(page, "total")) - truth.cpu_ms) < 0.1 * truth.cpu_ms);
 });
 
@@ -262,4 +262,15 @@ test("names that are HTML stay text, on every page and in a second file", async 
     await show(page, `file=1&threads=1&${state}`);
     assert.equal(await page.locator("img:not([src='icon.svg']), i, u").count(), 0);
   }
+});
+
+test("the chosen row stays chosen when the range moves it, and a box takes seconds", async (t) => {
+  const page = await view(t, [trace], "page=stacks&to=1s");
+  await type(page, "To", "1.2 s");
+  assert.equal(stateOf(page).get("to"), "1200");
+  await rowNamed(page, CALM).click();
+  await show(page, "page=stacks&from=1500&to=2000");
+  assert.equal((await names(page))[0], HOT);
+  await press(page, "Alt+i");
+  assert.equal(await page.getByLabel("Include").inputValue(), `“${CALM}”`);
 });

@@ -1,8 +1,12 @@
 // Calls to the server.
+import { signal } from "@preact/signals";
 import type { Answer, Failure, QueryRequest } from "./protocol";
 
 /** A browser opens six connections to a server. The rest stay free for what the user waits for. */
 const BACKGROUND_LANES = 3;
+
+/** A call has failed to reach the server. */
+export const isCutOff = signal(false);
 
 const tab = crypto.getRandomValues(new Uint32Array(1))[0];
 let slotCount = 0;
@@ -18,7 +22,8 @@ export async function call<T extends object>(name: string, request: object): Pro
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(request),
   }).catch(() => {
-    throw new Error("The server does not answer. Is `perfglass view` still running?");
+    isCutOff.value = true;
+    throw new Error("No answer.");
   });
   if (!response.ok) throw new Error(await response.text());
   const reply: T | Failure = await response.json();

@@ -3,36 +3,50 @@ import type { RowSource } from "../api/row-source";
 import { asNumber, asText, type Row } from "../api/rows";
 import type { Selection } from "../grid/selection";
 import { toStacks } from "../state/leads";
-import { type Changes, go } from "../state/location";
+import { type Changes, get, go, goLater } from "../state/location";
 import { announceFailure } from "../state/status";
 import { printable, spell } from "../text/format";
 import type { Action } from "../widgets/shortcuts";
 import { fieldsOf } from "./fields";
-import { chosenColumns, columnChanges, filters, keyOfField, onlyChanges } from "./options";
+import {
+  chosenColumns,
+  columnChanges,
+  equalityTest,
+  filters,
+  keyOfField,
+  onlyChanges,
+} from "./options";
 
 const MOST_FIELDS = 8;
 const LONGEST_LABEL = 56;
 
 interface Extent {
   range: Changes;
-  /** The process and the thread, where all the rows share them. */
-  owner: Changes;
+  /** Tests that pass the rows, and as few others as they can. */
+  where: string[];
 }
 
-// The times keep all their digits, since events can be nanoseconds apart.
+// A time range has some slack, and events can be nanoseconds apart, so the tests have all digits.
 async function extentOf(source: RowSource, { first, last }: Selection): Promise<Extent> {
-  const rows = await source.read(first, last - first + 1, ["time_ms", "pid", "tid"]);
+  const shareable = ["pid", "tid", "name"];
+  const rows = await source.read(first, last - first + 1, ["time_ms", ...shareable]);
   const times = Float64Array.from(rows, (row) => asNumber(row.time_ms)).sort();
-  const shared = (key: string, column: string) =>
-    rows.every((row) => row[column] === rows[0]?.[column]) && { [key]: asText(rows[0]?.[column]) };
-  return {
-    range: { from: times[0] ?? null, to: times.at(-1) ?? null },
-    owner: { ...shared("process", "pid"), ...shared("thread", "tid") },
-  };
+  const [from = 0, to = 0] = [times[0], times.at(-1)];
+  const shared = shareable
+    .filter((column) => rows.every((row) => row[column] === rows[0]?.[column]))
+    .map((column) => equalityTest(column, asText(rows[0]?.[column])));
+  const during = from === to ? [`time_ms=${from}`] : [`time_ms>=${from}`, `time_ms<=${to}`];
+  return { range: { from, to }, where: [...shared, ...during] };
 }
 
-function stacksChanges(scope: Changes): Changes {
-  return toStacks({ source: "events", view: "tree", ...filters() }, scope);
+function stacksChanges(tests: readonly string[]): Changes {
+  const chosen = filters();
+  return toStacks({
+    source: "events",
+    view: "tree",
+    ...chosen,
+    where: [...chosen.where, ...tests],
+  });
 }
 
 export function selectionActions(
@@ -40,19 +54,24 @@ export function selectionActions(
   selection: Selection,
 ): [Action, Action, Action] {
   const count = selection.last - selection.first + 1;
-  const follow = (changesOf: (extent: Extent) => Changes) => () =>
-    void extentOf(source, selection).then((extent) => go(changesOf(extent)), announceFailure);
+  const follow = (changesOf: (extent: Extent) => Changes) => () => {
+    const arrive = goLater();
+    extentOf(source, selection).then((extent) => arrive(changesOf(extent)), announceFailure);
+  };
+  // In any other order, the time between the selected events holds others too.
+  const isByTime = ["", "time_ms"].includes(get("events.sort"));
+  const several = isByTime ? `${spell(count, "count")} events` : "their time span";
   const isAny = source.count > 0;
   return [
     {
-      label: `Stacks of ${count > 1 ? `${spell(count, "count")} events` : "this event"}`,
+      label: `Stacks of ${count > 1 ? several : "this event"}`,
       key: "Alt+S",
-      run: isAny ? follow(({ range, owner }) => stacksChanges({ ...range, ...owner })) : null,
+      run: isAny ? follow(({ where }) => stacksChanges(where)) : null,
     },
     {
       label: "Stacks of all listed",
       key: "Alt+Shift+S",
-      run: isAny ? () => go(stacksChanges({})) : null,
+      run: isAny ? () => go(stacksChanges([])) : null,
     },
     {
       label: count > 1 ? "Set time range" : "Set time range (select rows with Shift)",

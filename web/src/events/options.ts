@@ -38,11 +38,14 @@ export function keyOfField(name: string): string {
   return PROPERTIES.has(name) ? `fields.${name}` : name;
 }
 
+export function equalityTest(key: string, text: string): string {
+  return /^[\w.-]+$/.test(text) ? `${key}=${text}` : `${key}="${text}"`;
+}
+
 /** Null if --where cannot ask for that. */
 export function onlyChanges(key: string, value: Value | undefined): Changes | null {
   if (typeof value === "object" || value === undefined || /[=!<>~]/.test(key)) return null;
-  const text = String(value);
-  const test = /^[\w.-]+$/.test(text) ? `${key}=${text}` : `${key}="${text}"`;
+  const test = equalityTest(key, String(value));
   return { [TESTS_KEY]: [...new Set([...getAll(TESTS_KEY), test])] };
 }
 

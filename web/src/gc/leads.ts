@@ -72,7 +72,7 @@ export function processLeads(row: Row): Lead[] {
 
 export function finalizedLeads(row: Row): Lead[] {
   const type = asText(row.name);
-  const options = { source: "alloc", view: "tree", include: patternOfPart(`Type ${type}`) };
+  const options = { source: "alloc", view: "tree", only: patternOfPart(`Type ${type}`) };
   const changes = toStacks(options, processOf(row));
   return type
     ? [{ label: "Who allocated this type, as far as samples show", link: "Allocations", changes }]

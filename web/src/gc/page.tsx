@@ -1,10 +1,15 @@
-import { asText, type Row } from "../api/rows";
+import type { Answer } from "../api/protocol";
+import { asNumber, asText, type Row } from "../api/rows";
 import type { Plot } from "../chart/plot";
+import { useDuration } from "../chart/range";
 import { numbersWhere, RowsChart, timesOf } from "../chart/rows-chart";
+import { Finding } from "../report/finding";
 import { ReportPage } from "../report/page";
 import { type Report, reportQuestion } from "../report/report";
+import { rangeAround, toStacks } from "../state/leads";
 import { PROCESS_SCOPE } from "../state/scope";
 import { seriesColour } from "../state/theme";
+import { spellWithUnit } from "../text/format";
 import {
   collectionLeads,
   finalizedLeads,
@@ -57,6 +62,20 @@ function Charts({ durationMs }: { durationMs: number }) {
   );
 }
 
+function Findings({ answer }: { answer: Answer }) {
+  const durationMs = useDuration();
+  const pause = answer.facts.find((fact) => fact.name === "unfinished_pause_ms" && fact.title);
+  if (!pause) return null;
+  const during = rangeAround(durationMs - asNumber(pause.value), durationMs);
+  const changes = toStacks({ view: "tree" }, { thread: null, ...during });
+  return (
+    <Finding lead={{ label: "See what kept running", changes }}>
+      <b>Stuck:</b> a pause had lasted {spellWithUnit(pause.value, "ms")} when the recording ended.
+      The collections below do not include it.
+    </Finding>
+  );
+}
+
 const COLLECTIONS = { order: "start_ms", leads: collectionLeads };
 
 const GC: Report = {
@@ -79,6 +98,7 @@ const GC: Report = {
     waits: { order: "wait_ms", leads: waitLeads },
   },
   overview: { table: "collections", sort: "pause_ms" },
+  Findings,
   Charts,
 };
 

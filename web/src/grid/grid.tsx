@@ -158,7 +158,8 @@ export function Grid(props: GridProps) {
       selection.select(cursor + step, event.shiftKey ? "extend" : "step");
     } else if (["ContextMenu", "M"].includes(keyOf(event))) {
       event.preventDefault();
-      showMenu(pointBelow(document.getElementById(`${id}-${cursor}`) ?? element.current), cursor);
+      const { y } = pointBelow(document.getElementById(`${id}-${cursor}`) ?? element.current);
+      showMenu({ x: element.current?.getBoundingClientRect().right ?? 0, y }, cursor);
     } else runByKey(keysAt(cursor), event);
   };
 

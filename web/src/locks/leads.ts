@@ -47,8 +47,8 @@ export function ownerLeads(row: Row): Lead[] {
   if (!asText(row.tid)) return [];
   return [
     { label: "What this owner ran", link: "CPU", changes: stacks("cpu") },
+    { label: "All of this owner's time", link: "Time", changes: stacks("thread-time") },
     { label: "What this owner waited for", changes: stacks("contention") },
-    { label: "All of this owner's time", changes: stacks("thread-time") },
   ];
 }
 

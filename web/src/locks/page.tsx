@@ -7,6 +7,7 @@ import { numbersOf, RowsChart, timesOf } from "../chart/rows-chart";
 import { Finding } from "../report/finding";
 import { ReportPage } from "../report/page";
 import { type Report, reportQuestion } from "../report/report";
+import { get } from "../state/location";
 import { WHOLE_SCOPE } from "../state/scope";
 import { brief, spellWithUnit } from "../text/format";
 import { frameCell } from "./frame-cell";
@@ -28,8 +29,8 @@ function WorstInterval() {
   const { row } = worst;
   return (
     <Finding lead={{ ...intervalLeads(row)[0], label: "See its threads" }}>
-      <b>Worst interval:</b> {asText(row.from_ms)} to {asText(row.to_ms)} ms, with{" "}
-      {spellWithUnit(row.wait_ms, "ms")} of waiting
+      <b>Worst {get("locks.interval") ? "interval" : "whole second"}:</b> {asText(row.from_ms)} to{" "}
+      {asText(row.to_ms)} ms, with {spellWithUnit(row.wait_ms, "ms")} of waiting
     </Finding>
   );
 }

@@ -1,6 +1,6 @@
 // A card for each question that a trace may answer, with its headline figures.
 import type { Answer, Argument, Fact } from "../api/protocol";
-import { asNumber, factOf } from "../api/rows";
+import { asNumber } from "../api/rows";
 import { useAnswer } from "../api/use-answer";
 import { toStacks } from "../state/leads";
 import { type Changes, freshPage, get, href } from "../state/location";
@@ -15,6 +15,8 @@ interface Topic {
   args?: readonly Argument[];
   scope?: readonly ScopeKey[];
   facts: readonly string[];
+  /** A fact that means trouble if it is shown and not 0. */
+  alarm?: string;
 }
 
 const TOPICS: readonly Topic[] = [
@@ -24,14 +26,20 @@ const TOPICS: readonly Topic[] = [
     title: "Garbage collection",
     view: "gc",
     scope: PROCESS_SCOPE,
-    facts: ["count", "total_pause_ms", "max_pause_ms"],
+    facts: ["count", "total_pause_ms", "max_pause_ms", "unfinished_pause_ms"],
+    alarm: "unfinished_pause_ms",
   },
-  { title: "Locks", view: "locks", facts: ["contentions", "wait_ms", "deadlock_count"] },
+  {
+    title: "Locks",
+    view: "locks",
+    facts: ["contentions", "wait_ms", "deadlock_count"],
+    alarm: "deadlock_count",
+  },
   {
     title: "Requests",
     view: "requests",
     scope: PROCESS_SCOPE,
-    facts: ["count", "p50_ms", "p99_ms"],
+    facts: ["count", "unfinished", "p99_ms"],
   },
   { title: "Exceptions", view: "stacks", source: "exceptions", facts: ["total"] },
   { title: "JIT", view: "jit", facts: ["count", "total_ms"] },
@@ -68,14 +76,16 @@ function Card({ topic }: { topic: Topic }) {
   const asked = { limit: 1, inBackground: source !== "cpu" };
   const { reply, error, isBusy } = useAnswer(question(view, args, scope), asked);
   const answer = reply?.answer;
-  const isDeadlocked = answer && asNumber(factOf(answer, "deadlock_count")) > 0;
-  const state = isDeadlocked ? "is-alarming" : answer && isAbsent(answer) ? "is-absent" : "";
+  const isAlarming = answer?.facts.some(
+    (fact) => fact.name === topic.alarm && fact.title && asNumber(fact.value) > 0,
+  );
+  const state = isAlarming ? "is-alarming" : answer && isAbsent(answer) ? "is-absent" : "";
   const changes: Changes = source ? toStacks({ source }) : freshPage(view);
   return (
     <section class={`panel card ${state}`} aria-label={title} aria-busy={isBusy}>
       <h2>
         <a href={href(changes)}>
-          {isDeadlocked && <Icon name="warning" />}
+          {isAlarming && <Icon name="warning" />}
           {title}
           <Icon name="chevron" />
         </a>

@@ -19,20 +19,24 @@ function isWorthRoom(fact: Fact): boolean {
 function DataQuality({ info, cpu }: { info: Answer; cpu: Answer | undefined }) {
   const quality = { ...(cpu ?? info).quality, not_recorded: null };
   const { broken_percent: broken, unnamed_percent: unnamed } = quality;
-  const sentences = [
-    info.quality.warnings.length === 0 && "The file is whole, and no event was lost or damaged.",
+  const stacks = [
     quality.estimated && "CPU time is an estimate.",
     broken !== null &&
       `Of the CPU time, ${spellWithUnit(broken, "percent")} has broken stacks and ` +
         `${spellWithUnit(unnamed, "percent")} is in unnamed code.`,
   ].filter(Boolean);
-  const isWell = quality.warnings.length === 0 && !quality.estimated;
   return (
     <section aria-label="Data quality">
-      {sentences.length > 0 && (
-        <p class={`remark ${isWell ? "is-well" : ""}`}>
-          <Icon name={isWell ? "check" : "info"} />
-          {sentences.join(" ")}
+      {info.quality.warnings.length === 0 && (
+        <p class="remark is-well">
+          <Icon name="check" />
+          The file is whole, and no event was lost or damaged.
+        </p>
+      )}
+      {stacks.length > 0 && (
+        <p class="remark">
+          <Icon name="info" />
+          {stacks.join(" ")}
         </p>
       )}
       <Remarks quality={quality} />

@@ -29,7 +29,7 @@ export function routeLeads(row: Row): Lead[] {
   const route = asText(row.name);
   const changes = { ...toTable("requests", "list"), "requests.route": patternOfWhole(route) };
   return [
-    timeLead("Where this route's time went", { include: patternOfWhole(`Activity ${route}`) }),
+    timeLead("Where this route's time went", { only: patternOfWhole(`Activity ${route}`) }),
     { label: "The requests of this route", link: "Requests", changes },
   ];
 }

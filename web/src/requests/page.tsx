@@ -1,16 +1,17 @@
-import type { Row } from "../api/rows";
+import type { Answer } from "../api/protocol";
+import { asNumber, factOf, type Row, rowsOf } from "../api/rows";
 import type { Plot } from "../chart/plot";
 import { chartInterval } from "../chart/range";
 import { numbersOf, RowsChart, timesOf } from "../chart/rows-chart";
+import { Finding } from "../report/finding";
 import { ReportPage } from "../report/page";
 import { type Report, reportQuestion } from "../report/report";
 import { PROCESS_SCOPE } from "../state/scope";
-import { brief } from "../text/format";
+import { brief, spell, spellWithUnit } from "../text/format";
 import { intervalLeads, requestLeads, routeLeads } from "./leads";
 
 const LATENCIES = [
   { label: "p50", colour: "series-0", column: "p50_ms" },
-  { label: "p95", colour: "series-1", column: "p95_ms" },
   { label: "Max", colour: "series-4", column: "max_ms" },
 ];
 
@@ -45,6 +46,22 @@ function Charts({ durationMs }: { durationMs: number }) {
   );
 }
 
+/** Some requests are always open at the end. One that has outlasted all others is a finding. */
+function Findings({ answer }: { answer: Answer }) {
+  const part = answer.parts.find(({ name }) => name === "unfinished_requests");
+  const [oldest] = part ? rowsOf(part) : [];
+  const [lead] = oldest ? requestLeads(oldest) : [];
+  const isCertain = factOf(answer, "unfinished") !== null;
+  if (!oldest || !lead || !isCertain || asNumber(oldest.ms) <= asNumber(factOf(answer, "max_ms")))
+    return null;
+  return (
+    <Finding lead={{ ...lead, label: "See its stacks" }}>
+      <b>Never ended:</b> {spell(oldest.name, "text")} had been open for{" "}
+      {spellWithUnit(oldest.ms, "ms")}, longer than any request that the latencies count.
+    </Finding>
+  );
+}
+
 const REQUESTS: Report = {
   view: "requests",
   scope: PROCESS_SCOPE,
@@ -56,7 +73,7 @@ const REQUESTS: Report = {
       label: "Interval",
       placeholder: "1000 ms",
       isNumber: true,
-      tables: ["", "intervals"],
+      tables: ["intervals"],
     },
   ],
   tables: {
@@ -65,6 +82,7 @@ const REQUESTS: Report = {
     list: { order: "ms", parts: ["slowest", "unfinished_requests"], leads: requestLeads },
   },
   overview: { table: "intervals" },
+  Findings,
   Charts,
 };
 

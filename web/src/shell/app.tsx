@@ -1,4 +1,5 @@
 import { useEffect } from "preact/hooks";
+import { isCutOff } from "../api/client";
 import { catalog } from "../state/catalog";
 import { go, href } from "../state/location";
 import { fileIndex } from "../state/scope";
@@ -7,6 +8,7 @@ import { switchTheme, theme } from "../state/theme";
 import { printable, spellWithUnit } from "../text/format";
 import { Timeline } from "../timeline/timeline";
 import { Select } from "../widgets/controls";
+import { focusMain } from "../widgets/focus";
 import { IconButton } from "../widgets/icon";
 import { Menu } from "../widgets/menu";
 import { useShortcuts } from "../widgets/shortcuts";
@@ -25,6 +27,11 @@ const OF_ONE_FILE = [
   "thread",
   "stacks.lock",
   "stacks.request",
+  "stacks.drill",
+  "stacks.zoom",
+  "stacks.open",
+  "stacks.where",
+  "events.only",
   "counters.chart",
 ];
 
@@ -133,12 +140,24 @@ export function App() {
   useEffect(() => {
     document.title = `${page.title} · ${printable(name)} · perfglass`;
   }, [page, name]);
+  useEffect(focusMain, [page]);
   return (
     <div class="app">
       <TopBar />
+      {isCutOff.value && (
+        <p class="cut-off" role="alert">
+          <span>
+            The server did not answer, so parts of this page are missing. Is{" "}
+            <code>perfglass view</code> still running?
+          </span>
+          <button type="button" onClick={() => location.reload()}>
+            Try again
+          </button>
+        </p>
+      )}
       <Timeline key={file} />
       <div class="app-body" key={`body ${file}`}>
-        <main aria-label={page.title}>
+        <main aria-label={page.title} tabIndex={-1}>
           <page.component />
         </main>
         {areNotesOpen.value && <Notes />}

@@ -12,7 +12,8 @@ const SECTIONS: Record<string, [keys: string, meaning: string][]> = {
     ["Alt+Left", "Undo: the browser's Back"],
     ["T", "Type a time range"],
     ["Z, Shift+Z", "Zoom the timeline in or out"],
-    ["X", "Clear the time range"],
+    ["X, Shift+X", "Clear the time range, or all"],
+    ["Escape", "Leave a box"],
     ["F2", "Notes"],
   ],
   Tables: [
@@ -32,7 +33,8 @@ const SECTIONS: Record<string, [keys: string, meaning: string][]> = {
     ["F10, Shift+F10", "Callers or callees"],
     ["Ctrl+F, F3", "Find, and find the next"],
     ["F7, Shift+F7", "Raise or lower Fold %"],
-    ["Alt+X", "Fold nothing"],
+    ["Ctrl+Alt+F, Alt+X", "Fold it, or fold nothing"],
+    ["Alt+C, Alt+N, Alt+T", "Show it in another view"],
   ],
 };
 
@@ -60,7 +62,7 @@ export function Help() {
         <pre>
           {catalog.value.views
             .find((view) => view.name === "stacks")
-            ?.details?.replace(/^--.*\n/gm, "")}
+            ?.details?.replace(/^An ID.*/ms, "")}
         </pre>
       </div>
     </Modal>

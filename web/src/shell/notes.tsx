@@ -1,18 +1,21 @@
 // Notes on a trace. Each links to the view in which it was written.
-import { signal } from "@preact/signals";
+
+import { type Signal, signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { SavedItem } from "../api/protocol";
 import { useShelf } from "../api/use-shelf";
-import { get, href } from "../state/location";
+import { get, href, rememberedRow } from "../state/location";
+import { fileIndex } from "../state/scope";
+import { focusMain } from "../widgets/focus";
 import { IconButton } from "../widgets/icon";
-import { keyOf } from "../widgets/shortcuts";
+import { runByKey } from "../widgets/shortcuts";
 import { PAGES } from "./pages";
 import "./notes.css";
 
 export const areNotesOpen = signal(false);
 
-/** It outlives the pane, so that closing that loses nothing. */
-const draft = signal("");
+/** By file. They outlive the pane, so that closing that loses nothing. */
+const drafts = new Map<number, Signal<string>>();
 
 /** The trace may have another place among the open files than it had then. */
 function linkOf(note: SavedItem): { href: string; title: string } {
@@ -25,11 +28,19 @@ function linkOf(note: SavedItem): { href: string; title: string } {
 export function Notes() {
   const shelf = useShelf("notes");
   const box = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => box.current?.focus(), []);
+  useLayoutEffect(() => {
+    box.current?.focus();
+    return focusMain;
+  }, []);
+  const draft = drafts.get(fileIndex()) ?? signal("");
+  drafts.set(fileIndex(), draft);
+  const close = () => {
+    areNotesOpen.value = false;
+  };
   const save = async () => {
     const note = {
       name: new Date().toISOString(),
-      state: href({ file: null }).slice(1),
+      state: href({ file: null, row: rememberedRow() || null }).slice(1),
       text: draft.value.trim(),
     };
     if (note.text && (await shelf.put(note))) draft.value = "";
@@ -37,7 +48,10 @@ export function Notes() {
   const remove = (note: SavedItem) => confirm("Delete this note?") && shelf.remove(note.name);
   return (
     <aside class="notes-pane" aria-label="Notes">
-      <h2>Notes</h2>
+      <header>
+        <h2>Notes</h2>
+        <IconButton icon="close" label="Close the notes" onClick={close} />
+      </header>
       <textarea
         ref={box}
         rows={3}
@@ -47,7 +61,15 @@ export function Notes() {
         onInput={(event) => {
           draft.value = event.currentTarget.value;
         }}
-        onKeyDown={(event) => keyOf(event) === "Ctrl+Enter" && save()}
+        onKeyDown={(event) =>
+          runByKey(
+            [
+              { label: "Save", key: "Ctrl+Enter", run: save },
+              { label: "Close", key: "Escape", run: close },
+            ],
+            event,
+          )
+        }
       />
       <button type="button" class="primary" disabled={!draft.value.trim()} onClick={save}>
         Save with this view

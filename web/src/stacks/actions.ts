@@ -2,7 +2,7 @@
 import { call, newSlot } from "../api/client";
 import type { Answer, Question } from "../api/protocol";
 import { asNumber, asText, type Row, rowsOf } from "../api/rows";
-import { type Changes, getAll, go } from "../state/location";
+import { type Changes, getAll, go, goLater } from "../state/location";
 import { rangeChanges } from "../state/scope";
 import { announce, announceFailure, copy } from "../state/status";
 import type { Action } from "../widgets/shortcuts";
@@ -49,7 +49,7 @@ function drillChanges({ question, row }: Target, isOwn: boolean): Changes {
 
 /** Keys that no other control uses apply to the chosen row wherever the focus is. */
 export function worksAnywhere(action: Action): boolean {
-  return /Alt|Ctrl|F\d/.test(action.key ?? "");
+  return /Alt|F\d|\+D$/.test(action.key ?? "");
 }
 
 export function rowActions(target: Target): Action[] {
@@ -58,18 +58,26 @@ export function rowActions(target: Target): Action[] {
 
   const withText =
     (column: string, lack: string, change: (text: string) => Changes, isPlural = false) =>
-    () =>
-      patternRows(question, isPlural ? target.first : index, isPlural ? target.last : index).then(
-        (rows) => {
-          const text = joined(...rows.map((each) => asText(each[column])));
-          return text ? go(change(text)) : announce(lack);
-        },
-        announceFailure,
-      );
+    () => {
+      const arrive = goLater();
+      const [first, last] = isPlural ? [target.first, target.last] : [index, index];
+      patternRows(question, first, last).then((rows) => {
+        const text = joined(...rows.map((each) => asText(each[column])));
+        return text ? arrive(change(text)) : announce(lack);
+      }, announceFailure);
+    };
   const withPattern = (change: (text: string) => Changes, isPlural = false) =>
     withText("pattern", "No pattern selects just this row.", change, isPlural);
-  const addTo = (box: string) => (text: string) => options({ [box]: joined(option(box), text) });
-  const leadGroups = (text: string) => options({ group: joined(text, option("group")) });
+  // A view of the focus has nothing to show once that name is gone.
+  const onward = name === option("focus") ? viewChanges("by-name", "") : {};
+  const addTo = (box: string) => (text: string) => ({
+    ...(box !== "include" && onward),
+    ...options({ [box]: joined(option(box), text) }),
+  });
+  const leadGroups = (text: string) => ({
+    ...onward,
+    ...options({ group: joined(text, option("group")) }),
+  });
   const show = (view: ViewName) => () => go(viewChanges(view, name));
   const find = (view: ViewName) => withPattern((text) => viewChanges(view, "", { find: text }));
   const range = rangeChanges({ from: asNumber(row.first_ms), to: asNumber(row.last_ms) });

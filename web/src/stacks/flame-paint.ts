@@ -25,7 +25,7 @@ function fitted(label: string, letters: number): string {
   if (label.length <= letters) return label;
   // "Type+<Read>d__4.MoveNext" is the body of the async method "Type.Read".
   const method = label.replace(/(?<=.)\(.*/s, "").replace(/\+<(\w+)>d__\d+\.MoveNext$/, ".$1");
-  const parts = label.includes(" (") ? [label] : method.split(".");
+  const parts = / \(|!\?$/.test(label) ? [label] : method.split(".");
   while (parts.length > 1 && parts.join(".").length > letters) parts.shift();
   const text = parts.join(".");
   return text.length <= letters ? text : `${text.slice(0, letters - 1)}…`;

@@ -1,10 +1,12 @@
 // The flame graph. The server sends only the frames that are about a pixel wide at this zoom.
+
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Answer } from "../api/protocol";
 import { asText, factOf } from "../api/rows";
 import type { AskOptions, Reply } from "../api/use-answer";
 import { go } from "../state/location";
 import type { Range } from "../state/scope";
+import { copy } from "../state/status";
 import { theme } from "../state/theme";
 import { printable, spellWithUnit } from "../text/format";
 import { openMenu, type Point } from "../widgets/menu";
@@ -12,7 +14,7 @@ import { type Action, keyOf, runByKey, useShortcuts } from "../widgets/shortcuts
 import { canvasContext, clamp, useSize } from "../widgets/size";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
 import { rowActions, worksAnywhere } from "./actions";
-import { useFinding } from "./find";
+import { foundRows, useFinding } from "./find";
 import { type Box, boxAt, type Layout, layOut, neighbour } from "./flame-layout";
 import { LEVEL_PIXELS, paintFlame } from "./flame-paint";
 import { chosenName, option, options } from "./options";
@@ -63,6 +65,7 @@ export function Flame({ reply: { answer, question } }: { reply: Reply }) {
   const layout = useMemo(() => layOut(answer), [answer]);
   const [scrollTop, setScrollTop] = useState(0);
   const [chosenNode, setChosenNode] = useState(option("zoom"));
+  const visited = useMemo(() => new Set<string>(), []); // the nodes that were zoomed to
   const byNode = (node: string) => layout.boxes.find((box) => box.row.node === node);
   const zoom = option("zoom");
   const zoomed = useMemo(() => byNode(zoom) ?? layout.boxes[0], [layout, zoom]);
@@ -79,8 +82,19 @@ export function Flame({ reply: { answer, question } }: { reply: Reply }) {
       top,
     );
   };
-  const zoomTo = (box: Box | undefined) =>
+  const zoomTo = (box: Box | undefined) => {
+    visited.add(zoom);
     go(options({ zoom: box?.parent ? asText(box.row.node) : null }));
+  };
+  const zoomOut = () => {
+    let box = zoomed?.parent;
+    while (box && !visited.has(asText(box.row.node))) box = box.parent;
+    zoomTo(box);
+  };
+  useLayoutEffect(
+    () => choose(layout.boxes[foundRows(answer)[0] ?? -1]),
+    [JSON.stringify(question.args.find(([name]) => name === "find"))],
+  );
   useFinding(answer, chosen?.index ?? 0, (index) => choose(layout.boxes[index]));
   useLayoutEffect(() => {
     chosenName.value = asText(chosen?.row.name);
@@ -107,8 +121,13 @@ export function Flame({ reply: { answer, question } }: { reply: Reply }) {
 
   const actionsOf = (box: Box): Action[] => [
     { label: "Zoom in", key: "Enter", run: () => zoomTo(box) },
-    { label: "Zoom out", key: "Escape", run: zoom ? () => zoomTo(undefined) : null },
+    { label: "Zoom out", key: "Escape", run: zoomed?.parent ? zoomOut : null },
     ...rowActions({ question, row: box.row, index: box.index, first: box.index, last: box.index }),
+    {
+      label: "Copy as text",
+      key: "Ctrl+C",
+      run: () => copy(`${printable(asText(box.row.name))}: ${costOf(answer, box)}`, "the frame"),
+    },
   ];
   useShortcuts(chosen ? actionsOf(chosen).filter(worksAnywhere) : []);
   const under = (event: MouseEvent) =>
@@ -175,8 +194,8 @@ export function Flame({ reply: { answer, question } }: { reply: Reply }) {
             ? "The right of the graph has too many frames to draw; zoom in or fold."
             : "Double-click a frame to zoom"}
         </span>
-        {zoom && (
-          <button type="button" onClick={() => zoomTo(undefined)}>
+        {zoomed?.parent && (
+          <button type="button" onClick={zoomOut}>
             Zoom out
           </button>
         )}

@@ -8,7 +8,16 @@ import { question } from "../state/scope";
 export const PATTERN_OPTIONS = ["preset", "group", "fold", "fold-percent", "include", "exclude"];
 
 /** These narrow one source, and mean nothing for another. */
-export const SOURCE_OPTIONS = ["lock", "request", "activity", "event", "where", "text", "drill"];
+export const SOURCE_OPTIONS = [
+  "lock",
+  "request",
+  "activity",
+  "event",
+  "where",
+  "text",
+  "drill",
+  "only",
+];
 
 export const VIEWS = [
   { name: "by-name", title: "By Name", help: "One row for each name, the costliest first" },
@@ -89,7 +98,10 @@ function viewArguments(view: ViewName): Argument[] {
 
 export function stacksQuestion(view: ViewName): Question {
   return question("stacks", [
-    ...argumentsOf("stacks", ["source", ...SOURCE_OPTIONS, ...PATTERN_OPTIONS]),
+    // "only" is an include pattern that a link set, and that goes when the source changes.
+    ...argumentsOf("stacks", ["source", ...SOURCE_OPTIONS, ...PATTERN_OPTIONS]).map(
+      ([name, value]): Argument => [name === "only" ? "include" : name, value],
+    ),
     ...viewArguments(view),
     ...argumentsOf("stacks", ["find"]),
   ]);

@@ -11,24 +11,24 @@ export function isOpen(source: RowSource, row: Row, index: number): boolean | un
   return source.row(index + 1)?.parent === index ? true : undefined;
 }
 
-export function setOpen(row: Row, how: "open" | "closed" | "all"): void {
+export function setOpen(row: Row, index: number, how: "open" | "closed" | "all"): void {
   const id = asText(row.node);
   const spellings = { open: id, closed: `-${id}`, all: `${id}*` };
   // Opening again restores what was open below, so only the node's own entry goes.
   const stale = how === "all" ? Object.values(spellings) : [spellings.open, spellings.closed];
   const entries = (option("open") || "hot").split(",").filter((entry) => !stale.includes(entry));
-  go(options({ open: [...entries, spellings[how]].join(",") }), "replace");
+  go({ ...options({ open: [...entries, spellings[how]].join(",") }), row: index || null });
 }
 
-export function outlineActions(row: Row, state: boolean | undefined): Action[] {
+export function outlineActions(row: Row, index: number, state: boolean | undefined): Action[] {
   const isLeaf = state === undefined;
   return [
     {
       label: state ? "Collapse" : "Expand",
       key: "Enter",
-      run: isLeaf ? null : () => setOpen(row, state ? "closed" : "open"),
+      run: isLeaf ? null : () => setOpen(row, index, state ? "closed" : "open"),
     },
-    { label: "Expand all below", key: "*", run: isLeaf ? null : () => setOpen(row, "all") },
+    { label: "Expand all below", key: "*", run: isLeaf ? null : () => setOpen(row, index, "all") },
   ];
 }
 
@@ -38,8 +38,9 @@ export function outlineKeys(
   state: boolean | undefined,
   select: (index: number) => void,
 ): Action[] {
-  const inwards = () => (state === false ? setOpen(row, "open") : select(index + 1));
-  const outwards = () => (state ? setOpen(row, "closed") : select(asNumber(row.parent) || 0));
+  const inwards = () => (state === false ? setOpen(row, index, "open") : select(index + 1));
+  const outwards = () =>
+    state ? setOpen(row, index, "closed") : select(asNumber(row.parent) || 0);
   return [
     { label: "In", key: "ArrowRight", run: inwards },
     { label: "In", key: "Space", run: inwards },

@@ -1,4 +1,5 @@
 // The stack viewer, for every stack source.
+
 import { useMemo } from "preact/hooks";
 import type { Answer } from "../api/protocol";
 import { asText, factOf, shortName } from "../api/rows";
@@ -6,6 +7,7 @@ import { type AskOptions, type Reply, useAnswer } from "../api/use-answer";
 import { choicesOf } from "../state/catalog";
 import { getAll, go } from "../state/location";
 import { useMainAnswer } from "../state/status";
+import { readablePatterns } from "../text/exact";
 import { printable, sentence, titleOfName } from "../text/format";
 import { Answered, Blank, Facts, Remarks, shownFacts } from "../widgets/answer";
 import { Chip, Select, Tabs, Toggle } from "../widgets/controls";
@@ -52,7 +54,9 @@ function SourceChoice() {
 
 function Narrowings({ answer }: { answer: Answer | undefined }) {
   const textOf = (name: string) =>
-    name === "drill" ? asText(answer && factOf(answer, name)) : getAll(`stacks.${name}`).join(", ");
+    name === "drill"
+      ? asText(answer && factOf(answer, name))
+      : getAll(`stacks.${name}`).map(readablePatterns).join(", ");
   return (
     <>
       {SOURCE_OPTIONS.filter(option).map((name) => (
@@ -84,7 +88,7 @@ function Summary({ answer }: { answer: Answer }) {
       <Facts view="stacks" facts={facts} />
       <span class="spacer" />
       <span class="legend">
-        {KINDS.slice(0, -1).map(({ name, title }) => (
+        {KINDS.map(({ name, title }) => (
           <span key={name}>
             <Swatch kind={name} />
             {title}
@@ -155,6 +159,7 @@ export function StacksPage() {
         {view === "flame" && (
           <Toggle
             stateKey="stacks.inverted"
+            resets={options({ zoom: null })}
             label="Inverted"
             help="Starts from the frames in which samples end, with their callers below"
           />

@@ -13,6 +13,7 @@ import { useShortcuts } from "../widgets/shortcuts";
 import { cleared, option, options, PATTERN_OPTIONS } from "./options";
 
 const MERGE = "merge-threads";
+const LEAST_FOLD_PERCENT = 0.2;
 const SAVED = "saved:";
 const FOLD_STEP = 1.6; // as in PerfView
 
@@ -89,10 +90,16 @@ export function Patterns() {
   const saved = shelf.items.find((item) => item.state && item.state === patternState());
   const choose = (value: string) => {
     const item = shelf.items.find((each) => SAVED + each.name === value);
-    go(item ? changesOf(item) : options({ preset: [value, ...merging].filter(Boolean) }));
+    const left = saved ? cleared(PATTERN_OPTIONS) : {};
+    go(item ? changesOf(item) : options({ ...left, preset: [value, ...merging].filter(Boolean) }));
   };
   const setFold = (percent: number) =>
-    go(options({ "fold-percent": Number(Math.min(percent, 100).toPrecision(2)) || null }));
+    go(
+      options({
+        "fold-percent":
+          percent >= LEAST_FOLD_PERCENT ? Number(Math.min(percent, 100).toPrecision(2)) : null,
+      }),
+    );
   const foldPercent = Number(option("fold-percent"));
   useShortcuts([
     { label: "Fold more", key: "F7", run: () => setFold(foldPercent * FOLD_STEP || 1) },

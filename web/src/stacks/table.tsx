@@ -14,13 +14,28 @@ import { type Action, useShortcuts } from "../widgets/shortcuts";
 import { rowActions, worksAnywhere } from "./actions";
 import { foundRows, useFinding } from "./find";
 import { FrameName } from "./frame";
-import { chosenName, isOutline, VIEWS, type ViewName, viewChanges, without } from "./options";
+import {
+  chosenName,
+  isOutline,
+  option,
+  VIEWS,
+  type ViewName,
+  viewChanges,
+  without,
+} from "./options";
 import { isOpen, outlineActions, outlineKeys, setOpen } from "./outline";
 import { highestLevel, When } from "./when";
 
 const INDENT_PIXELS = 12;
 const INDENT_SHARE = 0.55;
 const ROLES: Record<string, string> = { caller: "Caller", focus: "Focus", callee: "Callee" };
+
+/** The row that the user last chose, which stays chosen when other figures move it. */
+let picked = "";
+
+function identityOf(row: Row | undefined): string {
+  return JSON.stringify([row?.node ?? row?.name, row?.role, option("sort"), option("reverse")]);
+}
 
 /** Deep rows slide to the left, and then close up, so that their names stay in sight. */
 function indentOf({ row, column, shown }: CellPlace): number {
@@ -43,7 +58,9 @@ function nameCell(source: RowSource, place: CellPlace, isTree: boolean): Compone
         class={`twisty ${state ? "is-open" : ""}`}
         style={{ marginLeft: `${indentOf(place)}px` }}
         onPointerUp={(event) =>
-          event.button === 0 && state !== undefined && setOpen(row, state ? "closed" : "open")
+          event.button === 0 &&
+          state !== undefined &&
+          setOpen(row, index, state ? "closed" : "open")
         }
       >
         {state !== undefined && <Icon name="chevron" />}
@@ -65,14 +82,20 @@ export function StackTable({ reply, view }: { reply: Reply; view: ViewName }) {
   const { answer, question } = reply;
   const source = useMemo(() => sourceOf(reply), [reply]);
   const subject = without(question, "open");
-  const selection = useSelection(source.count, subject, true);
+  const plain = useSelection(source.count, subject, true);
+  const select: typeof plain.select = (index, how) => {
+    picked = identityOf(source.row(index));
+    plain.select(index, how);
+  };
+  const selection = { ...plain, select };
   const isTree = isOutline(view);
   const jump = (index: number) => selection.select(index, "jump");
   useFinding(answer, selection.cursor, jump);
   useLayoutEffect(() => {
     const focus = source.firstRows.findIndex((row) => row.role === "focus");
-    const start = foundRows(answer)[0] ?? focus;
-    if (start > 0 && rememberedRow() === 0) jump(start);
+    const same = source.firstRows.findIndex((row) => identityOf(row) === picked);
+    const start = foundRows(answer)[0] ?? (same >= 0 ? same : focus);
+    if (start > 0 && rememberedRow() === 0) plain.select(start, "jump");
   }, [subject]);
   void source.version.value;
   const name = asText(source.row(selection.cursor)?.name);
@@ -108,7 +131,7 @@ export function StackTable({ reply, view }: { reply: Reply; view: ViewName }) {
   const actions = (row: Row, index: number): Action[] => {
     const isChosen = index >= selection.first && index <= selection.last;
     const { first, last } = isChosen ? selection : { first: index, last: index };
-    const own = isTree ? outlineActions(row, isOpen(source, row, index)) : [];
+    const own = isTree ? outlineActions(row, index, isOpen(source, row, index)) : [];
     return [...own, ...rowActions({ question, row, index, first, last })];
   };
   const current = source.row(selection.cursor);

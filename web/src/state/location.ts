@@ -84,13 +84,19 @@ export function href(changes: Changes): string {
   return `#${next}`;
 }
 
-/** Back undoes the change, unless it replaces the state before. */
-export function go(changes: Changes, how: "push" | "replace" = "push"): void {
+/** Back undoes the change. */
+export function go(changes: Changes): void {
   const url = href(changes);
   if (url === href({})) return;
   saveRow();
-  history[how === "push" ? "pushState" : "replaceState"](null, "", url);
+  history.pushState(null, "", url);
   state.value = read();
+}
+
+/** A `go` for a change that must wait for the server. It does nothing if the user has moved on. */
+export function goLater(): (changes: Changes) => void {
+  const start = href({});
+  return (changes) => href({}) === start && go(changes);
 }
 
 /** The row that was chosen in the page's main table when the URL was made. */

@@ -88,7 +88,12 @@ export function brief(number: number, unit: string): string {
   }
   if (unit === "ms" && Math.abs(number) >= 1000) return `${digits(number / 1000)} s`;
   const suffix = { percent: "%", "%": "%", "/s": "/s", count: "", "": "" }[unit];
-  return digits(number) + (typeof suffix === "string" ? suffix : ` ${printable(unit)}`);
+  return (
+    digits(number) +
+    (typeof suffix === "string"
+      ? suffix
+      : ` ${printable(digits(number) === "1" ? unit.replace(/^(core|thread)s$/, "$1") : unit)}`)
+  );
 }
 
 /** A moment on an axis whose ticks are `stepMs` apart. */

@@ -115,7 +115,9 @@ export function Lane({
 
   const unit = asText(rows[0]?.unit);
   const figure =
-    pointed === null ? (total ?? brief(peak, unit)) : brief(heights[pointed] ?? Number.NaN, unit);
+    pointed === null
+      ? (total ?? `max ${brief(peak, unit)}`)
+      : brief(heights[pointed] ?? Number.NaN, unit);
   return (
     <div class={`lane ${kind ?? ""}`} data-track={track.name} aria-busy={isBusy}>
       <div class="lane-head">

@@ -1,19 +1,22 @@
 // The lanes of each track. One that has nothing to show takes no room.
+import type { ComponentChildren } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { asNumber, asText, type Row, rowsOf } from "../api/rows";
 import { useAnswer } from "../api/use-answer";
 import { freshPage, get, go, href } from "../state/location";
 import { seriesColour } from "../state/theme";
 import { brief, printable, spellWithUnit } from "../text/format";
+import { Prose } from "../widgets/answer";
 import { Icon } from "../widgets/icon";
 import { Lane } from "./lane";
 import { type Axis, CPU, TRACKS, type Track, trackQuestion, valuesOf } from "./tracks";
 
 const MOST_THREADS = 24;
+const MOST_NAMED = 6;
 const MOST_ROWS = 500;
 
 function useTrack(name: string, axis: Axis, top = 0) {
-  const { reply, isBusy } = useAnswer(trackQuestion(name, axis, top), {
+  const { reply, error, isBusy } = useAnswer(trackQuestion(name, axis, top), {
     inBackground: name !== CPU.name,
     limit: MOST_ROWS,
   });
@@ -22,7 +25,15 @@ function useTrack(name: string, axis: Axis, top = 0) {
   // Once it has shown something it stays, so that zooming does not move the page.
   const hasShown = useRef(false);
   hasShown.current ||= rows.some((row) => valuesOf(row).some((value) => value > 0));
-  return { rows, lanes, isBusy, isShown: hasShown.current, answer: reply?.answer };
+  return { rows, lanes, isBusy, isShown: hasShown.current, answer: reply?.answer, error };
+}
+
+function Failure({ title, error }: { title: string; error: string }) {
+  return (
+    <p class="lane-note">
+      {title}: <Prose text={error} />
+    </p>
+  );
 }
 
 function TrackLink({ track, isEstimate }: { track: Track; isEstimate: boolean | undefined }) {
@@ -53,8 +64,9 @@ function Opener({ stateKey, label }: { stateKey: string; label: string }) {
 }
 
 function TrackLane({ track, axis }: { track: Track; axis: Axis }) {
-  const { rows, isBusy, isShown, answer } = useTrack(track.name, axis);
+  const { rows, isBusy, isShown, answer, error } = useTrack(track.name, axis);
   if (!isShown) return null;
+  if (error) return <Failure title={track.title} error={error} />;
   return (
     <Lane track={track} rows={rows} pointed={axis.pointed} isBusy={isBusy}>
       <TrackLink track={track} isEstimate={answer?.quality.estimated} />
@@ -119,35 +131,58 @@ function ThreadLanes({ axis, processes }: { axis: Axis; processes: readonly (rea
   );
 }
 
-function CpuLanes({ axis }: { axis: Axis }) {
-  const { rows, lanes, isBusy, answer } = useTrack(CPU.name, axis);
+/** `children` come between the total and its parts, so that opening those hides no other track. */
+function CpuLanes({ axis, children }: { axis: Axis; children: ComponentChildren }) {
+  const { rows, lanes, isBusy, answer, error } = useTrack(CPU.name, axis);
   const busy = lanes.filter(([row]) => asNumber(row.total) > 0);
+  const absence = answer?.quality.not_recorded;
   return (
     <>
-      <Lane track={CPU} rows={rows} pointed={axis.pointed} kind="tall" isBusy={isBusy}>
-        {busy.length > 0 && <Opener stateKey="threads" label="Processes and threads" />}
-        <TrackLink track={CPU} isEstimate={answer?.quality.estimated} />
-        {answer?.quality.not_recorded && (
-          <span class="muted" data-help={answer.quality.not_recorded}>
-            not recorded
-          </span>
-        )}
-      </Lane>
+      {error ? (
+        <Failure title={CPU.title} error={error} />
+      ) : (
+        <Lane track={CPU} rows={rows} pointed={axis.pointed} kind="tall" isBusy={isBusy}>
+          <TrackLink track={CPU} isEstimate={answer?.quality.estimated} />
+          {absence && (
+            <span class="muted" data-help={absence}>
+              not recorded
+            </span>
+          )}
+        </Lane>
+      )}
+      {children}
+      {busy.length > 0 && (
+        <div class="lane">
+          <div class="lane-head">
+            <Opener stateKey="threads" label="Processes and threads" />
+            <span class="lane-name">CPU by thread</span>
+          </div>
+          <div class="lane-legend">
+            {busy.slice(0, MOST_NAMED).map(([row], i) => (
+              <span key={i}>
+                <span class="swatch" style={{ background: `var(--${seriesColour(i)})` }} />
+                {printable(asText(row.name))} {asText(row.pid)}
+              </span>
+            ))}
+          </div>
+        </div>
+      )}
       {get("threads") && <ThreadLanes axis={axis} processes={busy} />}
     </>
   );
 }
 
 function CounterLanes({ axis }: { axis: Axis }) {
-  const { lanes, isBusy, isShown } = useTrack("counters", axis);
+  const { lanes, isBusy, isShown, error } = useTrack("counters", axis);
   if (!isShown) return null;
+  if (error) return <Failure title="Counters" error={error} />;
   const moving = lanes.filter(([row]) => new Set(valuesOf(row).filter(Number.isFinite)).size > 1);
   const hasProcesses = new Set(lanes.map(([row]) => row.pid)).size > 1;
   return (
     <>
       <div class="lane">
         <div class="lane-head">
-          <Opener stateKey="series" label="Counters that change" />
+          {moving.length > 0 && <Opener stateKey="series" label="Counters that change" />}
           <a href={href({ page: "counters" })}>Counters</a>
           <span class="muted">
             {moving.length} of {lanes.length} change
@@ -204,11 +239,12 @@ function MarkLane({ axis }: { axis: Axis }) {
 export function Lanes({ axis }: { axis: Axis }) {
   return (
     <>
-      <CpuLanes axis={axis} />
-      {TRACKS.map((track) => (
-        <TrackLane key={track.name} track={track} axis={axis} />
-      ))}
-      <MarkLane axis={axis} />
+      <CpuLanes axis={axis}>
+        {TRACKS.map((track) => (
+          <TrackLane key={track.name} track={track} axis={axis} />
+        ))}
+        <MarkLane axis={axis} />
+      </CpuLanes>
       <CounterLanes axis={axis} />
     </>
   );

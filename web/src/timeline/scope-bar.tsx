@@ -31,6 +31,13 @@ function useChoices(kind: "process" | "thread", scope: readonly ScopeKey[]): Opt
   return [{ value: "", label: "All", help: `Narrows every page to one ${kind}` }, ...distinct];
 }
 
+/** Takes a time as the ruler spells it too: "1.5 s" or "1,500 ms". Other text stays as it is. */
+function asMilliseconds(text: string): string {
+  const [, digits, unit] = /^((?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?) *(ms|s)?$/i.exec(text) ?? [];
+  const scale = unit?.toLowerCase() === "s" ? 1000 : 1;
+  return digits ? String(Number((Number(digits.replaceAll(",", "")) * scale).toFixed(6))) : text;
+}
+
 function ActionButton({
   action,
   icon,
@@ -64,14 +71,22 @@ export function ScopeBar({ selected }: { selected: Range | null }) {
     run: get("zoom") ? () => go({ zoom: null }) : null,
   };
   const clear = {
-    label: "Clear",
+    label: "Clear time",
     key: "X",
     run: selected && (() => go({ ...rangeChanges(null), zoom: null })),
+  };
+  const isNarrowed = get("process") || get("thread");
+  const everything = { ...rangeChanges(null), zoom: null, process: null, thread: null };
+  const clearAll = {
+    label: "Clear all",
+    key: "Shift+X",
+    run: isNarrowed ? () => go(everything) : null,
   };
   useShortcuts([
     zoomIn,
     zoomOut,
     clear,
+    clearAll,
     { label: "From", key: "T", run: () => fromBox.current?.select() },
   ]);
   const isHidden = Boolean(get("no-timeline"));
@@ -92,26 +107,29 @@ export function ScopeBar({ selected }: { selected: Range | null }) {
       <TextBox
         stateKey="from"
         label="From"
-        placeholder="start"
+        placeholder="start, ms"
         isNumber
+        normalize={asMilliseconds}
         inputRef={fromBox}
         help="In ms from the start of the trace"
       />
       <TextBox
         stateKey="to"
         label="To"
-        placeholder="end"
+        placeholder="end, ms"
         isNumber
+        normalize={asMilliseconds}
         help="In ms from the start of the trace"
       />
       <span class="muted">
-        {selected
+        {selected && selected.to >= selected.from
           ? `${brief(selected.to - selected.from, "ms")} selected`
           : "Drag across the timeline to select a time"}
       </span>
       <ActionButton action={zoomIn} icon="zoom-in" />
       <ActionButton action={zoomOut} icon="zoom-out" />
       <ActionButton action={clear} icon="close" />
+      <ActionButton action={clearAll} icon="close" />
       <span class="spacer" />
       <button
         type="button"

@@ -12,10 +12,21 @@ const ECHOED_FACTS = new Set(
   "process thread from_ms to_ms lock request activity event where text route drill".split(" "),
 );
 
+/** The page has a box for each of these options. */
+function withControls(text: string): string {
+  const option =
+    /(?<=^| )--(process|thread|from|to|include|exclude|fold|group|activity|where|text)(?= )/g;
+  return text.replace(option, (_, name) => `“${sentence(name)}”`);
+}
+
 /** A sentence from the server, with what it puts in backticks as code. */
 export function Prose({ text }: { text: string }) {
   const pieces = printable(text).split("`");
-  return <>{pieces.map((piece, i) => (i % 2 ? <code key={piece}>{piece}</code> : piece))}</>;
+  return (
+    <>
+      {pieces.map((piece, i) => (i % 2 ? <code key={piece}>{piece}</code> : withControls(piece)))}
+    </>
+  );
 }
 
 export function Blank({ title, children }: { title: string; children?: ComponentChildren }) {
@@ -31,7 +42,9 @@ export function Problem({ text }: { text: string }) {
   return (
     <p class="remark problem" role="alert">
       <Icon name="warning" />
-      <span>{sentence(printable(text))}</span>
+      <span>
+        <Prose text={sentence(text)} />
+      </span>
     </p>
   );
 }

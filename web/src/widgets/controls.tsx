@@ -1,8 +1,11 @@
 // Controls that show a key of the state and change it.
+
 import type { ComponentChildren, Ref } from "preact";
 import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { type Changes, get, go, href } from "../state/location";
+import { readablePatterns } from "../text/exact";
 import { printable } from "../text/format";
+import { focusMain } from "./focus";
 import { Icon } from "./icon";
 import "./controls.css";
 
@@ -24,6 +27,8 @@ interface TextBoxProps {
   placeholder?: string;
   /** Takes a few characters' room, and keeps no history. */
   isNumber?: boolean;
+  /** Rewrites what was typed. */
+  normalize?: (text: string) => string;
   inputRef?: Ref<HTMLInputElement>;
   /** Enter was pressed on text that had not changed. */
   onRepeat?: (event: KeyboardEvent) => void;
@@ -31,7 +36,8 @@ interface TextBoxProps {
 
 /** Applies its text on Enter or when it loses the focus, and offers what it held before. */
 export function TextBox(props: TextBoxProps) {
-  const { stateKey, isNumber } = props;
+  const { stateKey, isNumber, normalize = String } = props;
+  const [hasFocus, setHasFocus] = useState(false);
   const value = get(stateKey);
   const [text, setText] = useState(value);
   const listId = useId();
@@ -40,6 +46,7 @@ export function TextBox(props: TextBoxProps) {
     if (value && !isNumber) remember(stateKey, value);
   }, [value, stateKey, isNumber]);
   const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Escape" && text === value) focusMain();
     if (event.key === "Escape") setText(value);
     if (event.key === "Enter" && text.trim() === value) props.onRepeat?.(event);
   };
@@ -49,14 +56,21 @@ export function TextBox(props: TextBoxProps) {
       <input
         ref={props.inputRef}
         type="text"
-        value={text}
+        value={hasFocus ? text : readablePatterns(text)}
         list={listId}
         placeholder={props.placeholder}
         aria-description={props.help}
         spellcheck={false}
         autocomplete="off"
         onInput={(event) => setText(event.currentTarget.value)}
-        onChange={(event) => go({ [stateKey]: event.currentTarget.value.trim() })}
+        onFocus={(event) => {
+          setHasFocus(true);
+          if (event.currentTarget.value === text) return;
+          event.currentTarget.value = text;
+          event.currentTarget.select();
+        }}
+        onBlur={() => setHasFocus(false)}
+        onChange={(event) => go({ [stateKey]: normalize(event.currentTarget.value.trim()) })}
         onKeyDown={onKeyDown}
       />
       {!isNumber && (
@@ -145,22 +159,22 @@ export function Chip({ label, changes, children }: ChipProps) {
   );
 }
 
-/** A key that is either set or not. */
-export function Toggle({
-  stateKey,
-  label,
-  help,
-}: {
+interface ToggleProps {
   stateKey: string;
   label: string;
   help: string;
-}) {
+  /** What else changes with it. */
+  resets?: Changes;
+}
+
+/** A key that is either set or not. */
+export function Toggle({ stateKey, label, help, resets }: ToggleProps) {
   return (
     <label class="toggle" data-help={help}>
       <input
         type="checkbox"
         checked={Boolean(get(stateKey))}
-        onChange={(event) => go({ [stateKey]: event.currentTarget.checked ? 1 : null })}
+        onChange={(event) => go({ ...resets, [stateKey]: event.currentTarget.checked ? 1 : null })}
       />
       {label}
     </label>

@@ -11,7 +11,11 @@ interface ModalProps {
 
 export function Modal({ title, onClose, children }: ModalProps) {
   const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    return () => element?.close(); // which gives the focus back
+  }, []);
   return (
     <dialog ref={dialog} class="modal" aria-label={title} onClose={onClose}>
       <header>

@@ -44,7 +44,9 @@ export function useShortcuts(actions: readonly Action[]): void {
     const listen = (event: KeyboardEvent) => {
       const target = event.target instanceof Element ? event.target : document.body;
       const isTyping = target.matches("input, textarea, select");
-      const isCommand = /^(Shift\+)?F\d|^Ctrl\+F$/.test(keyOf(event));
+      const isCommand =
+        /^(Shift\+)?F\d|^Ctrl\+F$/.test(keyOf(event)) ||
+        (event.altKey && /^[a-z]$/i.test(event.key));
       if (!event.defaultPrevented && !target.closest("dialog") && (isCommand || !isTyping))
         runByKey(latest.current, event);
     };
