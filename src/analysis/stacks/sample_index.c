@@ -18,10 +18,6 @@ bool sample_index_new(const struct stack_source *source, struct time_range range
     struct id_map site_by_thread_and_stack = {0};
     for (size_t i = 0; i < source->samples.count; i++) {
         const struct sample *sample = &source->samples.items[i];
-        struct clipped_sample part;
-        index.site_of_sample[i] = NO_ID;
-        if (!time_range_clip(range, source, sample, &part))
-            continue;
         site_id *site =
             id_map_place(&site_by_thread_and_stack, id_pair(sample->thread, sample->stack));
         if (*site == NO_ID) {
@@ -30,7 +26,9 @@ bool sample_index_new(const struct stack_source *source, struct time_range range
             vector_push(&index.totals, NO_TOTALS);
         }
         g_assert(*site < index.totals.count);
-        add_sample(&index.totals.items[*site], source, i, part);
+        struct clipped_sample part;
+        if (time_range_clip(range, source, sample, &part))
+            add_sample(&index.totals.items[*site], source, i, part);
         index.site_of_sample[i] = *site;
     }
     id_map_deinit(&site_by_thread_and_stack);

@@ -46,9 +46,11 @@ struct sample_index {
     struct time_range range;
     VECTOR(struct totals) totals; // by site, of what lies in the range
 
+    // These are the same for every range. Sums are therefore taken in one order, round alike, and
+    // give equal rows one order, whether or not the index was narrowed.
     struct site *sites;
-    site_id *site_of_sample; // may be NO_ID for a sample outside the range
-    bool is_narrowed;        // so those two are another's
+    site_id *site_of_sample;
+    bool is_narrowed; // so those two are another's
 };
 
 typedef struct sample_index sample_index;

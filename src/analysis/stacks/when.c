@@ -143,7 +143,7 @@ static void add_samples(const struct chart *chart, struct cells cells)
     double low_ns = INFINITY, high_ns = -INFINITY, *values = NULL, *total = cells.totals;
     for (size_t i = 0; i < source->samples.count; i++) {
         site_id site = index->site_of_sample[i];
-        if (site == NO_ID || !chart->is_kept[site])
+        if (!chart->is_kept[site])
             continue;
         const struct sample *sample = &source->samples.items[i];
         double start_ns = (double)sample->time_ns;

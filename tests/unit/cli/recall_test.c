@@ -174,10 +174,30 @@ static void test_collections_and_allocations(void **state G_GNUC_UNUSED)
     }
 }
 
+// Rows that hold the same waits differ by rounding alone, which follows the order of the sum.
+static void test_equal_rows_have_one_order(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_auto(scene) s = scene_begin();
+    double ms = 0;
+    for (int step = 0; step < STEPS; step++) {
+        uint64_t tid = g_rand_int_range(random, 1, THREADS + 1);
+        const char *stack = g_rand_boolean(random) ? "Main;A;Enter" : "Main;B;Enter";
+        at(&s, ms += 1, tid, stack);
+        lock_start(&s, 0x10, 1);
+        at(&s, ms += g_rand_double(random), tid, stack);
+        lock_stop(&s, 0);
+    }
+    g_auto(asker) a = asker_open(event_file_path(&s.file));
+    for (int i = 0; i < 5 * RANGES; i++)
+        ask(&a, "stacks source=contention sort=inclusive %s", random_range(&a, random, ms));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_threads_and_requests),
+        cmocka_unit_test(test_equal_rows_have_one_order),
         cmocka_unit_test(test_collections_and_allocations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
