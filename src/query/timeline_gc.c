@@ -10,10 +10,11 @@ enum {
     PAUSE_SERIES
 };
 
-// The sizes that were seen in one bucket.
-struct sizes {
-    double highest, last; // NaN if none was
-    int64_t last_ns;
+// The size of the heap, as a collection showed it.
+struct heap_size {
+    int64_t time_ns;
+    double bytes;
+    bool is_before; // the collection, so the heap has grown to it
 };
 
 typedef void process_filler(struct timeline *timeline, const struct gc_report *report,
@@ -81,40 +82,54 @@ static void pauses_fill(struct timeline *timeline, const struct gc_report *repor
     }
 }
 
-// The first of `sizes` is for all that came before the range.
-static void size_note(const struct buckets *buckets, struct sizes *sizes, int64_t time_ns,
-                      double bytes)
+static int compare_sizes(const void *left, const void *right)
 {
-    if (isnan(bytes) || (double)time_ns > buckets->to_ns)
+    const struct heap_size *a = left, *b = right;
+    return compare_values(a->time_ns, b->time_ns) ?: b->is_before - a->is_before;
+}
+
+// Raises each bucket to the highest that the heap is in it, from `size` until just before `next`.
+static void stretch_draw(const struct buckets *buckets, struct heap_size size,
+                         struct heap_size next, double *values)
+{
+    double start_ns = (double)size.time_ns, end_ns = (double)next.time_ns;
+    if (start_ns > buckets->to_ns || (start_ns < buckets->from_ns && end_ns <= buckets->from_ns))
         return;
-    if ((double)time_ns >= buckets->from_ns)
-        sizes += 1 + buckets_index(buckets, (double)time_ns);
-    sizes->highest = fmax(sizes->highest, bytes);
-    if (time_ns >= sizes->last_ns)
-        *sizes = (struct sizes){sizes->highest, bytes, time_ns};
+    double growth = next.is_before && end_ns > start_ns
+                        ? fmax(next.bytes - size.bytes, 0) / (end_ns - start_ns)
+                        : 0;
+    for (size_t i = buckets_index(buckets, start_ns); i < buckets->count; i++) {
+        double until_ns = buckets_start_ns(buckets, i + 1);
+        values[i] =
+            fmax(values[i], round(size.bytes + growth * (fmin(until_ns, end_ns) - start_ns)));
+        if (until_ns >= end_ns)
+            break;
+    }
 }
 
 static void heap_fill(struct timeline *timeline, const struct gc_report *report G_GNUC_UNUSED,
                       const struct reported_process *process, struct result *notes)
 {
-    const struct buckets *buckets = &timeline->buckets;
     const struct gc_process *found = process->gc;
-    g_autofree struct sizes *sizes = g_new(struct sizes, buckets->count + 1);
-    for (size_t i = 0; i <= buckets->count; i++)
-        sizes[i] = (struct sizes){NAN, NAN, INT64_MIN};
+    VECTOR(struct heap_size) sizes = {0};
     for (size_t i = 0; i < found->collections.count; i++) {
         const struct collection *gc = &found->collections.items[i];
-        if (collection_is_complete(gc)) {
-            size_note(buckets, sizes, gc->pause_start_ns, collection_before_bytes(gc));
-            size_note(buckets, sizes, gc->stats_ns, (double)collection_after_bytes(gc));
-        }
+        if (!collection_is_complete(gc))
+            continue;
+        if (!isnan(collection_before_bytes(gc)))
+            vector_push(&sizes,
+                        (struct heap_size){gc->pause_start_ns, collection_before_bytes(gc), true});
+        vector_push(&sizes, (struct heap_size){gc->stats_ns, (double)collection_after_bytes(gc)});
     }
-    double *values = timeline_sums(timeline, 1, notes), carried = NAN;
-    for (size_t i = 0; i < buckets->count; i++) {
-        carried = isnan(sizes[i].last) ? carried : sizes[i].last;
-        values[i] = fmax(buckets_start_ns(buckets, i) < (double)found->end_ns ? carried : NAN,
-                         sizes[i + 1].highest);
-    }
+    vector_sort(&sizes, compare_sizes);
+    double *values = timeline_sums(timeline, 1, notes);
+    for (size_t i = 0; i < timeline->buckets.count; i++)
+        values[i] = NAN;
+    for (size_t i = 0; i < sizes.count; i++)
+        stretch_draw(&timeline->buckets, sizes.items[i],
+                     i + 1 < sizes.count ? sizes.items[i + 1] : (struct heap_size){found->end_ns},
+                     values);
+    vector_deinit(&sizes);
     g_autofree char *name = process_program_name(process->process);
     timeline_add_series(timeline, (struct series){name, .process = process->process,
                                                   .unit = "bytes", .values = values});

@@ -365,8 +365,23 @@ static void the_timeline_has_each_pause_where_it_lay(void **state G_GNUC_UNUSED)
         assert_number(bucket(found, 3, i), heap[i]);
     }
     assert_number(cell(found, 2, "total"), 3);
-    g_autoptr(result) between = view_answer(&b, "timeline", "track=heap from=190 to=195");
-    assert_number(cell(between, 0, "peak"), 300);
+}
+
+static void the_heap_rises_from_one_collection_to_the_next(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = gc_builder_begin(8, NULL);
+    build_blocking_gc(gc_at(&b, 90, MAIN), &(struct built_gc){1, .sizes = {{900, 300}}}, 10);
+    build_blocking_gc(gc_at(&b, 1100, MAIN), &(struct built_gc){2, .sizes = {{1300, 200}}}, 10);
+    build_moment(gc_at(&b, 1450, MAIN), CPU_SAMPLE);
+
+    g_autoptr(result) found = view_answer(&b, "timeline", "track=heap from=0 to=2000 buckets=8");
+    static const double heap[] = {900, 700, 950, 1200, 1300, 200};
+    for (size_t i = 0; i < G_N_ELEMENTS(heap); i++)
+        assert_number(bucket(found, 0, i), heap[i]);
+    assert_int_equal(bucket(found, 0, G_N_ELEMENTS(heap)).kind, VALUE_UNDEFINED);
+    g_autoptr(result) between = view_answer(&b, "timeline", "track=heap from=400 to=500 buckets=2");
+    assert_number(bucket(between, 0, 0), 650);
+    assert_number(bucket(between, 0, 1), 700);
 }
 
 int main(void)
@@ -389,6 +404,7 @@ int main(void)
         cmocka_unit_test(a_pause_whose_end_was_lost_is_not_held_for_stuck),
         cmocka_unit_test(more_survivors_than_objects_give_no_rate),
         cmocka_unit_test(the_timeline_has_each_pause_where_it_lay),
+        cmocka_unit_test(the_heap_rises_from_one_collection_to_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
