@@ -25,6 +25,7 @@ static uint8_t *arena_add_chunk(struct arena *arena, size_t size)
     struct arena_chunk *chunk = g_malloc0(sizeof *chunk + size);
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
+    arena->size_bytes += size;
     return chunk->data;
 }
 

@@ -9,6 +9,7 @@ struct arena {
     struct arena_chunk *chunks;
     uint8_t *next;
     size_t left;
+    size_t size_bytes; // of its chunks
 };
 
 void arena_deinit(struct arena *arena);

@@ -12,6 +12,7 @@ struct memo_entry {
     void *value;
     size_t size_bytes;
     bool is_building;
+    atomic_bool is_dropped; // by its memo
     unsigned waiter_count;
     struct watch *builder; // while it is being built; may be NULL
 };
@@ -48,9 +49,11 @@ void *memo_entry_value(const struct memo_entry *entry)
     return entry->value;
 }
 
-size_t memo_entry_size_bytes(const struct memo_entry *entry)
+void memo_entries_deinit(memo_entries *entries)
 {
-    return entry->size_bytes;
+    while (entries->count > 0)
+        memo_entry_release(entries->items[--entries->count]);
+    vector_deinit(entries);
 }
 
 struct memo *memo_new(size_t budget_bytes)
@@ -104,6 +107,15 @@ static void entry_await(struct memo *memo, struct memo_entry *entry, struct watc
         held->builder->dependants--;
 }
 
+static size_t entry_cost_bytes(const struct memo_entry *entry)
+{
+    size_t size_bytes = entry->size_bytes;
+    const memo_entries *held = entry->kind->held ? entry->kind->held(entry->value) : NULL;
+    for (size_t i = 0; held && i < held->count; i++)
+        size_bytes += held->items[i]->is_dropped ? held->items[i]->size_bytes : 0;
+    return size_bytes;
+}
+
 // Spares the newest entry whatever its size. Gives those that must go, to be released unlocked.
 static GSList *entries_evict(struct memo *memo, const struct memo_entry *newest)
 {
@@ -114,9 +126,11 @@ static GSList *entries_evict(struct memo *memo, const struct memo_entry *newest)
         next = link->next;
         if (entry == newest || entry->is_building || entry->waiter_count > 0)
             continue;
-        if (++count < ENTRY_LIMIT && size_bytes + entry->size_bytes <= memo->budget_bytes) {
-            size_bytes += entry->size_bytes;
+        size_t cost_bytes = entry_cost_bytes(entry);
+        if (++count < ENTRY_LIMIT && size_bytes + cost_bytes <= memo->budget_bytes) {
+            size_bytes += cost_bytes;
         } else {
+            entry->is_dropped = true;
             evicted = g_slist_prepend(evicted, entry);
             g_queue_delete_link(&memo->entries, link);
         }

@@ -5,6 +5,8 @@
 
 #include "model/trace.h"
 
+typedef VECTOR(struct memo_entry *) memo_entries;
+
 struct memo_kind {
     const char *name;
 
@@ -13,6 +15,10 @@ struct memo_kind {
     bool (*build)(const void *input, struct trace *trace, void **value, size_t *size_bytes,
                   GError **error);
     void (*free)(void *value);
+
+    // The entries, of any memo, that the value keeps alive. Once their own memo has dropped them,
+    // they count as part of it. May be NULL.
+    const memo_entries *(*held)(const void *value);
 };
 
 typedef struct memo memo;
@@ -29,8 +35,10 @@ bool memo_recall(struct memo *memo, const struct memo_kind *kind, const char *ke
 
 // It lasts until the entry is released.
 void *memo_entry_value(const struct memo_entry *entry);
-size_t memo_entry_size_bytes(const struct memo_entry *entry);
 
 struct memo_entry *memo_entry_acquire(struct memo_entry *entry);
 void memo_entry_release(struct memo_entry *entry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(memo_entry, memo_entry_release)
+
+// Releases each, the last first.
+void memo_entries_deinit(memo_entries *entries);

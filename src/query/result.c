@@ -23,9 +23,7 @@ void result_free(struct result *result)
         result->free_state(result->state);
     for (size_t i = 0; i < result->parts.count; i++)
         result_free(result->parts.items[i].table);
-    while (result->held.count > 0)
-        memo_entry_release(result->held.items[--result->held.count]);
-    vector_deinit(&result->held);
+    memo_entries_deinit(&result->held);
     vector_deinit(&result->parts);
     vector_deinit(&result->added);
     vector_deinit(&result->quality.notes);

@@ -166,9 +166,9 @@ struct result {
     void (*free_state)(void *state); // may be NULL
 
     VECTOR(struct value) added;
-    size_t *order;                    // of the rows, or NULL
-    VECTOR(struct memo_entry *) held; // what it was made from
-    size_t state_bytes;               // roughly, if the state is large and no memo counts it
+    size_t *order;      // of the rows, or NULL
+    memo_entries held;  // what it was made from
+    size_t state_bytes; // roughly, if the state is large and no memo counts it
     struct arena arena;
 };
 

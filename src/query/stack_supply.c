@@ -12,7 +12,7 @@ void stack_supply_deinit(struct stack_supply *supply)
 struct kept {
     void *thing;
     GDestroyNotify free;
-    VECTOR(struct memo_entry *) held;
+    memo_entries held;
 };
 
 struct step_order {
@@ -40,16 +40,19 @@ static void kept_free(void *value)
 {
     struct kept *kept = value;
     kept->free(kept->thing);
-    while (kept->held.count > 0)
-        memo_entry_release(kept->held.items[--kept->held.count]);
-    vector_deinit(&kept->held);
+    memo_entries_deinit(&kept->held);
     g_free(kept);
+}
+
+static const memo_entries *kept_held(const void *value)
+{
+    return &((const struct kept *)value)->held;
 }
 
 void *stack_supply_recall(const struct stack_supply *supply, const struct supply_step *step,
                           const char *key, const void *input, GError **error)
 {
-    static const struct memo_kind steps = {"stack step", kept_build, kept_free};
+    static const struct memo_kind steps = {"stack step", kept_build, kept_free, kept_held};
     g_autofree char *whole_key = g_strconcat(step->name, " ", key, NULL);
     const struct kept *kept =
         query_recall(supply->query, &steps, whole_key, &(struct step_order){supply, step, input},
@@ -57,7 +60,7 @@ void *stack_supply_recall(const struct stack_supply *supply, const struct supply
     return kept ? kept->thing : NULL;
 }
 
-// Without a memo no other range will be asked for, so nothing outside this one is indexed.
+// Without a memo no other range will be asked for, so the first index is of this one.
 static void *make_index(const struct stack_supply *supply, const void *source, size_t *size_bytes,
                         GError **error)
 {

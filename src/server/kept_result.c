@@ -2,13 +2,6 @@
 
 #include "query/common.h"
 
-enum {
-    // A result keeps alive what it was made from, which other results mostly share. Charging it a
-    // part of that bounds what outlives the memo of sources.
-    HELD_SHARE = 8,
-    TEXT_BYTES = 16, // a guess, for each value that is stored
-};
-
 struct kept_result {
     GMutex lock;
     struct query *query; // a copy, since the result may point into it
@@ -24,10 +17,14 @@ static void kept_result_free(void *value)
     g_free(kept);
 }
 
+static const memo_entries *kept_result_held(const void *value)
+{
+    return &((const struct kept_result *)value)->result->held;
+}
+
 static size_t table_size_bytes(const struct result *table)
 {
-    return table->added.count * (sizeof(struct value) + TEXT_BYTES) + table->state_bytes +
-           (table->order ? (table->row_count + table->hidden_count) * sizeof *table->order : 0);
+    return table->added.count * sizeof(struct value) + table->state_bytes + table->arena.size_bytes;
 }
 
 static size_t result_size_bytes(const struct result *result)
@@ -35,8 +32,6 @@ static size_t result_size_bytes(const struct result *result)
     size_t size_bytes = table_size_bytes(result);
     for (size_t i = 0; i < result->parts.count; i++)
         size_bytes += table_size_bytes(result->parts.items[i].table);
-    for (size_t i = 0; i < result->held.count; i++)
-        size_bytes += memo_entry_size_bytes(result->held.items[i]) / HELD_SHARE;
     return size_bytes;
 }
 
@@ -56,7 +51,8 @@ static bool kept_result_build(const void *input, struct trace *handle, void **va
 bool kept_result_recall(struct memo *results, const struct query *query, struct trace *handle,
                         struct memo_entry **entry, GError **error)
 {
-    static const struct memo_kind kind = {"result", kept_result_build, kept_result_free};
+    static const struct memo_kind kind = {"result", kept_result_build, kept_result_free,
+                                          kept_result_held};
     g_autofree char *arguments = query_key(query, NULL);
     g_autofree char *key = g_strconcat(query->view->name, " ", arguments, NULL);
     return memo_recall(results, &kind, key, query, handle, entry, error);

@@ -95,6 +95,48 @@ static void the_newest_stays_and_what_is_held_outlives_the_memo(void **state G_G
     memo_entry_release(holder.entry);
 }
 
+static bool holder_build(const void *input, struct trace *trace G_GNUC_UNUSED, void **value,
+                         size_t *size_bytes, GError **error G_GNUC_UNUSED)
+{
+    struct asker *source = (struct asker *)input;
+    memo_entries *held = *value = g_new0(memo_entries, 1);
+    ask(source);
+    vector_push(held, source->entry);
+    *size_bytes = 1;
+    return true;
+}
+
+static void holder_free(void *value)
+{
+    memo_entries_deinit(value);
+    g_free(value);
+}
+
+static const memo_entries *holder_held(const void *value)
+{
+    return value;
+}
+
+static bool holder_needs_building(struct memo *memo, const char *key, size_t source_bytes)
+{
+    static const struct memo_kind kind = {"holder", holder_build, holder_free, holder_held};
+    struct asker source = {memo, key, source_bytes};
+    g_autoptr(trace) handle = trace_new("trace");
+    g_autoptr(memo_entry) entry = NULL;
+    assert_true(memo_recall(memo, &kind, key, &source, handle, &entry, NULL));
+    return source.entry != NULL;
+}
+
+static void a_small_thing_cannot_keep_a_large_one_past_the_budget(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(memo) memo = memo_new(100);
+    assert_true(holder_needs_building(memo, "a", 90));
+    assert_false(holder_needs_building(memo, "a", 90));
+    assert_true(holder_needs_building(memo, "b", 90));
+    assert_true(holder_needs_building(memo, "c", 90));
+    assert_true(holder_needs_building(memo, "a", 90));
+}
+
 static void without_a_memo_nothing_is_kept(void **state G_GNUC_UNUSED)
 {
     assert_true(needs_building(NULL, "a", 1));
@@ -159,6 +201,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_least_recently_used_goes_first),
         cmocka_unit_test(the_newest_stays_and_what_is_held_outlives_the_memo),
+        cmocka_unit_test(a_small_thing_cannot_keep_a_large_one_past_the_budget),
         cmocka_unit_test(without_a_memo_nothing_is_kept),
         cmocka_unit_test(a_failure_is_not_kept_and_a_waiter_tries_for_itself),
         cmocka_unit_test(waiters_share_one_build_and_its_progress),
