@@ -1,9 +1,9 @@
 // A row for each event. In time order they go straight from the scan to the reader; a few, or
-// another order, go through a ranking. Those that are read by their index are spooled.
+// another order, go through a ranking. Those that are read by row come from an index.
 #include "query/events_answers.h"
 
 #include "model/scan.h"
-#include "query/events_pages.h"
+#include "query/events_index.h"
 
 #include <inttypes.h>
 
@@ -42,7 +42,8 @@ struct listing {
     VECTOR(const struct event_key *) keys; // of the chosen columns
     const struct event_key *order;         // or NULL
     struct event_ranking ranking;
-    struct event_pages pages;
+    struct event_slice slice;
+    struct spooled_event spooled;
     enum listing_way way;
 
     struct row_sink sink;
@@ -59,7 +60,7 @@ static void listing_free(void *state)
     event_key_deinit(&listing->activity);
     vector_deinit(&listing->keys);
     event_ranking_deinit(&listing->ranking);
-    event_pages_deinit(&listing->pages);
+    buffer_deinit(&listing->spooled.record);
     g_free(listing);
 }
 
@@ -98,13 +99,10 @@ static void on_event(void *state, const struct event *event)
         return;
     listing->count++;
     decoder_fields(&listing->filter.decoder); // the quality covers every event that is counted
-    if (listing->way != WAY_STREAMED) {
-        struct value key =
-            listing->order ? event_key_value(listing->order, &listing->filter) : UNDEFINED;
-        if (listing->way == WAY_RANKED)
-            event_ranking_offer(&listing->ranking, event, key);
-        else
-            event_pages_add(&listing->pages, event, listing->order ? &key : NULL);
+    if (listing->way == WAY_RANKED) {
+        event_ranking_offer(&listing->ranking, event,
+                            listing->order ? event_key_value(listing->order, &listing->filter)
+                                           : UNDEFINED);
     } else if (listing->count <= listing->rows_wanted) {
         listing->late_count += event->time_ns < listing->latest_ns;
         listing->latest_ns = MAX(listing->latest_ns, event->time_ns);
@@ -120,6 +118,14 @@ static event_handler *subscribe(void *state, const struct event_type *type)
     return event_filter_bind(&listing->filter, type) ? on_event : NULL;
 }
 
+static void fit_describe(struct result *result, uint64_t misfit_count, uint64_t partial_count)
+{
+    if (result->quality.not_recorded)
+        return;
+    result->quality.undecoded_events = integer_value(misfit_count);
+    result->quality.partly_decoded_events = integer_value(partial_count);
+}
+
 static bool listing_scan(struct listing *listing, struct result *result, GError **error)
 {
     g_auto(scan) pass = {listing->trace};
@@ -128,6 +134,8 @@ static bool listing_scan(struct listing *listing, struct result *result, GError 
     if (!scan_run(&pass, error) ||
         !result_finish_events(result, listing->query, &listing->filter, listing->count, error))
         return false;
+    fit_describe(result, listing->filter.decoder.misfit_count,
+                 listing->filter.decoder.partial_count);
     result->hidden_count = listing->count - MIN(listing->count, listing->rows_wanted);
     if (listing->late_count > 0)
         result_add_note(result, arena_printf(&result->arena,
@@ -158,25 +166,31 @@ static bool stream_rows(struct result *result, struct row_sink sink, GError **er
 static void page_row_read(const void *state, size_t row, struct value *values)
 {
     struct listing *listing = (struct listing *)state;
-    struct event event;
-    if (!event_spool_read(&listing->pages.spool, listing->trace, listing->pages.places.items[row],
-                          &event)) {
+    if (!event_spool_read(&listing->slice.pages->spool, listing->trace,
+                          event_slice_place(&listing->slice, row), &listing->spooled)) {
         for (size_t i = 0; i < FIXED_COLUMNS + MAX(listing->keys.count, 1); i++)
             values[i] = NOT_RECORDED;
         return;
     }
-    decoder_begin(&listing->filter.decoder, &event);
+    decoder_begin(&listing->filter.decoder, &listing->spooled.event);
     row_fill(listing, values);
 }
 
 static bool pages_give(struct listing *listing, struct result *result, GError **error)
 {
-    if (!event_pages_settle(&listing->pages, &listing->ranking, error))
+    const struct event_key *key = listing->order;
+    struct listing_order order = {key && key->property != PROPERTY_TIME ? key->text : NULL,
+                                  &listing->ranking};
+    struct event_slice *slice = &listing->slice;
+    if (!query_recall_event_slice(listing->query, listing->threads, order, listing->trace, result,
+                                  slice, error) ||
+        !result_finish_events(result, listing->query, &listing->filter, slice->count, error))
         return false;
+    fit_describe(result, slice->misfit_count, slice->partial_count);
+    for (size_t i = 0; i < listing->trace->event_types.count; i++)
+        event_key_bind(&listing->activity, listing->trace->event_types.items[i]);
     result->read_row = page_row_read;
-    result->row_count = listing->count - result->hidden_count;
-    // A share of the spool counts, so that those who keep results bound their files too.
-    result->state_bytes = listing->count * sizeof(uint64_t) + listing->pages.spool.stored_bytes / 8;
+    result_set_row_count(result, slice->count, listing->ranking.limit);
     return true;
 }
 
@@ -255,8 +269,6 @@ static void order_choose(struct listing *listing, size_t top)
                    : listing->query->is_paged        ? WAY_PAGED
                    : sort                            ? WAY_RANKED
                                                      : WAY_STREAMED;
-    if (listing->way == WAY_PAGED && sort && listing->order->property == PROPERTY_TIME)
-        listing->order = NULL; // which pages need no key for
     listing->rows_wanted = top > 0 ? top : UINT64_MAX;
 }
 
@@ -276,7 +288,7 @@ bool events_list(const struct query *query, struct trace *trace, struct result *
         return false;
 
     // Once rows are on their way, it is too late to refuse a name.
-    if (listing->way != WAY_STREAMED
+    if (listing->way == WAY_RANKED
             ? !listing_scan(listing, result, error)
             : !trace_catalogue(trace, error) || !event_filter_verify(&listing->filter, error))
         return false;

@@ -58,11 +58,9 @@ static int compare_times(const void *left, const void *right)
 // A scan in time order leaves out of place only what is far out of place in the file.
 static void order_by_time(struct event_pages *pages)
 {
-    size_t count = pages->places.count, next = 1;
-    while (next < count && pages->times_ns.items[next - 1] <= pages->times_ns.items[next])
-        next++;
-    if (next >= count)
+    if (time_list_is_ordered(&pages->times_ns))
         return;
+    size_t count = pages->places.count;
     bool has_keys = pages->key_ids.count > 0;
     g_autofree struct timed_row *rows = g_new(struct timed_row, count);
     for (size_t i = 0; i < count; i++)
@@ -70,31 +68,11 @@ static void order_by_time(struct event_pages *pages)
                                      has_keys ? pages->key_ids.items[i] : 0};
     qsort(rows, count, sizeof *rows, compare_times);
     for (size_t i = 0; i < count; i++) {
+        pages->times_ns.items[i] = rows[i].time_ns;
         pages->places.items[i] = rows[i].place;
         if (has_keys)
             pages->key_ids.items[i] = rows[i].key_id;
     }
-}
-
-static void places_reverse(uint64_t *places, size_t count)
-{
-    for (size_t i = 0; i < count / 2; i++) {
-        uint64_t place = places[i];
-        places[i] = places[count - 1 - i];
-        places[count - 1 - i] = place;
-    }
-}
-
-// Events of one time are reversed twice, and so keep their order.
-static void order_latest_first(struct event_pages *pages)
-{
-    size_t count = pages->places.count;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && pages->times_ns.items[end] == pages->times_ns.items[first])
-            end++;
-        places_reverse(pages->places.items + first, end - first);
-    }
-    places_reverse(pages->places.items, count);
 }
 
 struct key_order {
@@ -153,9 +131,8 @@ bool event_pages_settle(struct event_pages *pages, const struct event_ranking *r
     }
     lookups_deinit(pages);
     order_by_time(pages);
-    if (pages->keys.count == 0 && ranking->numbers_descend)
-        order_latest_first(pages);
-    vector_deinit(&pages->times_ns);
+    if (pages->keys.count > 0)
+        vector_deinit(&pages->times_ns);
     if (pages->keys.count > 1)
         order_by_key(pages, ranking);
     keys_deinit(pages);

@@ -8,7 +8,7 @@ enum {
     WRITE_BYTES = 256 << 10
 };
 
-// The activity follows it, if there is one, and then the payload.
+// As much of the activity follows it as is not zero, and then the payload.
 struct record_head {
     int64_t time_ns;
     event_type_id type;
@@ -23,7 +23,6 @@ void event_spool_deinit(struct event_spool *spool)
     if (spool->stored_bytes > 0)
         close(spool->fd);
     buffer_deinit(&spool->latest);
-    buffer_deinit(&spool->record);
     g_clear_error(&spool->failure);
 }
 
@@ -57,18 +56,24 @@ static void latest_store(struct event_spool *spool)
     spool->latest.count = 0;
 }
 
+// Few events have a related activity, which is the second half.
+static uint32_t activity_size_of(const struct event_activity *activity)
+{
+    return memcmp(activity->related_id, no_activity.id, sizeof activity->id) != 0 ? sizeof *activity
+           : memcmp(activity->id, no_activity.id, sizeof activity->id) != 0 ? sizeof activity->id
+                                                                            : 0;
+}
+
 uint64_t event_spool_add(struct event_spool *spool, const struct event *event)
 {
     if (spool->latest.count >= WRITE_BYTES)
         latest_store(spool);
     uint64_t place = spool->stored_bytes + spool->latest.count;
-    bool has_activity = memcmp(event->activity, &no_activity, sizeof no_activity) != 0;
     struct record_head head = {event->time_ns, event->type->index, event->thread,
-                               (uint32_t)event->payload.size,
-                               has_activity ? sizeof no_activity : 0};
+                               (uint32_t)event->payload.size, activity_size_of(event->activity)};
     buffer_put(&spool->latest, BYTES_OF(head));
-    if (has_activity)
-        buffer_put(&spool->latest, BYTES_OF(*event->activity));
+    buffer_put(&spool->latest,
+               (struct bytes){(const uint8_t *)event->activity, head.activity_size});
     buffer_put(&spool->latest, event->payload);
     return place;
 }
@@ -82,21 +87,24 @@ static bool bytes_read(const struct event_spool *spool, uint64_t place, void *ou
     return true;
 }
 
-bool event_spool_read(struct event_spool *spool, const struct trace *trace, uint64_t place,
-                      struct event *event)
+bool event_spool_read(const struct event_spool *spool, const struct trace *trace, uint64_t place,
+                      struct spooled_event *out)
 {
     struct record_head head;
     if (!bytes_read(spool, place, &head, sizeof head))
         return false;
     size_t size = (size_t)head.activity_size + head.payload_size;
-    vector_reserve(&spool->record, size + 1);
-    const uint8_t *data = spool->record.items;
-    *event = (struct event){
+    vector_reserve(&out->record, size + 1);
+    if (!bytes_read(spool, place + sizeof head, out->record.items, size))
+        return false;
+    out->activity = no_activity;
+    memcpy(&out->activity, out->record.items, head.activity_size);
+    out->event = (struct event){
         .type = trace->event_types.items[head.type],
         .time_ns = head.time_ns,
         .thread = head.thread,
-        .activity = head.activity_size > 0 ? (const struct event_activity *)data : &no_activity,
-        .payload = {data + head.activity_size, head.payload_size},
+        .activity = &out->activity,
+        .payload = {out->record.items + head.activity_size, head.payload_size},
     };
-    return bytes_read(spool, place + sizeof head, spool->record.items, size);
+    return true;
 }

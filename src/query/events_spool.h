@@ -8,7 +8,7 @@
 struct event_spool {
     int fd; // once anything is stored
     uint64_t stored_bytes;
-    byte_buffer latest, record;
+    byte_buffer latest;
     GError *failure; // of storing; nothing more is then kept
 };
 
@@ -17,6 +17,13 @@ void event_spool_deinit(struct event_spool *spool);
 // Gives the event's place. Later events have higher ones.
 uint64_t event_spool_add(struct event_spool *spool, const struct event *event);
 
-// The event has no stack, and lasts until the next read. False if the file cannot be read.
-bool event_spool_read(struct event_spool *spool, const struct trace *trace, uint64_t place,
-                      struct event *event);
+// Zeroed, it is ready. Its owner deinits `record`.
+struct spooled_event {
+    struct event event; // without its stack
+    struct event_activity activity;
+    byte_buffer record;
+};
+
+// Any thread may read once all are added. False if the file cannot be read.
+bool event_spool_read(const struct event_spool *spool, const struct trace *trace, uint64_t place,
+                      struct spooled_event *out);

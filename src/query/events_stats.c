@@ -67,10 +67,10 @@ static bool count_threads(const struct query *query, struct trace *trace, struct
     const struct event_census *census = query_recall_census(query, trace, result, error);
     for (size_t i = 0, first = 0; census && i < census->lists.count; i++) {
         const struct event_times *list = &census->lists.items[i];
-        vector_push(
-            &counter->counts,
-            (struct thread_count){list->type, list->thread,
-                                  event_times_within(list, counter->filter->range, &first)});
+        vector_push(&counter->counts,
+                    (struct thread_count){
+                        list->type, list->thread,
+                        time_list_within(&list->times_ns, counter->filter->range, &first)});
     }
     return census != NULL;
 }

@@ -34,22 +34,6 @@ static event_handler *subscribe(void *state, const struct event_type *type)
     return event_filter_bind(((struct gathering *)state)->filter, type) ? on_event : NULL;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    return compare_values(*(const int64_t *)left, *(const int64_t *)right);
-}
-
-// A thread's events are in order unless several sessions wrote them, or the trace is damaged.
-static void times_order(struct event_times *list)
-{
-    size_t next = 1;
-    while (next < list->times_ns.count &&
-           list->times_ns.items[next - 1] <= list->times_ns.items[next])
-        next++;
-    if (next < list->times_ns.count)
-        vector_sort(&list->times_ns, compare_times);
-}
-
 static bool census_build(const void *selection, struct trace *trace, void **value,
                          size_t *size_bytes, GError **error)
 {
@@ -62,7 +46,8 @@ static bool census_build(const void *selection, struct trace *trace, void **valu
                    event_filter_verify(&filter, error);
     id_map_deinit(&gathering.list_by_type_and_thread);
     for (size_t i = 0; is_read && i < census->lists.count; i++) {
-        times_order(&census->lists.items[i]);
+        // A thread's events are in order unless several sessions wrote them, or there is damage.
+        time_list_order(&census->lists.items[i].times_ns);
         *size_bytes += census->lists.items[i].times_ns.count * sizeof(int64_t);
     }
     return is_read;
@@ -79,29 +64,4 @@ const struct event_census *query_recall_census(const struct query *query, struct
         is_shared ? (struct event_selection){0} : query_event_selection(query, &result->arena);
     g_autofree char *key = query_key(query, names);
     return query_recall(query, &censuses, is_shared ? "" : key, &selection, trace, result, error);
-}
-
-size_t event_times_seek(const struct event_times *list, size_t from, double time_ns)
-{
-    const int64_t *times_ns = list->times_ns.items;
-    size_t count = list->times_ns.count, end = from;
-    for (size_t step = 1; end < count && (double)times_ns[end] < time_ns; step *= 2) {
-        from = end + 1;
-        end += MIN(step, count - end);
-    }
-    while (from < end) {
-        size_t middle = from + (end - from) / 2;
-        if ((double)times_ns[middle] < time_ns)
-            from = middle + 1;
-        else
-            end = middle;
-    }
-    return from;
-}
-
-size_t event_times_within(const struct event_times *list, struct time_range range, size_t *first)
-{
-    *first = event_times_seek(list, 0, range.from_ns - TIME_RANGE_SLACK_NS);
-    return event_times_seek(list, *first, nextafter(range.to_ns + TIME_RANGE_SLACK_NS, INFINITY)) -
-           *first;
 }

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "query/events_selection.h"
+#include "query/time_list.h"
 
 struct event_times {
     event_type_id type;
     thread_id thread;
-    VECTOR(int64_t) times_ns; // ascending
+    time_list times_ns; // ascending
 };
 
 struct event_census {
@@ -17,10 +18,3 @@ struct event_census {
 // the caller to leave out. The result holds it. NULL on failure.
 const struct event_census *query_recall_census(const struct query *query, struct trace *trace,
                                                struct result *result, GError **error);
-
-// The index of the first time that is not before `time_ns`, which is at `from` or later. It is
-// quickest if it is near.
-size_t event_times_seek(const struct event_times *list, size_t from, double time_ns);
-
-// Gives the number of those in the range, and the index of the first.
-size_t event_times_within(const struct event_times *list, struct time_range range, size_t *first);

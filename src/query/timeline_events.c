@@ -60,11 +60,11 @@ static size_t times_count(const struct timeline *timeline, const struct event_ti
                           double *counts)
 {
     const struct buckets *buckets = &timeline->buckets;
-    size_t first = 0, count = event_times_within(list, timeline->selection.range, &first);
+    size_t first = 0, count = time_list_within(&list->times_ns, timeline->selection.range, &first);
     for (size_t at = first, next = 0; at < first + count; at = next) {
         size_t index = buckets_index(buckets, (double)list->times_ns.items[at]);
         next = index + 1 < buckets->count
-                   ? event_times_seek(list, at + 1, buckets_start_ns(buckets, index + 1))
+                   ? time_list_seek(&list->times_ns, at + 1, buckets_start_ns(buckets, index + 1))
                    : SIZE_MAX;
         next = MIN(next, first + count);
         counts[index] += (double)(next - at);

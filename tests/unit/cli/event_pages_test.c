@@ -1,11 +1,13 @@
 // Events that are read by row, and the patterns that choose a kind.
 #include "asker.h"
 #include "events_builder.h"
+#include "query/events_index.h"
 
 #include "unit.h"
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     EVENTS = 3000 // which is more than a spool holds in memory
@@ -22,6 +24,7 @@ static struct event_file orders_build(GRand *random)
         file.ms = i % 1000 == 0 ? 0 : file.ms + g_rand_int_range(random, 0, 3);
         file.thread = 1 + i / 1000;
         file.activity = g_rand_int_range(random, 0, 3);
+        file.related_activity = i % 7 == 0;
         int number = g_rand_int_range(random, -20, 20);
         g_autofree char *city =
             g_strnfill(g_rand_int_range(random, 0, 200), number % 2 ? 'a' : 'B');
@@ -42,7 +45,8 @@ static void test_paged_rows_are_the_streamed_ones(void **state G_GNUC_UNUSED)
         "",          "reverse",           "sort=time_ms",    "sort=Number",
         "sort=City", "sort=City reverse", "sort=Price",      "sort=Items",
         "sort=name", "sort=tid reverse",  "sort=activity_id"};
-    static const char *const choices[] = {"", "columns=*", "where=Number>3 columns=City,thread",
+    static const char *const choices[] = {"", "columns=*,related_activity_id",
+                                          "where=Number>3 columns=City,thread",
                                           "thread=12 top=20000", "text=aaa top=7"};
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
     g_auto(event_file) file = orders_build(random);
@@ -53,6 +57,44 @@ static void test_paged_rows_are_the_streamed_ones(void **state G_GNUC_UNUSED)
         for (size_t k = 0; k < G_N_ELEMENTS(choices); k++)
             ask(&a, "events %s %s %s", orders[i], choices[k], random_range(&a, random, 1000));
     }
+}
+
+static void test_one_scan_serves_every_range_in_time_order(void **state G_GNUC_UNUSED)
+{
+    static const char *const questions[] = {"events from=100 to=200", "events",
+                                            "events to=7 reverse",
+                                            "events sort=time_ms columns=City from=900"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    g_auto(event_file) file = orders_build(random);
+    g_auto(asker) a = asker_open(event_file_path(&file));
+    for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {
+        g_autoptr(query) question = query_of(questions[i], a.memo, true);
+        g_autoptr(result) found = NULL;
+        assert_true(query_run(question, a.trace, &found, NULL));
+        assert_true(found->row_count > 0);
+        assert_int_equal(truncate(event_file_path(&file), 0), 0);
+    }
+}
+
+static void test_latest_first_puts_late_events_in_their_place(void **state G_GNUC_UNUSED)
+{
+    static const int64_t times_ns[] = {5, 5, 1, 3, 3};
+    static const size_t latest_first[] = {0, 1, 3, 4, 2};
+    static struct event_type type;
+    static struct event_activity activity;
+    struct event_pages pages = {0};
+    uint64_t places[G_N_ELEMENTS(times_ns)];
+    for (size_t i = 0; i < G_N_ELEMENTS(times_ns); i++) {
+        event_pages_add(
+            &pages, &(struct event){.type = &type, .time_ns = times_ns[i], .activity = &activity},
+            NULL);
+        places[i] = pages.places.items[i];
+    }
+    assert_true(event_pages_settle(&pages, &(struct event_ranking){0}, NULL));
+    struct event_slice slice = {&pages, .count = G_N_ELEMENTS(times_ns), .is_latest_first = true};
+    for (size_t row = 0; row < slice.count; row++)
+        assert_int_equal(event_slice_place(&slice, row), places[latest_first[row]]);
+    event_pages_deinit(&pages);
 }
 
 static void test_a_full_disk_is_an_error(void **state G_GNUC_UNUSED)
@@ -107,6 +149,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_paged_rows_are_the_streamed_ones),
+        cmocka_unit_test(test_one_scan_serves_every_range_in_time_order),
+        cmocka_unit_test(test_latest_first_puts_late_events_in_their_place),
         cmocka_unit_test(test_a_full_disk_is_an_error),
         cmocka_unit_test(test_each_kind_has_a_pattern_of_its_own),
     };
