@@ -109,6 +109,18 @@ bool trace_catalogue(struct trace *trace, GError **error)
     return trace->is_catalogued || trace_scan(trace, NULL, error);
 }
 
+bool trace_read_heap(struct trace *trace, unsigned parts, struct heap_graph **graph, GError **error)
+{
+    const struct event_source *source = (trace->origin ?: trace)->source;
+    if (!source->read_heap(source, trace, parts, graph, error)) {
+        g_prefix_error(error, "%s: ", trace->path);
+        return false;
+    }
+    if (!trace->is_catalogued)
+        catalogue_seal(trace);
+    return true;
+}
+
 bool trace_has_events(const struct trace *trace, const struct event_layout *layout)
 {
     for (size_t i = 0; i < trace->event_types.count; i++) {

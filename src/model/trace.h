@@ -55,6 +55,7 @@ struct trace_sampling {
     bool was_on;              // so a trace without samples shows that no CPU was used
 };
 
+struct heap_graph;
 struct trace;
 
 // What an importer provides.
@@ -66,12 +67,16 @@ struct event_source {
     bool (*clone)(const struct event_source *source, struct trace *handle,
                   struct event_source **clone, GError **error);
     void (*free)(struct event_source *source);
+    // Of a file that is a heap snapshot, and so has no events. Any thread may call it at any time.
+    bool (*read_heap)(const struct event_source *source, struct trace *handle, unsigned parts,
+                      struct heap_graph **graph, GError **error);
 };
 
 struct trace {
     const char *path;
     const char *format; // "nettrace"
     uint32_t format_version;
+    bool is_heap_snapshot;
     uint32_t pointer_size;
     uint32_t cpu_count;     // 0 if the trace does not say
     const char *start_time; // ISO 8601 in UTC; NULL if the trace does not say
@@ -124,3 +129,7 @@ bool trace_scan(struct trace *trace, const struct event_subscriber *subscriber, 
 
 // Scans the trace unless that has been done.
 bool trace_catalogue(struct trace *trace, GError **error);
+
+// Reads the graph of a heap snapshot, with at least these heap_parts, and catalogues the trace.
+bool trace_read_heap(struct trace *trace, unsigned parts, struct heap_graph **graph,
+                     GError **error);
