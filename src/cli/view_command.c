@@ -36,10 +36,20 @@ static bool fill_query(struct query *query, const struct command_line *line,
             return false;
     }
     query->is_brief = *format == FORMAT_TEXT;
-    if (!line->operands || line->operands[1])
-        return fail_usage(error, "%s takes one trace file; see 'perfglass %s --help'",
-                          query->view->name, query->view->name);
-    return query_check(query, error);
+    unsigned count = line->operands ? g_strv_length(line->operands) : 0;
+    return query_check_file_count(query, count, error) && query_check(query, error);
+}
+
+// Gives the last path, which is the one to run on; NULL on failure.
+static const char *open_earlier(struct query *query, char **paths, GError **error)
+{
+    for (; paths[1]; paths++) {
+        g_autoptr(trace) opened = NULL;
+        if (!import_open(*paths, &opened, error))
+            return NULL;
+        query_add_earlier(query, opened, NULL);
+    }
+    return *paths;
 }
 
 static bool print_answer(const struct query *query, const char *path, enum output_format format,
@@ -67,7 +77,9 @@ int view_command(const struct view *view, int argc, char **argv)
     signal(SIGPIPE, SIG_DFL);
     const struct parameter *tables[] = {view->parameters, common_parameters, format_parameters,
                                         NULL};
-    struct command_description command = {view->name, "FILE", view->summary, view->details, tables};
+    struct command_description command = {view->name,
+                                          view->compares ? "BASE [FILE...] TEST" : "FILE",
+                                          view->summary, view->details, tables};
 
     g_autoptr(GError) error = NULL;
     g_auto(command_line) line = {0};
@@ -77,8 +89,10 @@ int view_command(const struct view *view, int argc, char **argv)
         return EXIT_DONE;
     g_autoptr(query) asked = query_new(view);
     enum output_format format = FORMAT_TEXT;
+    const char *path = NULL;
     if (!fill_query(asked, &line, &format, &error) ||
-        !print_answer(asked, line.operands[0], format, stdout, &error))
+        !(path = open_earlier(asked, line.operands, &error)) ||
+        !print_answer(asked, path, format, stdout, &error))
         return report_error(error);
     return EXIT_DONE;
 }

@@ -31,6 +31,8 @@ char *query_key(const struct query *query, const char *const *names)
             g_string_append_printf(key, "%s %zu %s ", argument->parameter->name,
                                    strlen(argument->text), argument->text);
     }
+    for (size_t i = 0; !names && i < query->earlier.count; i++)
+        g_string_append_printf(key, "after %p ", (void *)query->earlier.items[i].memo);
     return g_string_free(key, false);
 }
 

@@ -9,8 +9,8 @@ const void *query_recall(const struct query *query, const struct memo_kind *kind
                          const void *input, struct trace *trace, struct result *result,
                          GError **error);
 
-// The query's arguments of these names, which end with NULL, as a key for the memo; all of them if
-// `names` is NULL. The caller frees it.
+// The query's arguments of these names, which end with NULL, as a key for the memo; the whole
+// question if `names` is NULL. The caller frees it.
 char *query_key(const struct query *query, const char *const *names);
 
 // The most rows to give, or 0 for all. `brief_count` is the default of a brief query.

@@ -18,13 +18,23 @@ struct query *query_copy(const struct query *query)
         argument.text = arena_text(&copy->arena, argument.text);
         vector_push(&copy->arguments, argument);
     }
+    for (size_t i = 0; i < query->earlier.count; i++)
+        query_add_earlier(copy, query->earlier.items[i].trace, query->earlier.items[i].memo);
     return copy;
+}
+
+void query_add_earlier(struct query *query, struct trace *handle, struct memo *memo)
+{
+    vector_push(&query->earlier, (struct earlier_trace){trace_ref(handle), memo});
 }
 
 void query_free(struct query *query)
 {
     if (!query)
         return;
+    for (size_t i = 0; i < query->earlier.count; i++)
+        trace_free(query->earlier.items[i].trace);
+    vector_deinit(&query->earlier);
     vector_deinit(&query->arguments);
     arena_deinit(&query->arena);
     g_free(query);
@@ -100,6 +110,14 @@ bool query_check(const struct query *query, GError **error)
         return fail_usage(error, "--from %s is later than --to %s", query_text(query, "from"),
                           query_text(query, "to"));
     return !query->view->check || query->view->check(query, error);
+}
+
+bool query_check_file_count(const struct query *query, size_t count, GError **error)
+{
+    const struct view *view = query->view;
+    return (view->compares ? count > 1 : count == 1) ||
+           fail_usage(error, "%s takes %s; see 'perfglass %s --help'", view->name,
+                      view->compares ? "two files or more" : "one trace file", view->name);
 }
 
 bool query_run(const struct query *query, struct trace *trace, struct result **answer,

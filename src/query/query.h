@@ -42,6 +42,7 @@ struct view {
     bool (*check)(const struct query *query, GError **error);
     bool (*run)(const struct query *query, struct trace *trace, struct result *result,
                 GError **error);
+    bool compares; // it takes `earlier` traces, and runs on the last
 };
 
 // top, process, thread, from and to. Ends with a NULL name.
@@ -59,9 +60,15 @@ struct argument {
     double number; // of a number, or the index of a choice
 };
 
+struct earlier_trace {
+    struct trace *trace;
+    struct memo *memo; // or NULL
+};
+
 struct query {
     const struct view *view;
     VECTOR(struct argument) arguments;
+    VECTOR(struct earlier_trace) earlier;
     bool is_brief; // a person will read it: unless `top` says otherwise, give about a screenful
     // Rows will be read by their index, a few at a time, so none are streamed. A row's values then
     // last only until the next is read.
@@ -77,13 +84,17 @@ struct query *query_copy(const struct query *query);
 void query_free(struct query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(query, query_free)
 
-// A flag ignores `text`. Every error of these three is ERROR_USAGE.
+// Keeps a reference to the handle, which nobody else may scan through.
+void query_add_earlier(struct query *query, struct trace *handle, struct memo *memo);
+
+// A flag ignores `text`. Every error of these is ERROR_USAGE.
 bool argument_parse(const struct parameter *parameter, const char *text, double *number,
                     GError **error);
 bool query_set(struct query *query, const char *name, const char *text, GError **error);
 bool query_check(const struct query *query, GError **error);
+bool query_check_file_count(const struct query *query, size_t count, GError **error);
 
-// Runs a query that passed query_check. It and the trace must outlive the result.
+// Runs a query that passed both checks. It and the trace must outlive the result.
 bool query_run(const struct query *query, struct trace *trace, struct result **result,
                GError **error);
 

@@ -13,8 +13,12 @@ bool call_unpack(const struct call *call, GError **error, const char *format, ..
 bool call_file(const struct call *call, struct served_file **file, GError **error)
 {
     double index = 0;
-    if (!call_unpack(call, error, "{s:F}", "file", &index))
-        return false;
+    return call_unpack(call, error, "{s:F}", "file", &index) &&
+           call_file_at(call, index, file, error);
+}
+
+bool call_file_at(const struct call *call, double index, struct served_file **file, GError **error)
+{
     if (index < 0 || index >= (double)call->files->count || index != floor(index))
         return fail_usage(error, "there is no file number %g", index);
     *file = call->files->items[(size_t)index];

@@ -23,3 +23,4 @@ bool call_unpack(const struct call *call, GError **error, const char *format, ..
 
 // The file that the request's `file` stands for.
 bool call_file(const struct call *call, struct served_file **file, GError **error);
+bool call_file_at(const struct call *call, double index, struct served_file **file, GError **error);

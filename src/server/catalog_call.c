@@ -9,6 +9,7 @@ static void put_file(byte_buffer *out, const struct served_file *file)
     put_text_member(out, "name", name);
     put_text_member(out, "path", file->path);
     put_exact_member(out, "size_bytes", integer_value(file->size_bytes));
+    put_flag_member(out, "is_heap_snapshot", file->is_heap_snapshot);
     put_plain(out, "}");
 }
 

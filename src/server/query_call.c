@@ -62,13 +62,32 @@ static bool count_read(const struct call *call, const char *name, size_t *count,
     return true;
 }
 
-static bool question_read(struct question *self, const struct call *call, GError **error)
+static bool earlier_read(struct query *query, struct call *call, json_t *indexes, GError **error)
+{
+    size_t count = json_array_size(indexes);
+    if (indexes && (!json_is_array(indexes) || count > ARGUMENT_LIMIT))
+        return fail_usage(error, "earlier is a list of at most %d files", ARGUMENT_LIMIT);
+    if (!query_check_file_count(query, count + 1, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        json_t *index = json_array_get(indexes, i);
+        struct served_file *file = NULL;
+        if (!json_is_number(index))
+            return fail_usage(error, "a file is given by its number");
+        if (!call_file_at(call, json_number_value(index), &file, error) ||
+            !served_file_precede(file, query, &call->watch, error))
+            return false;
+    }
+    return true;
+}
+
+static bool question_read(struct question *self, struct call *call, GError **error)
 {
     const char *name = NULL;
-    json_t *arguments = NULL, *columns = NULL;
+    json_t *arguments = NULL, *columns = NULL, *earlier = NULL;
     if (!call_file(call, &self->file, error) ||
-        !call_unpack(call, error, "{s:s, s:o, s?o}", "view", &name, "args", &arguments, "columns",
-                     &columns))
+        !call_unpack(call, error, "{s:s, s:o, s?o, s?o}", "view", &name, "args", &arguments,
+                     "columns", &columns, "earlier", &earlier))
         return false;
     const struct view *view = view_find(name);
     if (!view)
@@ -77,7 +96,8 @@ static bool question_read(struct question *self, const struct call *call, GError
     return count_read(call, "offset", &self->bounds.offset, error) &&
            count_read(call, "limit", &self->bounds.limit, error) &&
            (!columns || columns_read(self, columns, error)) &&
-           arguments_read(self->query, arguments, error);
+           arguments_read(self->query, arguments, error) &&
+           earlier_read(self->query, call, earlier, error);
 }
 
 static void csv_put(byte_buffer *out, const struct answer *answer)

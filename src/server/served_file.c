@@ -51,6 +51,7 @@ bool served_file_open(const char *path, size_t budget_bytes, struct served_file 
     *file = (struct served_file){
         .path = imported->path,
         .size_bytes = status.st_size,
+        .is_heap_snapshot = imported->is_heap_snapshot,
         .trace = imported,
         .sources = memo_new(budget_bytes / 3 * 2),
         .results = memo_new(budget_bytes / 3),
@@ -71,10 +72,10 @@ static bool recall(struct served_file *file, struct query *query, struct trace *
 
 void served_file_scan(struct served_file *file)
 {
-    g_autoptr(query) stacks = query_new(view_find("stacks"));
+    g_autoptr(query) first = query_new(view_find(file->is_heap_snapshot ? "heap" : "stacks"));
     g_autoptr(memo_entry) entry = NULL;
     file->trace->watch = &file->first_scan;
-    recall(file, stacks, file->trace, &entry, &file->failure);
+    recall(file, first, file->trace, &entry, &file->failure);
 
     g_mutex_lock(&file->lock);
     file->is_scanned = true;
@@ -98,6 +99,16 @@ static bool scan_await(struct served_file *file, struct watch *watch, GError **e
         g_cond_wait_until(&file->has_scanned, &file->lock, g_get_monotonic_time() + WAIT_STEP_US);
     }
     return file->trace->is_catalogued || fail_with(error, "%s", file->failure->message);
+}
+
+bool served_file_precede(struct served_file *file, struct query *query, struct watch *watch,
+                         GError **error)
+{
+    if (!scan_await(file, watch, error))
+        return false;
+    g_autoptr(trace) handle = trace_share(file->trace);
+    query_add_earlier(query, handle, file->sources);
+    return true;
 }
 
 bool served_file_ask(struct served_file *file, struct query *query, struct watch *watch,

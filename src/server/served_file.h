@@ -7,6 +7,7 @@
 struct served_file {
     const char *path; // as it was given
     uint64_t size_bytes;
+    bool is_heap_snapshot;
 
     // The rest is private.
     struct trace *trace;
@@ -26,11 +27,15 @@ bool served_file_open(const char *path, size_t budget_bytes, struct served_file 
                       GError **error);
 void served_file_free(struct served_file *file);
 
-// Call it once. It also leaves the CPU stacks ready, which most first questions are about.
+// Call it once. It also leaves the CPU stacks or the heap ready, which first questions are about.
 void served_file_scan(struct served_file *file);
 void served_file_stop_scan(struct served_file *file);
 
-// The two below wait for the first scan, and give its progress as the watch's.
+// The rest wait for the first scan, and give its progress as the watch's.
+
+// Makes it the next of the query's earlier traces.
+bool served_file_precede(struct served_file *file, struct query *query, struct watch *watch,
+                         GError **error);
 
 // Gives an entry for kept_result_lock.
 bool served_file_ask(struct served_file *file, struct query *query, struct watch *watch,

@@ -40,11 +40,19 @@ static void put_word(GString *line, const char *word)
     }
 }
 
+static void put_path(GString *line, const char *path)
+{
+    g_string_append(line, *path == '-' ? " ./" : " ");
+    put_word(line, path);
+}
+
 char *shell_command(const struct query *query, const char *path)
 {
     GString *line = g_string_new(NULL);
-    g_string_printf(line, "perfglass %s %s", query->view->name, *path == '-' ? "./" : "");
-    put_word(line, path);
+    g_string_printf(line, "perfglass %s", query->view->name);
+    for (size_t i = 0; i < query->earlier.count; i++)
+        put_path(line, query->earlier.items[i].trace->path);
+    put_path(line, path);
     for (size_t i = 0; i < query->arguments.count; i++) {
         const struct argument *argument = &query->arguments.items[i];
         g_string_append_printf(line, " --%s", argument->parameter->name);

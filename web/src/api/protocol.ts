@@ -80,6 +80,8 @@ export interface Answer {
 export interface Question {
   /** An index of the catalog's files. */
   file: number;
+  /** For a view that compares: the files before that one, in order. */
+  earlier?: readonly number[];
   view: string;
   args: readonly Argument[];
 }
@@ -119,7 +121,7 @@ export interface Parameter {
 /** Of `api/catalog`. */
 export interface Catalog {
   version: string;
-  files: { name: string; path: string; size_bytes: number }[];
+  files: { name: string; path: string; size_bytes: number; is_heap_snapshot: boolean }[];
   views: { name: string; summary: string; details: string | null; parameters: Parameter[] }[];
 }
 
