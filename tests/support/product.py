@@ -17,6 +17,7 @@ MIX = BUILD / "examples" / "Mix" / "Mix.dll"
 CONTEND = BUILD / "examples" / "Contend" / "Contend.dll"
 DEADLOCK = BUILD / "examples" / "Deadlock" / "Deadlock.dll"
 SHOP = BUILD / "examples" / "Shop" / "Shop.dll"
+LEAK = BUILD / "examples" / "Leak" / "Leak.dll"
 TIMEOUT_SECONDS = 180
 
 
