@@ -63,6 +63,8 @@ static void put_quality(byte_buffer *out, const struct quality *quality)
     put_member(out, "broken_percent", quality->broken_percent);
     put_member(out, "unnamed_percent", quality->unnamed_percent);
     put_plain(put_key(out, "estimated"), quality->is_estimated ? "true" : "false");
+    put_plain(put_key(out, "partial"), quality->partial_cause ? "true" : "false");
+    put_member(out, "partial_cause", text_value(quality->partial_cause));
     put_member(out, "clock", text_value(quality->clock));
     put_member(out, "not_recorded", text_value(quality->not_recorded));
     put_plain(put_key(out, "notes"), "[");

@@ -16,6 +16,16 @@ char *query_heap_key(const struct query *query)
     return query_key(query, (const char *const[]){"snapshot", "process", NULL});
 }
 
+static void quality_fill(struct result *result, const struct heap_graph *graph)
+{
+    if (graph->partial_cause)
+        result->quality.partial_cause = arena_text(&result->arena, graph->partial_cause);
+    result->quality.is_estimated |= graph->is_sampled;
+    if (graph->is_sampled)
+        result_add_note(result, "The snapshot keeps only a sample of the objects, scaled by type. "
+                                "The bytes of a type are exact; other figures are estimates.");
+}
+
 bool query_recall_heap(const struct query *query, struct trace *trace, unsigned parts,
                        struct result *result, const struct heap_graph **graph, GError **error)
 {
@@ -29,5 +39,7 @@ bool query_recall_heap(const struct query *query, struct trace *trace, unsigned 
     parts = query->memo ? HEAP_ALL_PARTS : parts;
     g_autofree char *key = query_heap_key(query);
     *graph = query_recall(query, &heaps, key, &parts, trace, result, error);
+    if (*graph)
+        quality_fill(result, *graph);
     return *graph != NULL;
 }

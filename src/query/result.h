@@ -116,6 +116,7 @@ struct quality {
     // Of the events that were decoded, those shown as raw bytes, and those with bytes to spare.
     struct value undecoded_events, partly_decoded_events;
     bool is_estimated;
+    const char *partial_cause;  // why a heap snapshot lacks objects or references; or NULL
     const char *clock;          // what the figures measure, or NULL
     const char *not_recorded;   // why figures are missing, and what records them; or NULL
     VECTOR(const char *) notes; // other sentences that are needed to read the figures rightly
