@@ -1,4 +1,5 @@
 // A heap's graph, from the events in which a .NET runtime walks it (keywords 0x1980001, level 5).
+// Generations need keyword 0x400000 as well, which also logs each range that survives.
 //
 // It takes the first walk that it meets, in the events of one process, in time order within each
 // thread. It needs no catalogue: of an event it reads only the time, the payload, the thread (any
