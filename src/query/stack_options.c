@@ -22,12 +22,12 @@ static const struct {
     {{NULL}},
 };
 
-static struct choice view_choice(size_t index)
+struct choice stack_view_choice(size_t index)
 {
     return view_kinds[index].choice;
 }
 
-static struct choice preset_choice(size_t index)
+struct choice preset_choice(size_t index)
 {
     return (struct choice){group_presets[index].name, group_presets[index].summary};
 }
@@ -52,14 +52,10 @@ static struct choice order_choice(size_t index)
 
 const struct parameter stack_parameters[] = {
     {"source", PARAMETER_CHOICE, "SOURCE", "What to measure; cpu by default", source_choice},
-    {"view", PARAMETER_CHOICE, "VIEW", "How to show it; by-name by default", view_choice},
+    {"view", PARAMETER_CHOICE, "VIEW", "How to show it; by-name by default", stack_view_choice},
     {"focus", PARAMETER_TEXT, "NAME", "A name, as shown or as a pattern"},
-    {"preset", PARAMETER_CHOICE, "PRESET", "Ready-made groups", preset_choice, true},
-    {"group", PARAMETER_TEXT, "RULES", "Rename frames: PAT->NAME or PAT=>NAME", NULL, true},
-    {"fold", PARAMETER_TEXT, "PATTERNS", "Charge these frames to their callers", NULL, true},
+    PATTERN_PARAMETERS,
     {"fold-percent", PARAMETER_PERCENT, "P", "Fold the names that cost under P%"},
-    {"include", PARAMETER_TEXT, "PATTERNS", "Keep stacks that match all of these", NULL, true},
-    {"exclude", PARAMETER_TEXT, "PATTERNS", "Drop stacks that match any of these", NULL, true},
     {"drill", PARAMETER_TEXT, "SPEC", "Keep the samples of a row of another view", NULL, true},
     {"min-percent", PARAMETER_PERCENT, "P", "Hide, but still count, rows under P%"},
     {"sort", PARAMETER_CHOICE, "COLUMN", "The order of rows, or of siblings", order_choice},
@@ -74,6 +70,12 @@ const struct parameter stack_parameters[] = {
 };
 
 const char *const stack_pattern_options[] = {"preset", "group", "fold", "include", "exclude", NULL};
+
+bool query_has_patterns(const struct query *query)
+{
+    g_autofree char *key = query_key(query, stack_pattern_options);
+    return *key != '\0';
+}
 
 static bool add_patterns(struct stack_filter *filter, const struct argument *argument,
                          GError **error)

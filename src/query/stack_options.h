@@ -6,8 +6,22 @@
 
 extern const struct parameter stack_parameters[];
 
-// The options that decide the name rules. Ends with NULL.
+struct choice stack_view_choice(size_t index);
+struct choice preset_choice(size_t index);
+
+// clang-format off
+#define PATTERN_PARAMETERS                                                                         \
+    {"preset", PARAMETER_CHOICE, "PRESET", "Ready-made groups", preset_choice, true},              \
+    {"group", PARAMETER_TEXT, "RULES", "Rename frames: PAT->NAME or PAT=>NAME", NULL, true},       \
+    {"fold", PARAMETER_TEXT, "PATTERNS", "Charge these frames to their callers", NULL, true},      \
+    {"include", PARAMETER_TEXT, "PATTERNS", "Keep stacks that match all of these", NULL, true},    \
+    {"exclude", PARAMETER_TEXT, "PATTERNS", "Drop stacks that match any of these", NULL, true}
+// clang-format on
+
+// The names of those, which decide the name rules. Ends with NULL.
 extern const char *const stack_pattern_options[];
+
+bool query_has_patterns(const struct query *query);
 
 // Compiles those. NULL on failure.
 struct stack_filter *query_stack_filter(const struct query *query, GError **error);

@@ -1,0 +1,27 @@
+#include "analysis/heap/census.h"
+
+struct heap_census *heap_census_new(const struct heap_graph *graph)
+{
+    struct heap_census *census = g_new0(struct heap_census, 1);
+    type_names_init(&census->names, graph);
+    census->by_name = g_new0(struct amount, type_names_count(&census->names));
+    for (heap_node_id node = 0; node < heap_node_count(graph); node++)
+        amount_add(&census->by_name[type_name_of_node(&census->names, graph, node)],
+                   heap_node_amount(graph, node), 1);
+    for (type_name_id name = 0; name < type_names_count(&census->names); name++)
+        amount_add(&census->whole, census->by_name[name], 1);
+    return census;
+}
+
+void heap_census_free(struct heap_census *census)
+{
+    type_names_deinit(&census->names);
+    g_free(census->by_name);
+    g_free(census);
+}
+
+size_t heap_census_size(const struct heap_census *census)
+{
+    return census->names.texts.arena.size_bytes +
+           type_names_count(&census->names) * sizeof *census->by_name;
+}

@@ -1,0 +1,26 @@
+// How many objects and bytes a heap has, in all and under each name. A census is immutable, and
+// does not point into the graph.
+#pragma once
+
+#include "analysis/heap/type_names.h"
+#include "analysis/stacks/sample_index.h"
+
+// What a node adds to every figure: its bytes as the metric, and the objects that it stands for as
+// the count. A root adds nothing, nor does something that the snapshot does not describe.
+static inline struct amount heap_node_amount(const struct heap_graph *graph, heap_node_id node)
+{
+    const struct heap_type *type = heap_node_type(graph, node);
+    uint64_t size = heap_node_size(graph, node);
+    return (struct amount){(double)size * type->multiplier,
+                           size > 0 || type->role == HEAP_OBJECT ? type->multiplier : 0};
+}
+
+struct heap_census {
+    struct type_names names;
+    struct amount *by_name;
+    struct amount whole;
+};
+
+struct heap_census *heap_census_new(const struct heap_graph *graph);
+void heap_census_free(struct heap_census *census);
+size_t heap_census_size(const struct heap_census *census);

@@ -1,0 +1,42 @@
+#include "analysis/heap/type_names.h"
+
+#include "analysis/stacks/pattern.h"
+#include "base/text.h"
+
+void type_names_init(struct type_names *names, const struct heap_graph *graph)
+{
+    *names = (struct type_names){g_new(type_name_id, graph->types.count)};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (heap_type_id id = 0; id < graph->types.count; id++) {
+        const struct heap_type *type = &graph->types.items[id];
+        g_string_truncate(text, 0);
+        if (type->module)
+            g_string_append_c(g_string_append(text, text_file_name(type->module)), '!');
+        names->by_type[id] = intern_text(&names->texts, g_string_append(text, type->name)->str);
+    }
+}
+
+void type_names_deinit(struct type_names *names)
+{
+    g_free(names->by_type);
+    intern_table_deinit(&names->texts);
+}
+
+bool type_names_choose(const struct type_names *names, const char *text, struct watch *watch,
+                       bool *is_chosen, GError **error)
+{
+    type_name_id exact = intern_find(&names->texts, bytes_of_text(text));
+    if (exact != NO_ID) {
+        is_chosen[exact] = true;
+        return true;
+    }
+    g_autoptr(pattern) wanted = NULL;
+    if (!pattern_new(text, &wanted, error))
+        return false;
+    for (type_name_id name = 0; name < type_names_count(names); name++) {
+        if (!watch_check(watch, error) ||
+            !pattern_match(wanted, type_names_text(names, name), &is_chosen[name], error))
+            return false;
+    }
+    return true;
+}

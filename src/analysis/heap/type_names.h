@@ -1,0 +1,38 @@
+// What the rows of a heap's lists call its types: "MODULE-FILE-NAME!TYPE", or "TYPE" if it has no
+// module. Types of one name are one row. The names are immutable, and do not point into the graph.
+#pragma once
+
+#include "base/intern.h"
+#include "model/heap_graph.h"
+#include "model/watch.h"
+
+typedef uint32_t type_name_id;
+
+struct type_names {
+    type_name_id *by_type;
+    struct intern_table texts;
+};
+
+void type_names_init(struct type_names *names, const struct heap_graph *graph);
+void type_names_deinit(struct type_names *names);
+
+static inline uint32_t type_names_count(const struct type_names *names)
+{
+    return (uint32_t)names->texts.values.count;
+}
+
+static inline const char *type_names_text(const struct type_names *names, type_name_id name)
+{
+    return interned_text(&names->texts, name);
+}
+
+static inline type_name_id type_name_of_node(const struct type_names *names,
+                                             const struct heap_graph *graph, heap_node_id node)
+{
+    return names->by_type[graph->node_types.items[node]];
+}
+
+// Sets a flag for the name that is exactly `text`, or else for each that it matches as a pattern.
+// `watch` may be NULL.
+bool type_names_choose(const struct type_names *names, const char *text, struct watch *watch,
+                       bool *is_chosen, GError **error);

@@ -1,0 +1,150 @@
+// The `heap` view: what a heap snapshot holds, and what holds it.
+#include "query/heap_view.h"
+
+#include "query/heap_supply.h"
+#include "query/short_name.h"
+#include "query/stack_options.h"
+
+extern const struct heap_table heap_types_table;
+
+// The first is the default.
+static const struct heap_table *const tables[] = {
+    &heap_types_table,
+};
+
+static struct choice table_choice(size_t index)
+{
+    return index < G_N_ELEMENTS(tables) ? tables[index]->choice : (struct choice){NULL};
+}
+
+static const struct heap_table *table_of(const struct query *query)
+{
+    return tables[(size_t)query_number(query, "view", 0)];
+}
+
+const char *heap_generation_name(enum heap_generation generation)
+{
+    static const char *const names[] = {"gen0", "gen1", "gen2", "large", "pinned", NULL};
+    return names[generation];
+}
+
+static struct choice generation_choice(size_t index)
+{
+    return (struct choice){heap_generation_name((enum heap_generation)index)};
+}
+
+static bool check_option(const struct heap_table *table, const char *name, GError **error)
+{
+    static const char *const always[] = {"view", "top", "process", "snapshot", NULL};
+    if (g_strv_contains(always, name) || g_strv_contains(table->options, name))
+        return true;
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        if (g_strv_contains(tables[i]->options, name))
+            g_string_append_printf(others, ", %s", tables[i]->choice.name);
+    }
+    if (others->len == 0)
+        return fail_usage(error, "a heap is one moment of a whole process, so it has no --%s",
+                          name);
+    return fail_usage(error, "--view %s has no use for --%s; it goes with %s", table->choice.name,
+                      name, others->str + 2);
+}
+
+static bool check(const struct query *query, GError **error)
+{
+    const struct heap_table *table = table_of(query);
+    for (size_t i = 0; i < query->arguments.count; i++) {
+        if (!check_option(table, query->arguments.items[i].parameter->name, error))
+            return false;
+    }
+    g_autoptr(stack_filter) filter = query_stack_filter(query, error);
+    return filter && (!table->check || table->check(query, error));
+}
+
+// Only a shortened name that could be nothing else, so that a pattern never loses a match.
+static bool choose_shortened(const struct type_names *names, const char *text, bool *is_chosen)
+{
+    for (type_name_id name = 0; name < type_names_count(names); name++)
+        is_chosen[name] = short_name_stands_for(text, type_names_text(names, name));
+    return memchr(is_chosen, true, type_names_count(names));
+}
+
+bool heap_question_types(const struct heap_question *question, const bool **chosen, GError **error)
+{
+    const char *text = query_text(question->query, "type");
+    const struct type_names *names = &question->census->names;
+    *chosen = NULL;
+    if (!text)
+        return true;
+    bool *is_chosen = arena_new(&question->result->arena, bool, type_names_count(names) + 1);
+    *chosen = is_chosen;
+    result_add_fact(question->result, "type", "Type", COLUMN_TEXT, text_value(text));
+    if (!type_names_choose(names, text, question->trace->watch, is_chosen, error))
+        return false;
+    return memchr(is_chosen, true, type_names_count(names)) ||
+           choose_shortened(names, text, is_chosen) ||
+           fail_with(error, "no type in the heap matches --type '%s'", text);
+}
+
+static bool census_build(const void *graph, struct trace *trace G_GNUC_UNUSED, void **value,
+                         size_t *size_bytes, GError **error G_GNUC_UNUSED)
+{
+    *value = heap_census_new(graph);
+    *size_bytes = heap_census_size(*value);
+    return true;
+}
+
+static void add_facts(const struct heap_question *question)
+{
+    struct amount whole = question->graph ? question->census->whole : (struct amount){0};
+    const struct fact facts[] = {
+        {{"objects", "Objects", COLUMN_COUNT}, number_value(whole.count)},
+        {{"bytes", "Heap", COLUMN_BYTES}, number_value(whole.metric)},
+        {{"nodes", NULL, COLUMN_COUNT},
+         integer_value(question->graph ? heap_node_count(question->graph) : 0)},
+    };
+    result_add_facts(question->result, facts, G_N_ELEMENTS(facts), question->graph);
+}
+
+static bool run(const struct query *query, struct trace *trace, struct result *result,
+                GError **error)
+{
+    static const struct memo_kind censuses = {"census", census_build,
+                                              (GDestroyNotify)heap_census_free};
+    const struct heap_table *table = table_of(query);
+    struct heap_question question = {query, trace, result};
+    unsigned parts = table->parts | (query_has_patterns(query) ? HEAP_EDGES : 0);
+    if (!query_recall_heap(query, trace, parts, result, &question.graph, error))
+        return false;
+    g_autofree char *key = query_heap_key(query);
+    if (question.graph && !(question.census = query_recall(query, &censuses, key, question.graph,
+                                                           trace, result, error)))
+        return false;
+    result->title = table->title;
+    add_facts(&question);
+    return !question.graph || table->answer(&question, error);
+}
+
+const struct view heap_view = {
+    .name = "heap",
+    .summary = "What a heap snapshot holds, and what keeps it alive",
+    .details = "A type's NAME is as a row shows it, or else a pattern. 'perfglass stacks --help'\n"
+               "describes patterns, and the options from --preset on. An object's ID is in the\n"
+               "'id' column, or is its address as 0x....\n",
+    .parameters =
+        (const struct parameter[]){
+            {"view", PARAMETER_CHOICE, "VIEW", "What to show; types by default", table_choice},
+            {"type", PARAMETER_TEXT, "NAME", "Only these types"},
+            {"generation", PARAMETER_CHOICE, "GEN", "Only this generation", generation_choice},
+            {"object", PARAMETER_TEXT, "ID", "The object to start from"},
+            {"as", PARAMETER_CHOICE, "FORM", "How to show paths; by-name by default",
+             stack_view_choice},
+            {"focus", PARAMETER_TEXT, "NAME", "A name, as shown or as a pattern"},
+            SNAPSHOT_PARAMETER,
+            SORT_PARAMETERS,
+            PATTERN_PARAMETERS,
+            {NULL},
+        },
+    .check = check,
+    .run = run,
+};
