@@ -1,6 +1,7 @@
 #include "import/import.h"
 
 #include "formats/nettrace/framing.h"
+#include "import/gcdump_importer.h"
 #include "import/nettrace_importer.h"
 
 static const struct importer {
@@ -9,6 +10,7 @@ static const struct importer {
     void (*attach)(struct trace *trace, struct input *input);
 } importers[] = {
     {nettrace_recognise, nettrace_importer_attach},
+    {gcdump_importer_recognise, gcdump_importer_attach},
 };
 
 static const struct importer *importer_for(struct bytes start)
@@ -37,8 +39,8 @@ bool import_open(const char *path, struct trace **trace, GError **error)
     const struct importer *importer = importer_for(input_start(file));
     if (!importer)
         return fail_with(error,
-                         "%s: not a trace that perfglass reads (.nettrace or .netperf, "
-                         "plain or zipped)",
+                         "%s: not a trace or heap snapshot that perfglass reads (.nettrace, "
+                         ".netperf or .gcdump, plain or zipped)",
                          path);
     *trace = trace_new(path);
     importer->attach(*trace, g_steal_pointer(&file));

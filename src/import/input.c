@@ -143,7 +143,7 @@ static bool member_choose(struct input *input, bool (*recognise)(struct bytes), 
     if (traces == 0 && (problem || archive_error_string(input->archive)))
         return fail_with(error, "cannot read the zip archive: %s",
                          problem ? problem : archive_problem(input));
-    return traces == 1 || fail_with(error, "the zip archive holds no NetTrace file");
+    return traces == 1 || fail_with(error, "the zip archive holds no trace or heap snapshot");
 }
 
 static bool member_open(struct input *input, GError **error)
@@ -184,6 +184,11 @@ bool input_open(const char *path, bool (*recognise)(struct bytes start), struct 
 struct bytes input_start(const struct input *input)
 {
     return (struct bytes){input->start, input->start_size};
+}
+
+bool input_is_file(const struct input *input)
+{
+    return input->size_bytes > 0;
 }
 
 bool input_read(struct input *input, uint8_t *buffer, size_t size, size_t *count, GError **error)

@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
 // The first bytes, which reading gives too.
 struct bytes input_start(const struct input *input);
 
+// Whether it can be read more than once, as a pipe cannot.
+bool input_is_file(const struct input *input);
+
 // Reads up to `size` bytes; none means the end. An archive that breaks off ends there.
 bool input_read(struct input *input, uint8_t *buffer, size_t size, size_t *count, GError **error);
 

@@ -68,7 +68,7 @@ typedef struct heap_graph {
 
     // These and the names live in `arena`. Each is NULL or 0 if the snapshot does not say.
     const char *process_name, *machine_name;
-    const char *taken_at; // ISO 8601 in UTC
+    const char *taken_at; // ISO 8601 in UTC, or with no zone if the tool gave its local time
     const char *tool;
     const char *log; // the tool's own
     uint64_t pid;
