@@ -1,13 +1,116 @@
 #include "query/heap_supply.h"
 
-static bool heap_build(const void *parts, struct trace *trace, void **value, size_t *size_bytes,
+#include "analysis/heap/heap_walk_finder.h"
+#include "model/selection.h"
+
+#include <inttypes.h>
+
+struct heap_request {
+    unsigned parts;
+    struct walk_place place; // unless the file is a snapshot
+};
+
+static bool heap_build(const void *input, struct trace *trace, void **value, size_t *size_bytes,
                        GError **error)
 {
+    const struct heap_request *request = input;
     struct heap_graph *graph = NULL;
-    if (!trace_read_heap(trace, *(const unsigned *)parts, &graph, error))
+    if (!(trace->is_heap_snapshot ? trace_read_heap(trace, request->parts, &graph, error)
+                                  : heap_walk_read(trace, request->place, &graph, error)))
         return false;
     *value = graph;
     *size_bytes = heap_graph_size(graph);
+    return true;
+}
+
+static bool places_build(const void *input G_GNUC_UNUSED, struct trace *trace, void **value,
+                         size_t *size_bytes, GError **error)
+{
+    walk_places *places = *value = g_new0(walk_places, 1);
+    bool is_found = heap_walks_find(trace, places, error);
+    *size_bytes = places->count * sizeof *places->items;
+    return is_found;
+}
+
+static void places_free(void *value)
+{
+    vector_deinit((walk_places *)value);
+    g_free(value);
+}
+
+static const walk_places *places_recall(const struct query *query, struct trace *trace,
+                                        struct result *result, GError **error)
+{
+    static const struct memo_kind kind = {"heap walks", places_build, places_free};
+    return query_recall(query, &kind, "", NULL, trace, result, error);
+}
+
+bool query_describe_heap_walks(const struct query *query, struct trace *trace,
+                               struct result *result, GError **error)
+{
+    const walk_places *places = places_recall(query, trace, result, error);
+    if (places && places->count > 0) {
+        result_add_fact(result, "heap_snapshots", "Heap snapshots", COLUMN_COUNT,
+                        integer_value(places->count));
+        result_add_note(result, places->count == 1
+                                    ? "`perfglass heap` reads the trace's heap snapshot."
+                                    : "`perfglass heap --snapshot N` reads a heap snapshot.");
+    }
+    return places != NULL;
+}
+
+// From 1 to `count`, or else 0 and an error.
+static size_t number_choose(const struct query *query, size_t count, GError **error)
+{
+    double number = query_number(query, "snapshot", (double)count);
+    if (number >= 1 && number <= (double)count)
+        return (size_t)number;
+    g_autofree char *held =
+        count == 1 ? g_strdup("only snapshot 1") : g_strdup_printf("snapshots 1 to %zu", count);
+    error_set(error, ERROR_FAILED, "there is no snapshot %s; %s has %s",
+              query_text(query, "snapshot"),
+              query_text(query, "process") ? "that process" : "the file", held);
+    return 0;
+}
+
+static void choice_note(struct result *result, const struct trace *trace, struct walk_place place,
+                        size_t number, size_t count)
+{
+    const struct process *process = trace_process_of(trace, place.thread);
+    g_autofree char *name = process_program_name(process);
+    g_autofree char *note =
+        g_strdup_printf("This is snapshot %zu of %zu, taken of %s (%" PRIu64 ") at %.3f ms.%s",
+                        number, count, name, process->pid, (double)place.start_ns / NS_PER_MS,
+                        count > 1 ? " --snapshot chooses another." : "");
+    result_add_note(result, note);
+}
+
+// Snapshots are numbered among those of the chosen processes. Without any, `place` is left alone.
+static bool place_choose(const struct query *query, struct trace *trace, struct result *result,
+                         struct walk_place *place, GError **error)
+{
+    const walk_places *all = places_recall(query, trace, result, error);
+    const bool *selected = NULL;
+    if (!all || !trace_select_threads(trace, query_text(query, "process"), NULL, &result->arena,
+                                      &selected, error))
+        return false;
+    g_autofree struct walk_place *places = g_new(struct walk_place, all->count);
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        if (selected[all->items[i].thread])
+            places[count++] = all->items[i];
+    }
+    if (count == 0) {
+        result->quality.not_recorded =
+            all->count > 0 ? "The trace holds heap snapshots only of other processes."
+                           : "The trace holds no heap snapshot; `perfglass snapshot` takes one.";
+        return true;
+    }
+    size_t number = number_choose(query, count, error);
+    if (number == 0)
+        return false;
+    *place = places[number - 1];
+    choice_note(result, trace, *place, number, count);
     return true;
 }
 
@@ -31,14 +134,16 @@ bool query_recall_heap(const struct query *query, struct trace *trace, unsigned 
 {
     static const struct memo_kind heaps = {"heap", heap_build, (GDestroyNotify)heap_graph_free};
     *graph = NULL;
-    if (!trace->is_heap_snapshot) {
-        result->quality.not_recorded =
-            "The trace holds no heap snapshot; `perfglass snapshot` takes one.";
-        return trace_catalogue(trace, error);
-    }
-    parts = query->memo ? HEAP_ALL_PARTS : parts;
-    g_autofree char *key = query_heap_key(query);
-    *graph = query_recall(query, &heaps, key, &parts, trace, result, error);
+    struct heap_request request = {query->memo ? HEAP_ALL_PARTS : parts, {NO_ID}};
+    if (trace->is_heap_snapshot ? number_choose(query, 1, error) == 0
+                                : !place_choose(query, trace, result, &request.place, error))
+        return false;
+    if (!trace->is_heap_snapshot && request.place.thread == NO_ID)
+        return true;
+    // However the query chose it, a heap is built once.
+    g_autofree char *key =
+        g_strdup_printf("%" PRIu32 " %" PRId64, request.place.thread, request.place.start_ns);
+    *graph = query_recall(query, &heaps, key, &request, trace, result, error);
     if (*graph)
         quality_fill(result, *graph);
     return *graph != NULL;

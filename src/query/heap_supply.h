@@ -17,3 +17,7 @@ bool query_recall_heap(const struct query *query, struct trace *trace, unsigned 
 
 // Tells the query's heap from any other of its trace, in a memo. The caller frees it.
 char *query_heap_key(const struct query *query);
+
+// If a trace's events hold snapshots, adds the fact heap_snapshots and a note on how to read them.
+bool query_describe_heap_walks(const struct query *query, struct trace *trace,
+                               struct result *result, GError **error);

@@ -2,6 +2,7 @@
 #include "analysis/cpu/cpu_sources.h"
 #include "analysis/cpu/sample_log.h"
 #include "base/text.h"
+#include "query/heap_supply.h"
 #include "query/source_choice.h"
 
 enum {
@@ -190,6 +191,8 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     result->shape = query_text(query, "view") ? SHAPE_LIST : SHAPE_DETAILS;
     result_describe_source(result, cpu);
     add_facts(trace, result);
+    if (!query_describe_heap_walks(query, trace, result, error))
+        return false;
     result_add_selection(result, query);
     table->fill(&census, result);
     result->main_column = result->columns.count - 1;

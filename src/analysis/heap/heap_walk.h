@@ -5,6 +5,19 @@
 // thread. It needs no catalogue: of an event it reads only the time, the payload, the thread (any
 // number that tells threads apart), and the type's identity, layout, version and pointer size.
 // Modules are named by the loader's events or by a rundown, which may come after the walk.
+//
+// What the runtime gives, on .NET 8 and 10 alike unless noted:
+// - One thread writes the whole walk and the end of its collection, even with server GC.
+// - A size is not rounded up to the heap's alignment: an empty string has 22 bytes.
+// - A nested type is named without the type around it, except as a generic argument.
+// - A static field has only its own name, so "[static var History]". Its reference is stored in one
+//   of the runtime's Object[] arrays, on the pinned heap and under a "[StrongHandle]", so its
+//   object is reached both ways. A static struct is a box in that array.
+// - Statics of generic types have no name, and are reached only through those arrays.
+// - Nor has a [ThreadStatic] field. It is in an Object[] that a "[StrongHandle]" holds on .NET 8,
+//   and that is among the "[local vars]" on .NET 10.
+// - Frozen objects, such as string literals, are walked but are in no generation. If generations
+//   are known, they hang under "[frozen objects]", since nothing ever frees them.
 #pragma once
 
 #include "model/event.h"
@@ -18,6 +31,14 @@ void heap_walk_free(struct heap_walk *walk);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(heap_walk, heap_walk_free)
 
 struct event_subscriber heap_walk_subscriber(struct heap_walk *walk);
+
+enum heap_walk_role {
+    WALK_ASIDE,
+    WALK_PART,     // the first of these on a thread begins a walk
+    WALK_BOUNDARY, // the next of these on that thread closes it
+};
+
+enum heap_walk_role heap_walk_role_of(const struct event_type *type);
 
 struct heap_walk_state {
     bool has_begun;
