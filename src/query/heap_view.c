@@ -69,6 +69,15 @@ static bool choose_shortened(const struct type_names *names, const char *text, b
     return memchr(is_chosen, true, type_names_count(names));
 }
 
+bool heap_choose_types(const struct type_names *names, const char *text, struct watch *watch,
+                       bool *is_chosen, GError **error)
+{
+    return type_names_choose(names, text, watch, is_chosen, error) &&
+           (memchr(is_chosen, true, type_names_count(names)) ||
+            choose_shortened(names, text, is_chosen) ||
+            fail_with(error, "no type in the heap matches --type '%s'", text));
+}
+
 bool heap_question_types(const struct heap_question *question, const bool **chosen, GError **error)
 {
     const char *text = query_text(question->query, "type");
@@ -79,11 +88,7 @@ bool heap_question_types(const struct heap_question *question, const bool **chos
     bool *is_chosen = arena_new(&question->result->arena, bool, type_names_count(names) + 1);
     *chosen = is_chosen;
     result_add_fact(question->result, "type", "Type", COLUMN_TEXT, text_value(text));
-    if (!type_names_choose(names, text, question->trace->watch, is_chosen, error))
-        return false;
-    return memchr(is_chosen, true, type_names_count(names)) ||
-           choose_shortened(names, text, is_chosen) ||
-           fail_with(error, "no type in the heap matches --type '%s'", text);
+    return heap_choose_types(names, text, question->trace->watch, is_chosen, error);
 }
 
 static bool census_build(const void *graph, struct trace *trace G_GNUC_UNUSED, void **value,
@@ -104,6 +109,13 @@ static void add_facts(const struct heap_question *question)
          integer_value(question->graph ? heap_node_count(question->graph) : 0)},
     };
     result_add_facts(question->result, facts, G_N_ELEMENTS(facts), question->graph);
+    const struct heap_graph *graph = question->graph ?: &(struct heap_graph){0};
+    const struct fact origin[] = {
+        {{"pid", NULL, COLUMN_ID}, graph->pid ? integer_value(graph->pid) : NOT_RECORDED},
+        {{"process_name", NULL, COLUMN_TEXT}, text_value(graph->process_name)},
+        {{"taken_at", NULL, COLUMN_TEXT}, text_value(graph->taken_at)},
+    };
+    result_add_facts(question->result, origin, G_N_ELEMENTS(origin), true);
 }
 
 static bool run(const struct query *query, struct trace *trace, struct result *result,

@@ -31,8 +31,11 @@ struct heap_table {
     bool (*answer)(const struct heap_question *question, GError **error);
 };
 
+// `text` is a name, a name as text output shortens it, or else a pattern. It fails if none fits.
+bool heap_choose_types(const struct type_names *names, const char *text, struct watch *watch,
+                       bool *is_chosen, GError **error);
+
 // A flag for each of the census's names, in the result's arena; or NULL if the query has no --type.
-// That is a name, a name as text output shortens it, or else a pattern. It fails if none fits.
 bool heap_question_types(const struct heap_question *question, const bool **is_chosen,
                          GError **error);
 

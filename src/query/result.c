@@ -179,6 +179,15 @@ void result_set_row_count(struct result *result, size_t count, size_t top)
     result->hidden_count = count - result->row_count;
 }
 
+struct value result_fact(const struct result *result, const char *name)
+{
+    for (size_t i = 0; i < result->summary.count; i++) {
+        if (strcmp(result->summary.items[i].column.name, name) == 0)
+            return result->summary.items[i].value;
+    }
+    return NOT_RECORDED;
+}
+
 size_t result_column(const struct result *result, const char *name)
 {
     for (size_t i = 0; i < result->columns.count; i++) {

@@ -213,5 +213,8 @@ void result_add_note(struct result *result, const char *sentence);
 // Shows the first `top` of `count` rows, or all if `top` is 0.
 void result_set_row_count(struct result *result, size_t count, size_t top);
 
+// NOT_RECORDED if the summary has no such fact.
+struct value result_fact(const struct result *result, const char *name);
+
 // The index of a column that the result is known to have.
 size_t result_column(const struct result *result, const char *name);

@@ -22,14 +22,27 @@ void type_names_deinit(struct type_names *names)
     intern_table_deinit(&names->texts);
 }
 
+struct bytes type_name_without_bucket(const char *name)
+{
+    const char *suffix = strrchr(name, '(');
+    bool is_bucket = suffix && suffix > name && suffix[-1] == ' ' && g_str_has_suffix(name, ")") &&
+                     (g_str_has_prefix(suffix, "(Bytes > ") || strstr(suffix, "Ptrs,ElemSize="));
+    return (struct bytes){(const uint8_t *)name,
+                          is_bucket ? (size_t)(suffix - 1 - name) : strlen(name)};
+}
+
 bool type_names_choose(const struct type_names *names, const char *text, struct watch *watch,
                        bool *is_chosen, GError **error)
 {
-    type_name_id exact = intern_find(&names->texts, bytes_of_text(text));
-    if (exact != NO_ID) {
-        is_chosen[exact] = true;
-        return true;
+    bool is_name = false;
+    for (type_name_id name = 0; name < type_names_count(names); name++) {
+        const char *each = type_names_text(names, name);
+        is_name |= is_chosen[name] =
+            strcmp(each, text) == 0 ||
+            bytes_equal(type_name_without_bucket(each), bytes_of_text(text));
     }
+    if (is_name)
+        return true;
     g_autoptr(pattern) wanted = NULL;
     if (!pattern_new(text, &wanted, error))
         return false;

@@ -32,7 +32,10 @@ static inline type_name_id type_name_of_node(const struct type_names *names,
     return names->by_type[graph->node_types.items[node]];
 }
 
-// Sets a flag for the name that is exactly `text`, or else for each that it matches as a pattern.
-// `watch` may be NULL.
+// Other tools split a type by the size of its objects: "System.Int32[] (Bytes > 1K)".
+struct bytes type_name_without_bucket(const char *name);
+
+// Sets a flag for the name that is exactly `text` and for its buckets, or else for each that it
+// matches as a pattern. `watch` may be NULL.
 bool type_names_choose(const struct type_names *names, const char *text, struct watch *watch,
                        bool *is_chosen, GError **error);
