@@ -15,8 +15,7 @@ static bool continues_run(const struct heap_graph *graph, heap_node_id node)
 static void run_add(struct address_index *index, heap_node_id first, heap_node_id end)
 {
     const uint64_t *addresses = index->graph->addresses.items;
-    struct address_run run = {addresses[first], addresses[end - 1], index->buckets.count, first,
-                              end};
+    struct address_run run = {addresses[first], addresses[end - 1], index->buckets.count};
     uint64_t span = run.last - run.start;
     while (run.shift < 63 && span >> run.shift > (end - first) / NODES_PER_BUCKET)
         run.shift++;
@@ -57,49 +56,70 @@ void address_index_deinit(struct address_index *index)
     vector_deinit(&index->buckets);
 }
 
-// The last that starts by the address, or NULL.
-static inline const struct address_run *run_before(struct address_index *index, uint64_t address)
+// In the last run that starts by the address, the bucket that holds it or else the last; or NULL.
+static inline const heap_node_id *bucket_find(struct address_index *index, uint64_t address)
 {
     if (index->runs.count == 0)
         return NULL;
     const struct address_run *run = &index->runs.items[index->recent_run];
-    if (address - run->start <= run->last - run->start)
-        return run;
-    run = index->runs.items;
-    for (size_t left = index->runs.count; left > 1; left -= left / 2)
-        run += run[left / 2].start <= address ? left / 2 : 0;
-    index->recent_run = (size_t)(run - index->runs.items);
-    return run->start <= address ? run : NULL;
+    if (address - run->start > run->last - run->start) {
+        run = index->runs.items;
+        for (size_t left = index->runs.count; left > 1; left -= left / 2)
+            run += run[left / 2].start <= address ? left / 2 : 0;
+        index->recent_run = (size_t)(run - index->runs.items);
+        if (run->start > address)
+            return NULL;
+    }
+    uint64_t offset = MIN(address, run->last) - run->start;
+    return &index->buckets.items[run->first_bucket + (offset >> run->shift)];
 }
 
-// The last that starts by the address, or NO_ID.
-static inline heap_node_id node_before(struct address_index *index, uint64_t address)
+// The last node of the bucket's run that starts by the address.
+static inline heap_node_id node_before(const struct heap_graph *graph, const heap_node_id *bucket,
+                                       uint64_t address)
 {
-    const struct address_run *run = run_before(index, address);
-    if (!run)
-        return NO_ID;
-    if (address >= run->last)
-        return run->end_node - 1;
-    const heap_node_id *bucket =
-        &index->buckets.items[run->first_bucket + ((address - run->start) >> run->shift)];
-    const uint64_t *addresses = index->graph->addresses.items;
+    const uint64_t *addresses = graph->addresses.items;
     heap_node_id node = bucket[0];
     for (uint32_t left = bucket[1] - node; left > 1; left -= left / 2)
         node += addresses[node + left / 2] <= address ? left / 2 : 0;
     return node - (addresses[node] > address);
 }
 
+void address_index_find_each(struct address_index *index, const uint64_t *addresses, size_t count,
+                             heap_node_id *nodes)
+{
+    // In a large heap each step misses the cache, so the whole batch takes it before the next.
+    const struct heap_graph *graph = index->graph;
+    const heap_node_id *buckets[ADDRESS_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        buckets[i] = bucket_find(index, addresses[i]);
+        __builtin_prefetch(buckets[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (buckets[i]) {
+            __builtin_prefetch(&graph->addresses.items[buckets[i][0]]);
+            __builtin_prefetch(&graph->addresses.items[buckets[i][1] - 1]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        heap_node_id node = buckets[i] ? node_before(graph, buckets[i], addresses[i]) : NO_ID;
+        nodes[i] = node != NO_ID && graph->addresses.items[node] == addresses[i] ? node : NO_ID;
+    }
+}
+
 heap_node_id address_index_find(struct address_index *index, uint64_t address)
 {
-    heap_node_id node = node_before(index, address);
-    return node != NO_ID && index->graph->addresses.items[node] == address ? node : NO_ID;
+    heap_node_id node = NO_ID;
+    address_index_find_each(index, &address, 1, &node);
+    return node;
 }
 
 heap_node_id address_index_find_around(struct address_index *index, uint64_t address)
 {
     const struct heap_graph *graph = index->graph;
-    heap_node_id node = node_before(index, address);
-    return node != NO_ID && address - graph->addresses.items[node] < heap_node_size(graph, node)
-               ? node
-               : NO_ID;
+    const heap_node_id *bucket = bucket_find(index, address);
+    if (!bucket)
+        return NO_ID;
+    heap_node_id node = node_before(graph, bucket, address);
+    return address - graph->addresses.items[node] < heap_node_size(graph, node) ? node : NO_ID;
 }

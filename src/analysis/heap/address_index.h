@@ -4,11 +4,14 @@
 
 #include "model/heap_graph.h"
 
+enum {
+    ADDRESS_BATCH = 128
+};
+
 // Nodes in a row whose addresses rise without a wide gap.
 struct address_run {
     uint64_t start, last; // the addresses of its first and last nodes
     size_t first_bucket;
-    heap_node_id first_node, end_node;
     unsigned shift; // a bucket spans 2 to this power of bytes
 };
 
@@ -26,6 +29,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(address_index, address_index_deinit)
 
 // The object that starts at the address, or NO_ID.
 heap_node_id address_index_find(struct address_index *index, uint64_t address);
+
+// The same for up to ADDRESS_BATCH of them, several times as fast.
+void address_index_find_each(struct address_index *index, const uint64_t *addresses, size_t count,
+                             heap_node_id *nodes);
 
 // The object that holds the address anywhere within it, or NO_ID.
 heap_node_id address_index_find_around(struct address_index *index, uint64_t address);

@@ -3,7 +3,7 @@
 #include "base/radix_sort.h"
 
 enum {
-    TARGETS_PER_CHECK = 1 << 20,
+    TARGETS_PER_CHECK = 8192 * ADDRESS_BATCH,
 };
 
 static const char *gap_cause(const struct heap_walk *walk, bool has_lost_events)
@@ -41,15 +41,17 @@ static bool targets_resolve(struct heap_walk *walk, struct address_index *index,
     struct heap_graph *graph = walk->graph;
     uint64_t *targets = walk->targets.items;
     size_t count = walk->targets.count;
-    for (size_t i = 0; i < count; i++) {
-        if (i % TARGETS_PER_CHECK == 0 && !watch_check(watch, error))
+    for (size_t first = 0; first < count; first += ADDRESS_BATCH) {
+        if (first % TARGETS_PER_CHECK == 0 && !watch_check(watch, error))
             return false;
-        heap_node_id node = address_index_find(index, targets[i]);
-        if (G_UNLIKELY(node == NO_ID)) {
-            node = heap_node_count(graph);
-            *has_undescribed = true;
+        heap_node_id nodes[ADDRESS_BATCH];
+        size_t batch = MIN(count - first, ADDRESS_BATCH);
+        address_index_find_each(index, &targets[first], batch, nodes);
+        for (size_t i = 0; i < batch; i++) {
+            *has_undescribed |= nodes[i] == NO_ID;
+            nodes[i] = MIN(nodes[i], heap_node_count(graph));
         }
-        memcpy((char *)targets + i * sizeof node, &node, sizeof node);
+        memcpy((char *)targets + first * sizeof *nodes, nodes, batch * sizeof *nodes);
     }
     graph->edges.items = g_renew(heap_node_id, g_steal_pointer(&walk->targets.items), count);
     graph->edges.count = graph->edges.capacity = count;
