@@ -134,6 +134,7 @@ bool query_recall_heap(const struct query *query, struct trace *trace, unsigned 
 {
     static const struct memo_kind heaps = {"heap", heap_build, (GDestroyNotify)heap_graph_free};
     *graph = NULL;
+    result->is_of_heap = true;
     struct heap_request request = {query->memo ? HEAP_ALL_PARTS : parts, {NO_ID}};
     if (trace->is_heap_snapshot ? number_choose(query, 1, error) == 0
                                 : !place_choose(query, trace, result, &request.place, error))

@@ -3,6 +3,7 @@
 #include "analysis/cpu/sample_log.h"
 #include "base/text.h"
 #include "query/heap_supply.h"
+#include "query/info_heap.h"
 #include "query/source_choice.h"
 
 enum {
@@ -177,6 +178,8 @@ static const struct stack_source *cpu_find(const struct query *query, struct tra
 static bool run(const struct query *query, struct trace *trace, struct result *result,
                 GError **error)
 {
+    if (trace->is_heap_snapshot && !query_text(query, "view"))
+        return info_describe_heap(query, trace, result, error);
     struct census census = {trace};
     const struct stack_source *cpu = cpu_find(query, trace, result, error);
     if (!cpu || !query_threads(query, trace, result, &census.selected, error))

@@ -145,6 +145,7 @@ struct row_sink {
 struct result {
     const char *title; // NULL in a part that is only for scripts
     struct quality quality;
+    bool is_of_heap; // and not of events
     VECTOR(struct fact) summary;
     VECTOR(struct result_part) parts;
     const char *rows_title; // heads the rows, for people; or NULL
