@@ -4,6 +4,7 @@
 #include "analysis/cpu/cpu_sources.h"
 #include "analysis/events/event_stacks.h"
 #include "analysis/exceptions/exception_source.h"
+#include "analysis/heap/spanning_tree.h"
 #include "analysis/locks/wait_sources.h"
 #include "analysis/tasks/request_source.h"
 #include "analysis/threads/thread_sources.h"
@@ -22,5 +23,7 @@ const struct source_kind source_kinds[] = {
     {"net-memory", "bytes allocated and not yet freed", net_memory_source_build, true},
     {"gen2-deaths", "bytes that generation 2 collections freed", gen2_deaths_source_build, true},
     {"events", "the events that --event, --where and --text choose", event_stacks_build},
+    {"heap", "a snapshot's bytes, each under one chain of holders", heap_source_build,
+     .needs_heap = true},
     {0},
 };

@@ -9,6 +9,11 @@ struct source_options {
     uint64_t lock;                        // if not 0, contention is only for this one
     const char *activity_kind; // which activities are the requests, or NULL for the usual ones
     uint64_t request;          // if not 0, request time is only of the one with this number
+
+    // For the sources that are made of a heap.
+    const struct heap_graph *heap;
+    const char *priorities; // of the spanning tree, or NULL
+    bool keeps_order;       // whatever that costs: see `has_lost_order`
 };
 
 // Scans the trace. A trace that lacks the data gives a source with `not_recorded` set.
@@ -20,6 +25,7 @@ struct source_kind {
     const char *summary;
     source_builder *build;
     bool needs_runtime; // only a .NET runtime writes its events
+    bool needs_heap;    // it is built only if there is one
 };
 
 // Ends with an entry whose name is NULL. The first is the default, "cpu".

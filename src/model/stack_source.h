@@ -37,6 +37,8 @@ struct stack_source {
 
     enum metric_unit unit;
     bool metric_is_span; // a sample covers |metric| ms from its time, and a time range clips it
+    bool is_timeless;    // it is of one moment, and has no threads and no code: a heap
+    bool has_lost_order; // some stacks have the right frames and the right leaf, but no more
     int64_t duration_ns; // of the trace; the last span may end later
 
     // Sentences for the reader, or NULL. They live in `arena`.

@@ -153,7 +153,7 @@ void result_describe_source(struct result *result, const struct stack_source *so
         quality->not_recorded = arena_text(&result->arena, source->not_recorded);
         return;
     }
-    quality->is_estimated = source->estimate != NULL;
+    quality->is_estimated |= source->estimate != NULL;
     result_add_note(result, source->estimate);
     result_add_note(result, source->remark);
 }

@@ -3,13 +3,15 @@
 
 #include "query/heap_supply.h"
 #include "query/short_name.h"
+#include "query/source_choice.h"
 #include "query/stack_options.h"
 
-extern const struct heap_table heap_types_table;
+extern const struct heap_table heap_types_table, heap_paths_table;
 
 // The first is the default.
 static const struct heap_table *const tables[] = {
     &heap_types_table,
+    &heap_paths_table,
 };
 
 static struct choice table_choice(size_t index)
@@ -44,8 +46,7 @@ static bool check_option(const struct heap_table *table, const char *name, GErro
             g_string_append_printf(others, ", %s", tables[i]->choice.name);
     }
     if (others->len == 0)
-        return fail_usage(error, "a heap is one moment of a whole process, so it has no --%s",
-                          name);
+        return fail_usage(error, NOT_OF_A_HEAP, name);
     return fail_usage(error, "--view %s has no use for --%s; it goes with %s", table->choice.name,
                       name, others->str + 2);
 }
@@ -152,9 +153,11 @@ const struct view heap_view = {
             {"as", PARAMETER_CHOICE, "FORM", "How to show paths; by-name by default",
              stack_view_choice},
             {"focus", PARAMETER_TEXT, "NAME", "A name, as shown or as a pattern"},
+            PRIORITY_PARAMETER,
             SNAPSHOT_PARAMETER,
             SORT_PARAMETERS,
             PATTERN_PARAMETERS,
+            ROW_PARAMETERS,
             {NULL},
         },
     .check = check,

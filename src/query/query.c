@@ -91,13 +91,18 @@ static const struct parameter *find_parameter(const struct parameter *parameters
 
 bool query_set(struct query *query, const char *name, const char *text, GError **error)
 {
+    return query_set_lasting(query, name, arena_text(&query->arena, text), error);
+}
+
+bool query_set_lasting(struct query *query, const char *name, const char *text, GError **error)
+{
     const struct parameter *parameter =
         find_parameter(query->view->parameters, name) ?: find_parameter(common_parameters, name);
     if (!parameter)
         return fail_usage(error, "%s has no option --%s", query->view->name, name);
     if (parameter->type == PARAMETER_TEXT && !parameter->repeats && query_text(query, name))
         return fail_usage(error, "--%s can be given only once", name);
-    struct argument argument = {parameter, arena_text(&query->arena, text)};
+    struct argument argument = {parameter, text};
     if (!argument_parse(parameter, text, &argument.number, error))
         return false;
     vector_push(&query->arguments, argument);

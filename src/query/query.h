@@ -91,6 +91,8 @@ void query_add_earlier(struct query *query, struct trace *handle, struct memo *m
 bool argument_parse(const struct parameter *parameter, const char *text, double *number,
                     GError **error);
 bool query_set(struct query *query, const char *name, const char *text, GError **error);
+// The same without copying the text, so that a result that points to it may outlive this query.
+bool query_set_lasting(struct query *query, const char *name, const char *text, GError **error);
 bool query_check(const struct query *query, GError **error);
 bool query_check_file_count(const struct query *query, size_t count, GError **error);
 

@@ -1,8 +1,11 @@
 #include "query/source_choice.h"
 
 #include "analysis/events/event_stacks.h"
+#include "analysis/heap/priorities.h"
+#include "analysis/heap/spanning_tree.h"
 #include "analysis/locks/wait_sources.h"
 #include "analysis/tasks/request_source.h"
+#include "query/stack_options.h"
 
 static const struct {
     const char *parameter, *title;
@@ -11,6 +14,7 @@ static const struct {
     {"lock", "Lock", contention_source_build},
     {"request", "Request", request_time_source_build},
     {"activity", "Activity", request_time_source_build},
+    {"priority", "Priorities", heap_source_build},
 };
 
 struct choice source_choice(size_t index)
@@ -34,6 +38,8 @@ const struct source_kind *query_source(const struct query *query)
         if (query_text(query, options[i].parameter))
             return source_kind_built_by(options[i].build);
     }
+    if (query_text(query, "snapshot"))
+        return source_kind_built_by(heap_source_build);
     return query_selects_events(query) ? source_kind_built_by(event_stacks_build) : source_kinds;
 }
 
@@ -45,6 +51,23 @@ static uint64_t lock_of(const struct query *query)
     g_ascii_string_to_unsigned(text + (g_ascii_strncasecmp(text, "0x", 2) == 0 ? 2 : 0), 16, 1,
                                UINT64_MAX, &id, NULL);
     return id;
+}
+
+static bool check_heap_options(const struct query *query, GError **error)
+{
+    static const char *const of_time[] = {"from", "to", "thread", "no-when"};
+    if (!query_source(query)->needs_heap)
+        return !query_text(query, "snapshot") ||
+               fail_usage(error, "--snapshot goes with a --source that is a heap");
+    for (size_t i = 0; i < G_N_ELEMENTS(of_time); i++) {
+        if (query_text(query, of_time[i]))
+            return fail_usage(error, NOT_OF_A_HEAP, of_time[i]);
+    }
+    enum stack_order order = query_view_options(query).order;
+    if (order == ORDER_FIRST || order == ORDER_LAST)
+        return fail_usage(error, "a heap has no times to sort by");
+    g_auto(priority_rules) rules = {0};
+    return priority_rules_init(&rules, query_text(query, "priority"), error);
 }
 
 bool query_check_source(const struct query *query, GError **error)
@@ -62,7 +85,7 @@ bool query_check_source(const struct query *query, GError **error)
                           query_text(query, "lock"));
     if (query_number(query, "request", 1) == 0)
         return fail_usage(error, "requests are numbered from 1");
-    return query_check_events(query, error);
+    return check_heap_options(query, error) && query_check_events(query, error);
 }
 
 struct source_order {
@@ -75,34 +98,89 @@ static bool source_build(const void *input, struct trace *trace, void **value, s
 {
     const struct source_order *order = input;
     struct stack_source *source = NULL;
-    if (!order->kind->build(trace, &order->options, &source, error))
+    if (order->kind->needs_heap && !order->options.heap) {
+        source = stack_source_new(UNIT_BYTES);
+        source->is_timeless = true;
+    } else if (!order->kind->build(trace, &order->options, &source, error)) {
         return false;
+    }
     *value = source;
     *size_bytes = source->samples.count * sizeof *source->samples.items +
                   source->table.stacks.count * sizeof *source->table.stacks.items;
     return trace_catalogue(trace, error);
 }
 
-char *query_source_key(const struct query *query, const struct source_kind *kind)
+// Whether the answer, or a drill on the way to it, depends on the order of a stack's frames.
+static bool needs_order(const struct query *query)
+{
+    static const char *const names[] = {"preset", "group", "fold", "fold-percent", "focus"};
+    g_autofree char *drills = query_key(query, (const char *const[]){"drill", NULL});
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *field = g_strconcat(names[i], "=", NULL);
+        if (query_text(query, names[i]) || strstr(drills, field))
+            return true;
+    }
+    const char *inverted = stack_view_name(VIEW_INVERTED);
+    return g_ascii_strcasecmp(query_text(query, "view") ?: "", inverted) == 0 ||
+           strstr(drills, inverted);
+}
+
+static char *key_of(const struct query *query, const struct source_kind *kind, bool keeps_order)
 {
     static const char *const names[] = {"lock",  "request", "activity", "event",
-                                        "where", "text",    NULL};
+                                        "where", "text",    "priority", NULL};
     g_autofree char *chosen = query_key(query, names);
-    return g_strconcat(kind->name, " ", chosen, NULL);
+    g_autofree char *heap = kind->needs_heap ? query_heap_key(query) : NULL;
+    return g_strconcat(kind->name, keeps_order ? " ordered " : " ", chosen, heap, NULL);
+}
+
+char *query_source_key(const struct query *query, const struct source_kind *kind)
+{
+    return key_of(query, kind, kind->needs_heap && needs_order(query));
+}
+
+static const struct stack_source *recall(const struct query *query,
+                                         const struct source_order *order, struct trace *trace,
+                                         struct result *result, GError **error)
+{
+    static const struct memo_kind sources = {"source", source_build,
+                                             (GDestroyNotify)stack_source_free};
+    g_autofree char *key = key_of(query, order->kind, order->options.keeps_order);
+    return query_recall(query, &sources, key, order, trace, result, error);
+}
+
+const struct stack_source *query_recall_heap_source(const struct query *query,
+                                                    const struct source_kind *kind,
+                                                    const struct heap_graph *heap,
+                                                    struct trace *trace, struct result *result,
+                                                    GError **error)
+{
+    // Most heaps lose no order, so a memo has one source for all questions.
+    struct source_order order = {kind,
+                                 {.heap = heap,
+                                  .priorities = query_text(query, "priority"),
+                                  .keeps_order = !query->memo && needs_order(query)}};
+    const struct stack_source *source = recall(query, &order, trace, result, error);
+    if (!source || !source->has_lost_order || !needs_order(query))
+        return source;
+    order.options.keeps_order = true;
+    return recall(query, &order, trace, result, error);
 }
 
 const struct stack_source *query_recall_source(const struct query *query,
                                                const struct source_kind *kind, struct trace *trace,
                                                struct result *result, GError **error)
 {
-    static const struct memo_kind sources = {"source", source_build,
-                                             (GDestroyNotify)stack_source_free};
+    const struct heap_graph *heap = NULL;
+    if (kind->needs_heap)
+        return query_recall_heap(query, trace, HEAP_EDGES, result, &heap, error)
+                   ? query_recall_heap_source(query, kind, heap, trace, result, error)
+                   : NULL;
     struct event_selection events = query_event_selection(query, &result->arena);
     struct source_order order = {kind,
                                  {&events, lock_of(query), query_text(query, "activity"),
                                   (uint64_t)query_number(query, "request", 0)}};
-    g_autofree char *key = query_source_key(query, kind);
-    return query_recall(query, &sources, key, &order, trace, result, error);
+    return recall(query, &order, trace, result, error);
 }
 
 void result_add_source_selection(struct result *result, const struct query *query)

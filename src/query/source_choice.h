@@ -3,14 +3,20 @@
 
 #include "analysis/sources.h"
 #include "query/events_selection.h"
+#include "query/heap_supply.h"
 
 struct choice source_choice(size_t index);
+
+#define PRIORITY_PARAMETER                                                                         \
+    {                                                                                              \
+        "priority", PARAMETER_TEXT, "RULES", "Prefer these holders in a heap: PAT->NUMBER"         \
+    }
 
 // Each of these implies its source.
 #define SOURCE_PARAMETERS                                                                          \
     {"lock", PARAMETER_TEXT, "ID", "Only the contention for this lock"},                           \
         {"request", PARAMETER_COUNT, "N", "Only the time of the request with this number"},        \
-        ACTIVITY_PARAMETER, EVENT_PARAMETERS
+        ACTIVITY_PARAMETER, EVENT_PARAMETERS, PRIORITY_PARAMETER, SNAPSHOT_PARAMETER
 
 const struct source_kind *source_kind_built_by(source_builder *build);
 
@@ -26,6 +32,13 @@ char *query_source_key(const struct query *query, const struct source_kind *kind
 const struct stack_source *query_recall_source(const struct query *query,
                                                const struct source_kind *kind, struct trace *trace,
                                                struct result *result, GError **error);
+
+// The same for a kind that needs a heap, if the caller has recalled that: the query's, or NULL.
+const struct stack_source *query_recall_heap_source(const struct query *query,
+                                                    const struct source_kind *kind,
+                                                    const struct heap_graph *heap,
+                                                    struct trace *trace, struct result *result,
+                                                    GError **error);
 
 // Adds a fact for each option that the query sets.
 void result_add_source_selection(struct result *result, const struct query *query);

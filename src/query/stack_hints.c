@@ -44,7 +44,8 @@ void stack_hints_add(const struct query *query, const struct trace *trace,
 {
     if (query_text(query, "thread") || query_text(query, "include"))
         return;
-    if (trace->processes.count > 1 && !query_text(query, "process"))
+    if (trace->processes.count > 1 && !profile->source->is_timeless &&
+        !query_text(query, "process"))
         processes_note(trace, profile, result);
     if (query->is_brief && !query_text(query, "fold") && !query_text(query, "focus"))
         result_add_note(result, profile->source->hint);

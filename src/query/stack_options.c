@@ -51,20 +51,15 @@ static struct choice order_choice(size_t index)
 }
 
 const struct parameter stack_parameters[] = {
-    {"source", PARAMETER_CHOICE, "SOURCE", "What to measure; cpu by default", source_choice},
+    {"source", PARAMETER_CHOICE, "SOURCE", "What to measure; cpu, or a snapshot's heap, by default",
+     source_choice},
     {"view", PARAMETER_CHOICE, "VIEW", "How to show it; by-name by default", stack_view_choice},
     {"focus", PARAMETER_TEXT, "NAME", "A name, as shown or as a pattern"},
     PATTERN_PARAMETERS,
-    {"fold-percent", PARAMETER_PERCENT, "P", "Fold the names that cost under P%"},
-    {"drill", PARAMETER_TEXT, "SPEC", "Keep the samples of a row of another view", NULL, true},
-    {"min-percent", PARAMETER_PERCENT, "P", "Hide, but still count, rows under P%"},
+    ROW_PARAMETERS,
     {"sort", PARAMETER_CHOICE, "COLUMN", "The order of rows, or of siblings", order_choice},
     {"reverse", PARAMETER_FLAG, NULL, "Reverse that order"},
-    {"open", PARAMETER_TEXT, "LIST", "Open only these nodes: hot, all, ID, ID*, -ID"},
-    {"zoom", PARAMETER_TEXT, "ID", "Only this node's ancestors and subtree"},
-    {"find", PARAMETER_TEXT, "PATTERNS", "Mark the rows that match any of these"},
     {"no-when", PARAMETER_FLAG, NULL, "Leave out the When column"},
-    {"patterns", PARAMETER_FLAG, NULL, "Add each row's patterns to JSON and CSV"},
     SOURCE_PARAMETERS,
     {NULL},
 };

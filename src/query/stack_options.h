@@ -16,9 +16,18 @@ struct choice preset_choice(size_t index);
     {"fold", PARAMETER_TEXT, "PATTERNS", "Charge these frames to their callers", NULL, true},      \
     {"include", PARAMETER_TEXT, "PATTERNS", "Keep stacks that match all of these", NULL, true},    \
     {"exclude", PARAMETER_TEXT, "PATTERNS", "Drop stacks that match any of these", NULL, true}
+
+#define ROW_PARAMETERS                                                                             \
+    {"fold-percent", PARAMETER_PERCENT, "P", "Fold the names that cost under P%"},                 \
+    {"drill", PARAMETER_TEXT, "SPEC", "Keep the samples of a row of another view", NULL, true},    \
+    {"min-percent", PARAMETER_PERCENT, "P", "Hide, but still count, rows under P%"},               \
+    {"open", PARAMETER_TEXT, "LIST", "Open only these nodes: hot, all, ID, ID*, -ID"},             \
+    {"zoom", PARAMETER_TEXT, "ID", "Only this node's ancestors and subtree"},                      \
+    {"find", PARAMETER_TEXT, "PATTERNS", "Mark the rows that match any of these"},                 \
+    {"patterns", PARAMETER_FLAG, NULL, "Add each row's patterns to JSON and CSV"}
 // clang-format on
 
-// The names of those, which decide the name rules. Ends with NULL.
+// The names of PATTERN_PARAMETERS, which decide the name rules. Ends with NULL.
 extern const char *const stack_pattern_options[];
 
 bool query_has_patterns(const struct query *query);

@@ -111,12 +111,13 @@ static void read_row(const void *state, size_t index, struct value *values)
     values[AVERAGE] = number_value(inclusive.metric / inclusive.count);
     values[FOLD] = number_value(row.folded.metric);
     values[FOLD_COUNT] = number_value(row.folded.count);
-    values[FIRST] = number_value(row.inclusive.first_ns / NS_PER_MS);
-    values[LAST] = number_value(row.inclusive.last_ns / NS_PER_MS);
-    values[WHEN] = when_of(answer, index);
-    values[KIND] = text_value(kind_of(label));
-
-    values += COMMON_COLUMN_COUNT;
+    values += FIRST;
+    if (!answer->source->is_timeless) {
+        *values++ = number_value(row.inclusive.first_ns / NS_PER_MS);
+        *values++ = number_value(row.inclusive.last_ns / NS_PER_MS);
+        *values++ = when_of(answer, index);
+    }
+    *values++ = text_value(kind_of(label));
     if (stack_view_is_tree(answer->plan.kind)) {
         node_id_spell(row.node, answer->nodes[index]);
         *values++ = text_value(answer->nodes[index]);
@@ -187,7 +188,7 @@ static void prepare_rows(struct result *result, const struct query *query)
 {
     struct stack_answer *answer = result->state;
     size_t count = answer->view.rows.count;
-    if (!query_text(query, "no-when"))
+    if (!query_text(query, "no-when") && !answer->source->is_timeless)
         answer->whens = g_new0(when_text, count);
     if (stack_view_is_tree(answer->plan.kind))
         answer->nodes = g_new0(node_text, count);
@@ -208,6 +209,8 @@ void result_show_stack_answer(struct result *result, const struct query *query)
     enum stack_view_kind view = answer->plan.kind;
     enum metric_unit unit = answer->source->unit;
     for (enum stack_column i = 0; i < COMMON_COLUMN_COUNT; i++) {
+        if (answer->source->is_timeless && i >= FIRST && i <= WHEN)
+            continue;
         const struct stack_column_kind *kind = &column_kinds[i];
         struct column column = {
             .name = kind->name,

@@ -1,4 +1,6 @@
 // The `stacks` view: any stack source, through the stack engine.
+#include "query/stacks_view.h"
+
 #include "query/source_choice.h"
 #include "query/stack_drill.h"
 #include "query/stack_focus.h"
@@ -66,8 +68,10 @@ static bool compute(struct stack_answer *answer, struct stack_supply *supply, GE
     if (!stack_supply_index(supply, answer->source, error) || !stack_supply_drill(supply, error) ||
         !(answer->profile = stack_supply_profile(supply, query, error)))
         return false;
-    result->quality.broken_percent = number_value(answer->profile->broken_percent);
-    result->quality.unnamed_percent = number_value(answer->profile->unnamed_percent);
+    if (!answer->source->is_timeless) {
+        result->quality.broken_percent = number_value(answer->profile->broken_percent);
+        result->quality.unnamed_percent = number_value(answer->profile->unnamed_percent);
+    }
     if (totals_are_empty(&answer->profile->totals)) {
         if (answer->source->samples.count > 0)
             result_add_note(result, "The selection and the patterns leave no samples.");
@@ -141,11 +145,13 @@ static void add_facts(struct result *result, const struct stack_answer *answer,
     result_add_fact(result, "count", profile && unit != UNIT_COUNT ? count_title : NULL,
                     COLUMN_COUNT,
                     profile ? number_value(profile->totals.amount.count) : NOT_RECORDED);
-    result_add_fact(result, "duration_ms", "Trace length", COLUMN_MS,
-                    number_value((double)answer->source->duration_ns / NS_PER_MS));
+    if (!answer->source->is_timeless)
+        result_add_fact(result, "duration_ms", "Trace length", COLUMN_MS,
+                        number_value((double)answer->source->duration_ns / NS_PER_MS));
     if (profile)
         add_class_shares(result, answer, has_runtime);
-    add_when_range(result, profile);
+    if (!answer->source->is_timeless)
+        add_when_range(result, profile);
     if (stack_view_has_focus(answer->plan.kind))
         result_add_fact(result, "focus", NULL, COLUMN_FRAME,
                         profile && answer->view.rows.count > 0
@@ -153,15 +159,15 @@ static void add_facts(struct result *result, const struct stack_answer *answer,
                             : UNDEFINED);
 }
 
-static bool run(const struct query *query, struct trace *trace, struct result *result,
-                GError **error)
+static bool answer_from(const struct query *query, const struct stack_source *source,
+                        struct trace *trace, struct result *result, GError **error)
 {
     const struct source_kind *kind = query_source(query);
     struct stack_answer *answer = result_hold_stack_answer(result);
     g_auto(stack_supply) supply = {query, trace, result};
     answer->plan.kind = query_stack_view(query);
-    if (!(answer->source = query_recall_source(query, kind, trace, result, error)) ||
-        !query_threads(query, trace, result, &supply.threads, error))
+    answer->source = source;
+    if (!source->is_timeless && !query_threads(query, trace, result, &supply.threads, error))
         return false;
     bool has_runtime = threads_have_runtime(trace, supply.threads);
     if (kind->needs_runtime && !has_runtime)
@@ -185,6 +191,40 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     result_add_selection(result, query);
     result_show_stack_answer(result, query);
     return true;
+}
+
+bool stacks_answer_heap(const struct query *query, struct trace *trace,
+                        const struct heap_graph *heap, struct result *result, GError **error)
+{
+    const struct stack_source *source =
+        query_recall_heap_source(query, query_source(query), heap, trace, result, error);
+    return source && answer_from(query, source, trace, result, error);
+}
+
+static bool answer_query(const struct query *query, struct trace *trace, struct result *result,
+                         GError **error)
+{
+    const struct stack_source *source =
+        query_recall_source(query, query_source(query), trace, result, error);
+    return source && answer_from(query, source, trace, result, error);
+}
+
+// A snapshot has only its heap, so that is its default source.
+static bool run(const struct query *query, struct trace *trace, struct result *result,
+                GError **error)
+{
+    if (!trace->is_heap_snapshot || query_text(query, "source") ||
+        query_source(query) != source_kinds)
+        return answer_query(query, trace, result, error);
+    struct query of_heap = {query->view, .is_brief = query->is_brief, .is_paged = query->is_paged,
+                            .memo = query->memo};
+    for (size_t i = 0; i < query->arguments.count; i++)
+        vector_push(&of_heap.arguments, query->arguments.items[i]);
+    bool is_done = query_set_lasting(&of_heap, "source", "heap", error) &&
+                   query_check_source(&of_heap, error) &&
+                   answer_query(&of_heap, trace, result, error);
+    vector_deinit(&of_heap.arguments);
+    return is_done;
 }
 
 const struct view stacks_view = {

@@ -1,9 +1,21 @@
 #include "analysis/heap/census.h"
 
+#include "analysis/heap/type_frames.h"
+
+static void name_frames(struct heap_census *census, const struct heap_graph *graph)
+{
+    census->frame_by_type = g_new(name_id, graph->types.count);
+    vector_extend_to(&census->frame_by_name, type_names_count(&census->names));
+    for (heap_type_id type = 0; type < graph->types.count; type++)
+        census->frame_by_name.items[census->names.by_type[type]] = census->frame_by_type[type] =
+            heap_type_frame_name(&graph->types.items[type], &census->frames);
+}
+
 struct heap_census *heap_census_new(const struct heap_graph *graph)
 {
     struct heap_census *census = g_new0(struct heap_census, 1);
     type_names_init(&census->names, graph);
+    name_frames(census, graph);
     census->by_name = g_new0(struct amount, type_names_count(&census->names));
     for (heap_node_id node = 0; node < heap_node_count(graph); node++)
         amount_add(&census->by_name[type_name_of_node(&census->names, graph, node)],
@@ -17,11 +29,14 @@ void heap_census_free(struct heap_census *census)
 {
     type_names_deinit(&census->names);
     g_free(census->by_name);
+    stack_table_deinit(&census->frames);
+    g_free(census->frame_by_type);
+    vector_deinit(&census->frame_by_name);
     g_free(census);
 }
 
 size_t heap_census_size(const struct heap_census *census)
 {
-    return census->names.texts.arena.size_bytes +
+    return census->names.texts.arena.size_bytes + census->frames.long_names.arena.size_bytes +
            type_names_count(&census->names) * sizeof *census->by_name;
 }

@@ -19,8 +19,18 @@ struct heap_census {
     struct type_names names;
     struct amount *by_name;
     struct amount whole;
+
+    struct stack_table frames; // only its names
+    name_id *frame_by_type;
+    VECTOR(name_id) frame_by_name;
 };
 
 struct heap_census *heap_census_new(const struct heap_graph *graph);
 void heap_census_free(struct heap_census *census);
 size_t heap_census_size(const struct heap_census *census);
+
+// What paths call the types of this name.
+static inline const char *heap_census_frame(const struct heap_census *census, type_name_id name)
+{
+    return census->frames.names.items[census->frame_by_name.items[name]].short_name;
+}

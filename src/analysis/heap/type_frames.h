@@ -1,0 +1,8 @@
+// What paths call a heap's types, as PerfView does: "System.Private.CoreLib!List<String>".
+#pragma once
+
+#include "model/heap_graph.h"
+#include "model/stack_table.h"
+
+// Adds the name to the table.
+name_id heap_type_frame_name(const struct heap_type *type, struct stack_table *table);
