@@ -120,7 +120,7 @@ static void causes_add(const struct gcdump_stream *in, const struct gcdump *dump
 static bool graph_read(struct reading *reading, unsigned parts, struct heap_graph *graph,
                        GError **error)
 {
-    g_auto(gcdump_stream) in = {reading_read, reading};
+    g_auto(gcdump_stream) in = {reading_read, reading, input_size_bytes(reading->input)};
     g_auto(gcdump) dump = {0};
     uint64_t total_bytes = 0;
     if (!gcdump_read_graph(&in, &dump, error) ||
@@ -147,7 +147,7 @@ static bool importer_read_heap(const struct event_source *source, struct trace *
 {
     struct gcdump_importer *importer = (struct gcdump_importer *)source;
     g_autoptr(input) clone = NULL;
-    if (input_is_file(importer->input) || importer->has_read_pipe) {
+    if (input_size_bytes(importer->input) > 0 || importer->has_read_pipe) {
         if (!input_clone(importer->input, &clone, error) || !input_rewind(clone, error))
             return false;
     } else {

@@ -1,10 +1,13 @@
 #include "import/gcdump_nodes.h"
 
+#include "base/large_array.h"
+
 #include <inttypes.h>
 
 enum {
     BATCH_NODES = 1 << 16,
     PREFETCH_NODES = 16,
+    EXPECTED_EDGES = 4, // for each node; room that is never written takes no memory
 };
 
 struct decoder {
@@ -83,11 +86,13 @@ bool gcdump_nodes_decode(struct gcdump *dump, unsigned parts, struct watch *watc
     // Each node's type takes the place of its offset.
     graph->node_types.items = g_steal_pointer(&dump->offsets.items);
     graph->node_types.count = graph->node_types.capacity = count;
-    vector_reserve(&graph->sizes, count);
-    graph->sizes.count = count;
+    graph->sizes.items = large_array_new(uint32_t, count);
+    graph->sizes.count = graph->sizes.capacity = count;
     if (parts & HEAP_EDGES) {
-        vector_reserve(&graph->edge_ends, count);
-        graph->edge_ends.count = count;
+        graph->edge_ends.items = large_array_new(uint32_t, count);
+        graph->edge_ends.count = graph->edge_ends.capacity = count;
+        graph->edges.capacity = count * EXPECTED_EDGES;
+        graph->edges.items = large_array_new(heap_node_id, graph->edges.capacity);
     }
 
     // Without the limit, nodes that share one long description could ask for any amount of memory.

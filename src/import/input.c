@@ -186,9 +186,9 @@ struct bytes input_start(const struct input *input)
     return (struct bytes){input->start, input->start_size};
 }
 
-bool input_is_file(const struct input *input)
+uint64_t input_size_bytes(const struct input *input)
 {
-    return input->size_bytes > 0;
+    return input->size_bytes;
 }
 
 bool input_read(struct input *input, uint8_t *buffer, size_t size, size_t *count, GError **error)

@@ -22,8 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
 // The first bytes, which reading gives too.
 struct bytes input_start(const struct input *input);
 
-// Whether it can be read more than once, as a pipe cannot.
-bool input_is_file(const struct input *input);
+// Of the file or the archive, when it was opened; 0 of a pipe.
+uint64_t input_size_bytes(const struct input *input);
 
 // Reads up to `size` bytes; none means the end. An archive that breaks off ends there.
 bool input_read(struct input *input, uint8_t *buffer, size_t size, size_t *count, GError **error);

@@ -22,8 +22,9 @@ static void addresses_read(struct gcdump_stream *in, const struct gcdump *dump, 
         gcdump_stream_reject(in, "there are %" PRIu64 " for %u nodes", count, node_count);
     g_auto(byte_buffer) bytes = {0};
     if (addresses)
-        vector_reserve(&bytes, node_count * sizeof(uint64_t));
-    gcdump_stream_copy(in, node_count * sizeof(uint64_t), addresses ? &bytes : NULL);
+        bytes = gcdump_stream_bytes(in, node_count * sizeof(uint64_t));
+    else
+        gcdump_stream_skip(in, node_count * sizeof(uint64_t));
     if (addresses && !in->problem)
         *addresses = (gcdump_addresses){(uint64_t *)g_steal_pointer(&bytes.items), count, count};
     gcdump_object_end(in);
@@ -81,7 +82,7 @@ static void process_read(struct gcdump_stream *in, struct gcdump *dump)
     dump->machine_name = gcdump_stream_text(in, &dump->arena);
     dump->process_name = gcdump_stream_text(in, &dump->arena);
     dump->pid = gcdump_stream_count(in);
-    gcdump_stream_copy(in, 16, NULL); // its committed memory and working set
+    gcdump_stream_skip(in, 16); // its committed memory and working set
 }
 
 static void multipliers_read(struct gcdump_stream *in, struct gcdump *dump)
@@ -108,7 +109,7 @@ static void multipliers_read(struct gcdump_stream *in, struct gcdump *dump)
 static void interop_skip(struct gcdump_stream *in, struct arena *arena)
 {
     in->section = "the COM objects";
-    gcdump_stream_copy(in, 4, NULL); // where they end
+    gcdump_stream_skip(in, 4); // where they end
     if (!gcdump_object_begin(in, &(struct gcdump_class){"InteropInfo"}))
         return;
     if (gcdump_stream_count(in) > 0) {
@@ -116,9 +117,9 @@ static void interop_skip(struct gcdump_stream *in, struct arena *arena)
         size += (uint64_t)gcdump_stream_count(in) * CALLABLE_WRAPPER_BYTES;
         size += (uint64_t)gcdump_stream_count(in) * INTERFACE_BYTES;
         uint32_t modules = gcdump_stream_count(in);
-        gcdump_stream_copy(in, size, NULL);
+        gcdump_stream_skip(in, size);
         for (; modules > 0 && !in->problem; modules--) {
-            gcdump_stream_copy(in, MODULE_BYTES, NULL);
+            gcdump_stream_skip(in, MODULE_BYTES);
             gcdump_stream_text(in, arena);
         }
     }
@@ -130,14 +131,14 @@ static void facts_read(struct gcdump_stream *in, struct gcdump *dump)
     in->section = "the facts that follow the graph";
     if (dump->version == 8)
         gcdump_stream_reject(in, "their layout in version 8 is not known");
-    gcdump_stream_copy(in, 1, NULL); // whether pointers have 64 bits
+    gcdump_stream_skip(in, 1); // whether pointers have 64 bits
     dump->mean_count_multiplier = gcdump_stream_float(in);
     dump->mean_size_multiplier = gcdump_stream_float(in);
     dump->knows_sampling = dump->mean_count_multiplier == 1 && dump->mean_size_multiplier == 1;
     if (gcdump_object_begin(in, &(struct gcdump_class){"JSHeapInfo"}))
         gcdump_object_end(in);
     if (gcdump_object_begin(in, &(struct gcdump_class){"DotNetHeapInfo"})) {
-        gcdump_stream_copy(in, 8, NULL); // the size of all segments
+        gcdump_stream_skip(in, 8); // the size of all segments
         segments_read(in, dump);
         gcdump_object_end(in);
     }
@@ -153,7 +154,7 @@ static void facts_read(struct gcdump_stream *in, struct gcdump *dump)
 static void old_facts_read(struct gcdump_stream *in, struct gcdump *dump)
 {
     in->section = "the facts that follow the graph";
-    gcdump_stream_copy(in, 24, NULL); // the size of all segments, and of what was dumped
+    gcdump_stream_skip(in, 24); // the size of all segments, and of what was dumped
     if (gcdump_stream_unsigned(in, 1) == 0 && !in->problem)
         dump->partial_cause = "the tool that took it did not keep every object";
     if (dump->version >= 5)
@@ -161,7 +162,7 @@ static void old_facts_read(struct gcdump_stream *in, struct gcdump *dump)
     if (dump->version >= 6)
         segments_read(in, dump);
     if (dump->version >= 7)
-        gcdump_stream_copy(in, 1, NULL); // whether pointers have 64 bits
+        gcdump_stream_skip(in, 1); // whether pointers have 64 bits
 }
 
 void gcdump_read_facts(struct gcdump_stream *in, struct gcdump *dump, uint32_t node_count,
@@ -178,5 +179,5 @@ void gcdump_read_facts(struct gcdump_stream *in, struct gcdump *dump, uint32_t n
     in->section = "its last bytes";
     gcdump_object_end(in);
     gcdump_object_end(in);
-    gcdump_stream_copy(in, (gcdump_stream_count(in) + 2ULL) * 4, NULL);
+    gcdump_stream_skip(in, (gcdump_stream_count(in) + 2ULL) * 4);
 }

@@ -71,8 +71,7 @@ static void nodes_read(struct gcdump_stream *in, struct gcdump *dump)
     uint32_t count = gcdump_stream_count(in);
     if (dump->top >= count)
         gcdump_stream_reject(in, "the root is node %u of %u", dump->top, count);
-    byte_buffer offsets = {0};
-    gcdump_stream_copy(in, count * sizeof(uint32_t), &offsets);
+    byte_buffer offsets = gcdump_stream_bytes(in, count * sizeof(uint32_t));
     dump->offsets.items = (uint32_t *)offsets.items;
     dump->offsets.count = dump->offsets.capacity = offsets.count / sizeof(uint32_t);
 
@@ -85,7 +84,7 @@ static void nodes_read(struct gcdump_stream *in, struct gcdump *dump)
     }
     in->section = "the objects";
     dump->nodes_offset = gcdump_stream_offset(in);
-    gcdump_stream_copy(in, size, &dump->nodes);
+    dump->nodes = gcdump_stream_bytes(in, size);
 }
 
 struct modules {
@@ -108,9 +107,9 @@ static const char *module_read(struct gcdump_stream *in, struct modules *modules
     if (!gcdump_object_begin(in, &modules->class))
         return NULL;
     const char *path = gcdump_stream_text(in, arena);
-    gcdump_stream_copy(in, MODULE_PLACE_BYTES, NULL);
+    gcdump_stream_skip(in, MODULE_PLACE_BYTES);
     gcdump_stream_text(in, arena);
-    gcdump_stream_copy(in, MODULE_SYMBOLS_BYTES, NULL);
+    gcdump_stream_skip(in, MODULE_SYMBOLS_BYTES);
     gcdump_object_end(in);
     *id_map_place(&modules->by_offset, offset) = (uint32_t)modules->paths.count;
     vector_push(&modules->paths, path);
@@ -123,7 +122,7 @@ static void deferred_types_read(struct gcdump_stream *in, struct gcdump *dump)
 {
     in->section = "the types' modules";
     struct modules modules = {{"Module"}};
-    gcdump_stream_copy(in, 4, NULL); // where they end
+    gcdump_stream_skip(in, 4); // where they end
     uint32_t count = gcdump_stream_count(in);
     if (count > dump->types.count)
         gcdump_stream_reject(in, "they are for %u types of %zu", count, dump->types.count);

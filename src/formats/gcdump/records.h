@@ -93,18 +93,24 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gcdump, gcdump_deinit)
 // A node is described by numbers: twice its type, plus 1 if its size follows; that size; how many
 // references it has; and for each, the distance from this node's index to the other's.
 //
-// A number is signed, and has 7 bits in each byte, the highest first.
-static inline int32_t gcdump_number_read(struct cursor *in)
+// A number is signed, and has 7 bits in each of up to 5 bytes, the highest first.
+G_ALWAYS_INLINE static inline int32_t gcdump_number_read(struct cursor *in)
 {
-    uint32_t byte = cursor_u8(in);
-    uint32_t value = ((byte & 0x7f) ^ 0x40) - 0x40;
-    for (unsigned more = 4; byte >= 0x80; more--) {
-        if (G_UNLIKELY(more == 0))
-            cursor_fail(in);
-        byte = cursor_u8(in);
-        value = value << 7 | (byte & 0x7f);
-    }
-    return (int32_t)value;
+    if (G_LIKELY(in->left > 0 && in->at[0] < 0x80))
+        return (cursor_u8(in) ^ 0x40) - 0x40;
+
+    // Distances vary in length, so a branch for each byte would often be mispredicted.
+    struct cursor ahead = *in;
+    uint64_t word =
+        G_LIKELY(in->left >= 8) ? cursor_u64(&ahead) : cursor_unsigned(&ahead, in->left);
+    unsigned size = (unsigned)__builtin_ctzll((~word & 0x80808080) | 0x8000000000) / 8 + 1;
+    cursor_skip(in, size);
+    word = __builtin_bswap64(word);
+    uint64_t bits = 0;
+#pragma GCC unroll 5
+    for (unsigned i = 0; i < 5; i++)
+        bits |= (word & 0x7f00000000000000 >> 8 * i) << (i + 1);
+    return (int32_t)((int64_t)bits >> (64 - 7 * size));
 }
 
 static inline void gcdump_number_put(byte_buffer *out, int32_t value)

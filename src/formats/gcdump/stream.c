@@ -1,5 +1,6 @@
 #include "formats/gcdump/stream.h"
 
+#include "base/large_array.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -96,7 +97,7 @@ uint32_t gcdump_stream_count(struct gcdump_stream *in)
 const char *gcdump_stream_text(struct gcdump_stream *in, struct arena *arena)
 {
     if (gcdump_stream_peek(in, 4) == UINT32_MAX) {
-        gcdump_stream_copy(in, 4, NULL);
+        gcdump_stream_skip(in, 4);
         return NULL;
     }
     g_auto(byte_buffer) units = {0};
@@ -110,22 +111,26 @@ const char *gcdump_stream_text(struct gcdump_stream *in, struct arena *arena)
     return in->problem ? NULL : text_from_utf16(arena, buffer_bytes(&units));
 }
 
-void gcdump_stream_copy(struct gcdump_stream *in, uint64_t size, byte_buffer *out)
+void gcdump_stream_skip(struct gcdump_stream *in, uint64_t size)
 {
     while (size > 0 && !in->problem) {
-        if (out && in->ahead.left == 0 && size >= WINDOW_BYTES) {
-            vector_reserve(out, out->count + WINDOW_BYTES);
-            size_t count = source_read(in, out->items + out->count, WINDOW_BYTES);
-            out->count += count;
-            size -= count;
-            continue;
-        }
         window_fill(in, 1);
-        struct bytes part = cursor_slice(&in->ahead, MIN(size, in->ahead.left));
-        if (out)
-            buffer_put(out, part);
-        size -= part.size;
+        size -= cursor_slice(&in->ahead, MIN(size, in->ahead.left)).size;
     }
+}
+
+byte_buffer gcdump_stream_bytes(struct gcdump_stream *in, uint64_t size)
+{
+    byte_buffer out = {0};
+    if (gcdump_stream_offset(in) + size <= in->file_bytes)
+        out = (byte_buffer){large_array_new(uint8_t, size), .capacity = size};
+    buffer_put(&out, cursor_slice(&in->ahead, MIN(size, in->ahead.left)));
+    while (out.count < size && !in->problem) {
+        size_t part = MIN(size - out.count, WINDOW_BYTES);
+        vector_reserve(&out, out.count + part);
+        out.count += source_read(in, out.items + out.count, part);
+    }
+    return out;
 }
 
 bool gcdump_stream_take(struct gcdump_stream *in, enum gcdump_tag tag)
@@ -145,7 +150,7 @@ bool gcdump_object_begin(struct gcdump_stream *in, struct gcdump_class *class)
         return false;
     tag_expect(in, GCDUMP_TAG_BEGIN);
     if (gcdump_stream_take(in, GCDUMP_TAG_REFERENCE)) {
-        gcdump_stream_copy(in, 4, NULL);
+        gcdump_stream_skip(in, 4);
         return !in->problem;
     }
     // The class is an object too, whose own class is null.
@@ -167,11 +172,11 @@ void gcdump_object_end(struct gcdump_stream *in)
     while (!gcdump_stream_take(in, GCDUMP_TAG_END) && !in->problem) {
         uint64_t tag = gcdump_stream_unsigned(in, 1);
         if (tag >= GCDUMP_TAG_BYTE && tag <= GCDUMP_TAG_INT64)
-            gcdump_stream_copy(in, 1U << (tag - GCDUMP_TAG_BYTE), NULL);
+            gcdump_stream_skip(in, 1U << (tag - GCDUMP_TAG_BYTE));
         else if (tag == GCDUMP_TAG_TEXT)
             gcdump_stream_text(in, &arena);
         else if (tag == GCDUMP_TAG_BLOB)
-            gcdump_stream_copy(in, gcdump_stream_count(in), NULL);
+            gcdump_stream_skip(in, gcdump_stream_count(in));
         else if (tag != GCDUMP_TAG_NULL)
             gcdump_stream_reject(in, "an object does not end where it should");
     }

@@ -9,6 +9,7 @@ typedef struct gcdump_stream {
     // Reads up to `size` bytes; none means the end.
     bool (*read)(void *state, uint8_t *buffer, size_t size, size_t *count, GError **error);
     void *state;
+    uint64_t file_bytes; // so many may be given room before they arrive; 0 if it is not known
 
     const char *section; // what is being read, for messages: "the types"
     GError *problem;
@@ -46,8 +47,10 @@ uint32_t gcdump_stream_count(struct gcdump_stream *in);
 // NULL for a null string.
 const char *gcdump_stream_text(struct gcdump_stream *in, struct arena *arena);
 
-// Appends `size` bytes to `out`, which grows only as they arrive; or skips them, if it is NULL.
-void gcdump_stream_copy(struct gcdump_stream *in, uint64_t size, byte_buffer *out);
+void gcdump_stream_skip(struct gcdump_stream *in, uint64_t size);
+
+// The next `size` bytes, or fewer at a problem. The caller frees them.
+byte_buffer gcdump_stream_bytes(struct gcdump_stream *in, uint64_t size);
 
 // Whether this tag comes next. If so, it is taken.
 bool gcdump_stream_take(struct gcdump_stream *in, enum gcdump_tag tag);
