@@ -145,7 +145,11 @@ bool query_recall_heap(const struct query *query, struct trace *trace, unsigned 
     g_autofree char *key =
         g_strdup_printf("%" PRIu32 " %" PRId64, request.place.thread, request.place.start_ns);
     *graph = query_recall(query, &heaps, key, &request, trace, result, error);
-    if (*graph)
-        quality_fill(result, *graph);
-    return *graph != NULL;
+    if (!*graph)
+        return false;
+    quality_fill(result, *graph);
+    if (!trace->is_heap_snapshot && (*graph)->regions.count == 0 && !(*graph)->partial_cause)
+        result_add_note(result, "Generations were not recorded; the runtime's keyword 0x400000 "
+                                "records them.");
+    return true;
 }

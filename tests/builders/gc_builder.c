@@ -48,9 +48,8 @@ struct gc_builder *gc_at(struct gc_builder *builder, double ms, uint64_t tid)
     return builder;
 }
 
-// Each character of `sizes` is the width of a number in bytes, or 'p' for that of a pointer.
-static void numbers_put(const struct gc_builder *builder, byte_buffer *out, const char *sizes,
-                        const uint64_t *numbers, size_t count)
+void gc_numbers_put(const struct gc_builder *builder, byte_buffer *out, const char *sizes,
+                    const uint64_t *numbers, size_t count)
 {
     for (size_t i = 0; sizes[i]; i++) {
         size_t size =
@@ -59,11 +58,7 @@ static void numbers_put(const struct gc_builder *builder, byte_buffer *out, cons
     }
 }
 
-// Numbers that are not given are 0.
-#define PUT(builder, out, sizes, ...) numbers_put(builder, out, sizes, FRAMES(__VA_ARGS__))
-
-// Frees the payload.
-static void event_hold(struct gc_builder *builder, uint32_t type, byte_buffer *payload)
+void gc_event_hold(struct gc_builder *builder, uint32_t type, byte_buffer *payload)
 {
     struct trace_builder *base = &builder->base;
     vector_push(&builder->events,
@@ -75,8 +70,8 @@ static void event_hold(struct gc_builder *builder, uint32_t type, byte_buffer *p
 #define EVENT_ADD(builder, type, sizes, ...)                                                       \
     do {                                                                                           \
         byte_buffer payload = {0};                                                                 \
-        PUT(builder, &payload, sizes, __VA_ARGS__);                                                \
-        event_hold(builder, type, &payload);                                                       \
+        GC_PUT(builder, &payload, sizes, __VA_ARGS__);                                             \
+        gc_event_hold(builder, type, &payload);                                                    \
     } while (0)
 
 void build_moment(struct gc_builder *builder, uint32_t type)
@@ -106,14 +101,14 @@ void build_gc_history(struct gc_builder *builder, const struct built_gc *gc)
               gc->kind == BACKGROUND ? 1 : 2);
     for (uint32_t heap = 0; heap < heaps; heap++) {
         byte_buffer out = {0};
-        PUT(builder, &out, "2pppppp4", 0);
-        PUT(builder, &out, "44444p4", gc->is_raised ? 0 : gc->generation << 4, gc->conditions, 0, 0,
-            heap, 0, BUILT_GENERATIONS);
+        GC_PUT(builder, &out, "2pppppp4", 0);
+        GC_PUT(builder, &out, "44444p4", gc->is_raised ? 0 : gc->generation << 4, gc->conditions, 0,
+               0, heap, 0, BUILT_GENERATIONS);
         const struct built_sizes *sizes = heap_sizes(gc, heap);
         for (size_t i = 0; i < BUILT_GENERATIONS; i++, sizes++)
-            PUT(builder, &out, "pppppppppp", sizes->before, sizes->free_before, 0, sizes->after,
-                sizes->free_after, 0, 0, 0, sizes->survived);
-        event_hold(builder, GC_HEAP_HISTORY, &out);
+            GC_PUT(builder, &out, "pppppppppp", sizes->before, sizes->free_before, 0, sizes->after,
+                   sizes->free_after, 0, 0, 0, sizes->survived);
+        gc_event_hold(builder, GC_HEAP_HISTORY, &out);
     }
 }
 
@@ -125,11 +120,11 @@ void build_gc_stop(struct gc_builder *builder, const struct built_gc *gc)
     byte_buffer out = {0};
     for (size_t i = 0; i < BUILT_GENERATIONS; i++) {
         if (i == BUILT_GENERATIONS - 1)
-            PUT(builder, &out, "884442", 0);
-        PUT(builder, &out, "88", first[i].after + others * gc->sizes[i].after,
-            first[i].survived + others * gc->sizes[i].survived);
+            GC_PUT(builder, &out, "884442", 0);
+        GC_PUT(builder, &out, "88", first[i].after + others * gc->sizes[i].after,
+               first[i].survived + others * gc->sizes[i].survived);
     }
-    event_hold(builder, GC_STATS, &out);
+    gc_event_hold(builder, GC_STATS, &out);
 }
 
 void build_blocking_gc(struct gc_builder *builder, const struct built_gc *gc, double pause_ms)
@@ -148,34 +143,34 @@ void build_tick(struct gc_builder *builder, enum built_heap heap, int64_t amount
                 uint64_t address, uint64_t size)
 {
     byte_buffer out = {0};
-    PUT(builder, &out, "4428p", amount, heap, 0, amount);
+    GC_PUT(builder, &out, "4428p", amount, heap, 0, amount);
     put_ascii_as_utf16z(&out, type);
-    PUT(builder, &out, "4p8", 0, address, size);
-    event_hold(builder, GC_TICK, &out);
+    GC_PUT(builder, &out, "4p8", 0, address, size);
+    gc_event_hold(builder, GC_TICK, &out);
 }
 
 void build_sampled(struct gc_builder *builder, enum built_heap heap, const char *type,
                    uint64_t address, uint64_t size)
 {
     byte_buffer out = {0};
-    PUT(builder, &out, "42p", heap);
+    GC_PUT(builder, &out, "42p", heap);
     put_ascii_as_utf16z(&out, type);
-    PUT(builder, &out, "p88", address, size);
-    event_hold(builder, GC_SAMPLED, &out);
+    GC_PUT(builder, &out, "p88", address, size);
+    gc_event_hold(builder, GC_SAMPLED, &out);
 }
 
 void build_survivors(struct gc_builder *builder, enum gc_event type, const uint64_t (*ranges)[3],
                      size_t count)
 {
     byte_buffer out = {0};
-    PUT(builder, &out, "442", 0, count);
+    GC_PUT(builder, &out, "442", 0, count);
     for (size_t i = 0; i < count; i++) {
         if (type == GC_MOVED)
-            PUT(builder, &out, "pp8", ranges[i][0], ranges[i][1], ranges[i][2]);
+            GC_PUT(builder, &out, "pp8", ranges[i][0], ranges[i][1], ranges[i][2]);
         else
-            PUT(builder, &out, "p8", ranges[i][0], ranges[i][2]);
+            GC_PUT(builder, &out, "p8", ranges[i][0], ranges[i][2]);
     }
-    event_hold(builder, type, &out);
+    gc_event_hold(builder, type, &out);
 }
 
 void build_generation_range(struct gc_builder *builder, uint8_t generation, uint64_t start,
@@ -190,10 +185,10 @@ void build_finalized(struct gc_builder *builder, uint64_t type_id, const char *n
     if (!name)
         return;
     byte_buffer out = {0};
-    PUT(builder, &out, "4288441", 1, 0, type_id);
+    GC_PUT(builder, &out, "4288441", 1, 0, type_id);
     put_ascii_as_utf16z(&out, name);
-    PUT(builder, &out, "4", 0);
-    event_hold(builder, GC_TYPE, &out);
+    GC_PUT(builder, &out, "4", 0);
+    gc_event_hold(builder, GC_TYPE, &out);
 }
 
 void build_wait(struct gc_builder *builder, enum gc_event type, uint32_t reason)

@@ -88,6 +88,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gc_builder, gc_builder_deinit)
 // Moves on to a time and a thread.
 struct gc_builder *gc_at(struct gc_builder *builder, double ms, uint64_t tid);
 
+// Each character of `sizes` is the width of a number in bytes, or 'p' for that of a pointer.
+// Numbers that are not given are 0.
+void gc_numbers_put(const struct gc_builder *builder, byte_buffer *out, const char *sizes,
+                    const uint64_t *numbers, size_t count);
+#define GC_PUT(builder, out, sizes, ...) gc_numbers_put(builder, out, sizes, FRAMES(__VA_ARGS__))
+
+// Any event. Frees the payload.
+void gc_event_hold(struct gc_builder *builder, uint32_t type, byte_buffer *payload);
+
 // An event that says only when something happened; or a CPU sample of 1 ms.
 void build_moment(struct gc_builder *builder, uint32_t type);
 
