@@ -4,6 +4,7 @@
 #include "analysis/cpu/cpu_sources.h"
 #include "analysis/events/event_stacks.h"
 #include "analysis/exceptions/exception_source.h"
+#include "analysis/heap/retained_source.h"
 #include "analysis/heap/spanning_tree.h"
 #include "analysis/locks/wait_sources.h"
 #include "analysis/tasks/request_source.h"
@@ -24,6 +25,8 @@ const struct source_kind source_kinds[] = {
     {"gen2-deaths", "bytes that generation 2 collections freed", gen2_deaths_source_build, true},
     {"events", "the events that --event, --where and --text choose", event_stacks_build},
     {"heap", "a snapshot's bytes, each under one chain of holders", heap_source_build,
+     .needs_heap = true},
+    {"retained", "a snapshot's bytes, each under what alone keeps it alive", retained_source_build,
      .needs_heap = true},
     {0},
 };

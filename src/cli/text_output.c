@@ -97,6 +97,11 @@ static void print_rows(const struct result *table, const char *title, struct ter
         terminal_put_paragraph(terminal, STYLE_STRONG, text);
     }
     print_table(table, terminal);
+    if (table->closing) {
+        g_autofree char *text = printable_copy(table->closing);
+        terminal_put(terminal, STYLE_FAINT, text);
+        fputc('\n', terminal.out);
+    }
     if (table->hidden_count > 0) {
         g_autofree char *count = value_spell(integer_value(table->hidden_count), COLUMN_COUNT);
         g_autofree char *line = g_strdup_printf("%s more %s not shown; --top 0 lists all.", count,

@@ -49,8 +49,8 @@ void query_arrange_part(const struct query *query, struct result *part, const ch
         result_set_row_count(part, part->row_count, query_top(query, brief_count));
 }
 
-bool query_arrange_rows(const struct query *query, struct result *result, const char *order,
-                        size_t brief_count, GError **error)
+bool query_sort_column(const struct query *query, const struct result *result, const char *order,
+                       size_t *column, GError **error)
 {
     const char *asked = query_text(query, "sort") ?: order;
     g_autofree char *wanted = g_strdelimit(g_ascii_strdown(asked, -1), "-", '_');
@@ -59,12 +59,22 @@ bool query_arrange_rows(const struct query *query, struct result *result, const 
         const char *name = result->columns.items[i].name;
         g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", name);
         if (g_ascii_strcasecmp(name, wanted) == 0) {
-            result_sort(result, i, query_text(query, "reverse"));
-            result_set_row_count(result, result->row_count, query_top(query, brief_count));
+            *column = i;
             return true;
         }
     }
     return fail_usage(error, "there is no column '%s' to sort by; there are %s", asked, names->str);
+}
+
+bool query_arrange_rows(const struct query *query, struct result *result, const char *order,
+                        size_t brief_count, GError **error)
+{
+    size_t column = 0;
+    if (!query_sort_column(query, result, order, &column, error))
+        return false;
+    result_sort(result, column, query_text(query, "reverse"));
+    result_set_row_count(result, result->row_count, query_top(query, brief_count));
+    return true;
 }
 
 struct time_range query_range(const struct query *query)

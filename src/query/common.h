@@ -32,6 +32,10 @@ size_t query_top(const struct query *query, size_t brief_count);
 void query_arrange_part(const struct query *query, struct result *part, const char *order,
                         size_t brief_count);
 
+// The column that `sort` names, or else the column `order`.
+bool query_sort_column(const struct query *query, const struct result *result, const char *order,
+                       size_t *column, GError **error);
+
 // Applies sort, reverse and top to the `row_count` rows of a list. `order` is the default column.
 bool query_arrange_rows(const struct query *query, struct result *result, const char *order,
                         size_t brief_count, GError **error);

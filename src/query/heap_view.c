@@ -6,12 +6,14 @@
 #include "query/source_choice.h"
 #include "query/stack_options.h"
 
-extern const struct heap_table heap_types_table, heap_paths_table;
+extern const struct heap_table heap_types_table, heap_paths_table, heap_retained_table,
+    heap_suspects_table, heap_roots_table, heap_objects_table, heap_referrers_table,
+    heap_references_table;
 
 // The first is the default.
 static const struct heap_table *const tables[] = {
-    &heap_types_table,
-    &heap_paths_table,
+    &heap_types_table, &heap_paths_table,   &heap_retained_table,  &heap_suspects_table,
+    &heap_roots_table, &heap_objects_table, &heap_referrers_table, &heap_references_table,
 };
 
 static struct choice table_choice(size_t index)

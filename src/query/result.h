@@ -149,6 +149,7 @@ struct result {
     VECTOR(struct fact) summary;
     VECTOR(struct result_part) parts;
     const char *rows_title; // heads the rows, for people; or NULL
+    const char *closing;    // a line after the rows, for people, that is never cut; or NULL
 
     enum result_shape shape;
     VECTOR(struct column) columns;

@@ -1,10 +1,10 @@
 // A question to a view, and some rows of its result as an Answer or as CSV.
 #include "export/data_output.h"
+#include "query/shell_command.h"
 #include "server/answer.h"
 #include "server/calls.h"
 #include "server/json_writer.h"
 #include "server/kept_result.h"
-#include "server/shell_command.h"
 
 enum {
     ROW_LIMIT = 1000000, // of one answer, which is held in memory whole

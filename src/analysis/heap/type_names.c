@@ -3,7 +3,7 @@
 #include "analysis/stacks/pattern.h"
 #include "base/text.h"
 
-void type_names_init(struct type_names *names, const struct heap_graph *graph)
+static void name_types(struct type_names *names, const struct heap_graph *graph, bool has_buckets)
 {
     *names = (struct type_names){g_new(type_name_id, graph->types.count)};
     g_autoptr(GString) text = g_string_new(NULL);
@@ -12,8 +12,21 @@ void type_names_init(struct type_names *names, const struct heap_graph *graph)
         g_string_truncate(text, 0);
         if (type->module)
             g_string_append_c(g_string_append(text, text_file_name(type->module)), '!');
-        names->by_type[id] = intern_text(&names->texts, g_string_append(text, type->name)->str);
+        g_string_append(text, type->name);
+        names->by_type[id] =
+            intern_bytes(&names->texts, has_buckets ? bytes_of_text(text->str)
+                                                    : type_name_without_bucket(text->str));
     }
+}
+
+void type_names_init(struct type_names *names, const struct heap_graph *graph)
+{
+    name_types(names, graph, true);
+}
+
+void type_names_init_unsized(struct type_names *names, const struct heap_graph *graph)
+{
+    name_types(names, graph, false);
 }
 
 void type_names_deinit(struct type_names *names)

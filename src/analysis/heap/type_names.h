@@ -14,6 +14,8 @@ struct type_names {
 };
 
 void type_names_init(struct type_names *names, const struct heap_graph *graph);
+// Other names, in which the buckets of a type are one.
+void type_names_init_unsized(struct type_names *names, const struct heap_graph *graph);
 void type_names_deinit(struct type_names *names);
 
 static inline uint32_t type_names_count(const struct type_names *names)

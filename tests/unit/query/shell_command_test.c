@@ -1,4 +1,4 @@
-#include "server/shell_command.h"
+#include "query/shell_command.h"
 #include "unit.h"
 
 static const struct parameter parameters[] = {

@@ -1,0 +1,114 @@
+#include "analysis/heap/suspect_roots.h"
+
+#include "base/large_array.h"
+
+#include <string.h>
+
+void suspect_tracer_deinit(struct suspect_tracer *tracer)
+{
+    shortest_paths_deinit(&tracer->from_roots);
+    holder_index_free(tracer->index);
+}
+
+// The last node on the paths to more than half of the bytes, or else the root with most of them.
+static heap_node_id busiest_node(const struct suspect_tracer *tracer, const struct suspect *suspect)
+{
+    const struct shortest_paths *paths = &tracer->from_roots;
+    g_autofree double *bytes = large_array_new(double, tracer->tree->count);
+    for (size_t i = 0; i < suspect->members.count; i++) {
+        heap_node_id member = suspect->members.items[i];
+        bytes[member] = dominator_tree_retained(tracer->tree, member);
+    }
+    heap_node_id root = NO_ID;
+    for (uint32_t i = paths->count; i-- > 0;) {
+        heap_node_id node = paths->order[i];
+        if (bytes[node] > suspect->retained / 2)
+            return node;
+        if (paths->steps[node] != node)
+            bytes[paths->steps[node]] += bytes[node];
+        else if (root == NO_ID || bytes[node] >= bytes[root])
+            root = node;
+    }
+    return root;
+}
+
+// Ends before the first of them.
+static node_list path_to_members(const struct suspect_tracer *tracer, const struct suspect *suspect)
+{
+    node_list path = shortest_path_out(&tracer->from_roots, busiest_node(tracer, suspect));
+    type_name_id name = type_name_of_node(tracer->names, tracer->graph, suspect->members.items[0]);
+    for (size_t i = 1; i < path.count; i++) {
+        if (type_name_of_node(tracer->names, tracer->graph, path.items[i]) == name)
+            path.count = i;
+    }
+    return path;
+}
+
+static const char *name_of(const struct suspect_tracer *tracer, heap_node_id node)
+{
+    return type_names_text(tracer->names, type_name_of_node(tracer->names, tracer->graph, node));
+}
+
+// As "Map+Tables<K>" is of "Map<K>".
+static bool is_nested_in(const char *inner, const char *outer)
+{
+    size_t length = strcspn(outer, "<");
+    return strncmp(inner, outer, length) == 0 && strchr(inner + length, '+');
+}
+
+static bool is_plain_object(const struct suspect_tracer *tracer, heap_node_id node)
+{
+    return !bit_set_has(tracer->holds->root_set, node) &&
+           !bit_set_has(tracer->holds->statics_arrays, node);
+}
+
+static heap_node_id container_of(const struct suspect_tracer *tracer, const node_list *path,
+                                 bool is_chain)
+{
+    size_t at = path->count - 1;
+    if (!is_plain_object(tracer, path->items[at]))
+        return NO_ID;
+    if ((is_chain || heap_node_is_array(tracer->graph, tracer->names, path->items[at])) &&
+        is_plain_object(tracer, path->items[at - 1]))
+        at--;
+    while (is_nested_in(name_of(tracer, path->items[at]), name_of(tracer, path->items[at - 1])) &&
+           is_plain_object(tracer, path->items[at - 1]))
+        at--;
+    return path->items[at];
+}
+
+static void count_roots(struct suspect_tracer *tracer, const node_list *targets,
+                        struct suspect_roots *found)
+{
+    if (!tracer->index)
+        tracer->index = holder_index_new(tracer->graph, tracer->holds);
+    node_list roots = {0};
+    struct shortest_paths back =
+        shortest_paths_to(targets, tracer->graph, tracer->holds, tracer->index, &roots);
+    found->count = (uint32_t)roots.count;
+    for (size_t i = roots.count; i-- > 0;) {
+        heap_node_id root = roots.items[i];
+        *(root == found->chief.root ? &found->chief : &found->other) =
+            (struct root_hold){root, back.steps[root]};
+    }
+    shortest_paths_deinit(&back);
+    vector_deinit(&roots);
+}
+
+struct suspect_roots suspect_trace(struct suspect_tracer *tracer, const struct suspect *suspect)
+{
+    if (!tracer->from_roots.steps)
+        tracer->from_roots = shortest_paths_from_roots(tracer->graph, tracer->holds, true);
+    bool is_one = suspect->node != NO_ID;
+    struct suspect_roots found = {is_one ? shortest_path_out(&tracer->from_roots, suspect->node)
+                                         : path_to_members(tracer, suspect),
+                                  1};
+    found.chief = (struct root_hold){found.path.items[0], NO_ID};
+    heap_node_id holder = suspect->holder;
+    if (holder != found.chief.root)
+        count_roots(tracer, is_one ? &(node_list){&holder, 1} : &suspect->members, &found);
+    if (found.path.count > 1)
+        found.chief.object = found.path.items[1];
+    found.container = container_of(tracer, &found.path, suspect->is_chain);
+    return found;
+}

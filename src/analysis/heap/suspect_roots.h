@@ -1,0 +1,31 @@
+// What holds a suspect: its roots, and a path from the chief of them to where it gathers.
+#pragma once
+
+#include "analysis/heap/shortest_paths.h"
+#include "analysis/heap/suspects.h"
+
+// Keeps the searches that its suspects share. It starts with the members before `from_roots` set.
+struct suspect_tracer {
+    const struct heap_graph *graph;
+    const struct heap_holds *holds;
+    const struct dominator_tree *tree;
+    const struct type_names *names;
+    struct shortest_paths from_roots;
+    struct holder_index *index;
+};
+
+void suspect_tracer_deinit(struct suspect_tracer *tracer);
+
+struct suspect_roots {
+    node_list path; // from a static field, if any holds it
+    uint32_t count; // of different roots
+    // The next object after a root on its way there: for the path's root, and for one other.
+    struct root_hold {
+        heap_node_id root, object;
+    } chief, other;
+    // The collection that the path's last node is, or is an inner part of; NO_ID if that is a root.
+    heap_node_id container;
+};
+
+// The caller deinits the path.
+struct suspect_roots suspect_trace(struct suspect_tracer *tracer, const struct suspect *suspect);

@@ -1,0 +1,45 @@
+// The places where much of a heap gathers, found by going down its dominator tree for as long as
+// one object retains most of what is left. No byte belongs to two of them.
+#pragma once
+
+#include "analysis/heap/retention.h"
+
+enum {
+    SUSPECT_LEAST_PERCENT = 5 // of the heap
+};
+
+// The names are those of type_names_init_unsized.
+struct suspect_part {
+    type_name_id name; // NO_ID if there is none
+    struct amount own;
+};
+
+struct suspect {
+    double retained;
+    struct suspect_part largest; // the type with the most bytes in it
+    struct suspect_part owner;   // a type whose objects hold nearly all of those
+
+    // Either it gathers below one node,
+    heap_node_id node;      // or NO_ID
+    heap_node_id holder;    // the static field or the object that retains that, right below a root
+    double holder_retained; // which is more than `retained` if the holder has other things too
+    bool is_chain;          // the node is the first of many that are linked to one another
+
+    // or it is many objects of one type that only the roots together retain.
+    node_list members;
+};
+
+typedef VECTOR(struct suspect) suspect_list;
+
+// The largest first.
+suspect_list suspects_find(const struct heap_graph *graph, const struct heap_holds *holds,
+                           const struct dominator_tree *tree, const struct type_names *names,
+                           double heap_bytes);
+void suspects_deinit(suspect_list *suspects);
+
+static inline bool heap_node_is_array(const struct heap_graph *graph,
+                                      const struct type_names *names, heap_node_id node)
+{
+    return heap_node_type(graph, node)->role == HEAP_OBJECT &&
+           g_str_has_suffix(type_names_text(names, type_name_of_node(names, graph, node)), "]");
+}

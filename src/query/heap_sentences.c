@@ -1,0 +1,181 @@
+#include "query/heap_sentences.h"
+
+#include "analysis/heap/root_kinds.h"
+#include "query/heap_path_values.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_WHOLE_NAME = 40
+};
+
+struct writer {
+    const struct suspect_tracer *tracer;
+    GString *text;
+    struct arena *arena;
+};
+
+static const char *without_module(const char *name)
+{
+    const char *mark = strchr(name, '!');
+    return mark && mark < name + strcspn(name, "<[") ? mark + 1 : name;
+}
+
+// "List<Int32[]>"
+static const char *without_namespaces(const char *name, struct arena *arena)
+{
+    char *made = arena_text(arena, name), *word = made, *end = made;
+    for (; *name; name++) {
+        if ((*name == '.' || *name == '!') && end > word) {
+            end = word;
+            continue;
+        }
+        *end++ = *name;
+        if (strchr("<>[](), ", *name))
+            word = end;
+    }
+    *end = '\0';
+    return made;
+}
+
+static const char *type_text(const struct writer *writer, type_name_id name)
+{
+    return without_module(type_names_text(writer->tracer->names, name));
+}
+
+static type_name_id name_of(const struct writer *writer, heap_node_id node)
+{
+    return type_name_of_node(writer->tracer->names, writer->tracer->graph, node);
+}
+
+// The runtime does not tell a field's class, so tools put the type of its value in front of it.
+static void put_field(const struct writer *writer, heap_node_id root)
+{
+    const struct heap_graph *graph = writer->tracer->graph;
+    const char *name = heap_node_type(graph, root)->name + strlen("[static var ");
+    HEAP_EACH_EDGE (edge, graph, root) {
+        const char *type = type_text(writer, name_of(writer, graph->edges.items[edge]));
+        if (g_str_has_prefix(name, type) && name[strlen(type)] == '.') {
+            name += strlen(type) + 1;
+            break;
+        }
+    }
+    int length = (int)strlen(name) - g_str_has_suffix(name, "]");
+    g_string_append_printf(writer->text, "the static field %.*s", length, name);
+}
+
+// Gives whether the words are plural. `is_many` says that the root refers to many of the objects.
+static bool put_root(const struct writer *writer, struct root_hold hold, bool is_many)
+{
+    static const char *const words[][2] = {
+        [ROOT_LOCAL] = {"a local variable", "local variables"},
+        [ROOT_HANDLE] = {"a GC handle", "GC handles"},
+        [ROOT_FINALIZER] = {"the finalizer queue"},
+        [ROOT_DEPENDENT] = {"a dependent handle (an entry of a ConditionalWeakTable)",
+                            "dependent handles (entries of a ConditionalWeakTable)"},
+        [ROOT_OTHER] = {NULL},
+    };
+    const struct suspect_tracer *tracer = writer->tracer;
+    enum root_kind kind = heap_root_kind(tracer->graph, hold.root);
+    if (kind == ROOT_STATIC_FIELD) {
+        put_field(writer, hold.root);
+    } else if (hold.object != NO_ID && bit_set_has(tracer->holds->statics_arrays, hold.object)) {
+        g_string_append(writer->text, is_many ? "static fields that the snapshot does not name"
+                                              : "a static field that the snapshot does not name");
+        return is_many;
+    } else if (words[kind][0]) {
+        bool is_plural = is_many && words[kind][1];
+        g_string_append(writer->text, words[kind][is_plural]);
+        return is_plural;
+    } else {
+        g_string_append_printf(writer->text, "the root %s",
+                               heap_node_type(tracer->graph, hold.root)->name);
+    }
+    return false;
+}
+
+static void put_subject(const struct writer *writer, const struct suspect *suspect,
+                        const struct suspect_roots *roots)
+{
+    bool is_many = suspect->members.count > 1 && roots->container == NO_ID;
+    bool is_plural = put_root(writer, roots->chief, is_many);
+    if (roots->count > 1)
+        g_string_append(writer->text, " and ");
+    if (roots->count == 2)
+        put_root(writer, roots->other, false);
+    else if (roots->count > 2)
+        g_string_append_printf(writer->text, "%s other roots",
+                               count_text(roots->count - 1, writer->arena));
+    g_string_append(writer->text, roots->count > 1 ? " together hold "
+                                  : is_plural      ? " hold "
+                                                   : " holds ");
+    writer->text->str[0] = g_ascii_toupper(writer->text->str[0]);
+}
+
+static void put_size(const struct writer *writer, double bytes)
+{
+    static const char *const units[] = {"bytes", "KB", "MB", "GB", "TB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, unit > 0 && bytes < 99.95 ? "%.1f" : "%.0f", bytes);
+    g_string_append_printf(writer->text, "%s %s", digits, units[unit]);
+}
+
+static void put_part(const struct writer *writer, struct suspect_part part)
+{
+    const char *name = type_text(writer, part.name);
+    const char *count = count_text(part.own.count, writer->arena);
+    g_string_append_printf(
+        writer->text, "%s %s", strcmp(count, "1") == 0 ? "one" : count,
+        strlen(name) > LONGEST_WHOLE_NAME ? without_namespaces(name, writer->arena) : name);
+}
+
+static void put_place(const struct writer *writer, const struct suspect *suspect,
+                      const struct suspect_roots *roots)
+{
+    if (roots->container == NO_ID)
+        return;
+    type_name_id container = name_of(writer, roots->container);
+    const char *name = without_namespaces(type_text(writer, container), writer->arena);
+    bool is_named = container == suspect->largest.name || container == suspect->owner.name;
+    if (suspect->is_chain && roots->container == suspect->node)
+        g_string_append_printf(writer->text, " in a chain%s%s", is_named ? "" : " of ",
+                               is_named ? "" : name);
+    else if (container != suspect->largest.name || suspect->largest.own.count > 1)
+        g_string_append_printf(writer->text, " in %s %s",
+                               *name && strchr("AEIOaeio", *name) ? "an" : "a", name);
+}
+
+const char *suspect_sentence(const struct suspect_tracer *tracer, const struct suspect *suspect,
+                             const struct suspect_roots *roots, double heap_bytes,
+                             struct arena *arena)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const struct writer writer = {tracer, text, arena};
+    put_subject(&writer, suspect, roots);
+    bool is_part = suspect->retained < suspect->holder_retained;
+    if (is_part) {
+        put_size(&writer, suspect->holder_retained);
+        g_string_append(text, ", including ");
+    }
+    put_size(&writer, suspect->retained);
+    // Rounded down, so that 100% is all of it.
+    g_string_append_printf(text, " (%.0f%% of the heap)",
+                           floor(100 * suspect->retained / heap_bytes + 1e-9));
+    if (suspect->largest.own.metric > suspect->retained / 2) {
+        g_string_append(text, ", mostly ");
+        put_part(&writer, suspect->largest);
+        if (suspect->owner.name != NO_ID) {
+            g_string_append(text, " held by ");
+            put_part(&writer, suspect->owner);
+        }
+        put_place(&writer, suspect, roots);
+    } else {
+        put_place(&writer, suspect, roots);
+        g_string_append(text, ", the largest share being ");
+        put_part(&writer, suspect->largest);
+    }
+    return arena_printf(arena, "%s.", text->str);
+}
