@@ -94,7 +94,7 @@ static bool place_choose(const struct query *query, struct trace *trace, struct 
     if (!all || !trace_select_threads(trace, query_text(query, "process"), NULL, &result->arena,
                                       &selected, error))
         return false;
-    g_autofree struct walk_place *places = g_new(struct walk_place, all->count);
+    g_autofree struct walk_place *places = g_new0(struct walk_place, all->count);
     size_t count = 0;
     for (size_t i = 0; i < all->count; i++) {
         if (selected[all->items[i].thread])

@@ -11,6 +11,7 @@ BUILD = ROOT / "build"
 PERFGLASS = Path(os.environ.get("PERFGLASS", BUILD / "sanitized" / "perfglass"))
 DOTNET = {"net8": BUILD / "tools" / "dotnet8", "net10": BUILD / "tools" / "dotnet10"}
 DOTNET_TRACE = BUILD / "tools" / "dotnet-trace"
+DOTNET_GCDUMP = BUILD / "tools" / "dotnet-gcdump"
 SPLIT_C = BUILD / "examples" / "split"
 SPLIT = BUILD / "examples" / "Split" / "Split.dll"
 MIX = BUILD / "examples" / "Mix" / "Mix.dll"
