@@ -45,6 +45,15 @@ static bool answer(const struct heap_question *question, GError **error)
     const struct heap_census *census = question->census;
     const char *focus = query_text(question->query, "focus");
     type_name_id type = focus ? intern_find(&census->names.texts, bytes_of_text(focus)) : NO_ID;
+    // The totals of `stacks` say the same to a person, unless some objects are left out.
+    const struct query *query = question->query;
+    for (size_t i = 0; i < question->result->summary.count; i++) {
+        struct column *fact = &question->result->summary.items[i].column;
+        if (fact->type != COLUMN_BYTES ||
+            !(query_text(query, "include") || query_text(query, "exclude") ||
+              query_text(query, "drill")))
+            fact->title = NULL;
+    }
     struct query stacks;
     bool is_done =
         translate(question->query, type != NO_ID ? heap_census_frame(census, type) : focus, &stacks,

@@ -1,19 +1,21 @@
 // The `heap` view: what a heap snapshot holds, and what holds it.
 #include "query/heap_view.h"
 
+#include "analysis/heap/priorities.h"
 #include "query/heap_supply.h"
 #include "query/short_name.h"
 #include "query/source_choice.h"
 #include "query/stack_options.h"
 
-extern const struct heap_table heap_types_table, heap_paths_table, heap_retained_table,
-    heap_suspects_table, heap_roots_table, heap_objects_table, heap_referrers_table,
-    heap_references_table;
+extern const struct heap_table heap_types_table, heap_paths_table, heap_referred_from_table,
+    heap_refs_to_table, heap_retained_table, heap_suspects_table, heap_roots_table,
+    heap_objects_table, heap_referrers_table, heap_references_table;
 
 // The first is the default.
 static const struct heap_table *const tables[] = {
-    &heap_types_table, &heap_paths_table,   &heap_retained_table,  &heap_suspects_table,
-    &heap_roots_table, &heap_objects_table, &heap_referrers_table, &heap_references_table,
+    &heap_types_table,     &heap_paths_table,      &heap_referred_from_table, &heap_refs_to_table,
+    &heap_retained_table,  &heap_suspects_table,   &heap_roots_table,         &heap_objects_table,
+    &heap_referrers_table, &heap_references_table,
 };
 
 static struct choice table_choice(size_t index)
@@ -61,7 +63,9 @@ static bool check(const struct query *query, GError **error)
             return false;
     }
     g_autoptr(stack_filter) filter = query_stack_filter(query, error);
-    return filter && (!table->check || table->check(query, error));
+    g_auto(priority_rules) rules = {0};
+    return filter && priority_rules_init(&rules, query_text(query, "priority"), error) &&
+           (!table->check || table->check(query, error));
 }
 
 // Only a shortened name that could be nothing else, so that a pattern never loses a match.
@@ -78,20 +82,37 @@ bool heap_choose_types(const struct type_names *names, const char *text, struct 
     return type_names_choose(names, text, watch, is_chosen, error) &&
            (memchr(is_chosen, true, type_names_count(names)) ||
             choose_shortened(names, text, is_chosen) ||
-            fail_with(error, "no type in the heap matches --type '%s'", text));
+            fail_with(error, "no type in the heap matches '%s'", text));
 }
 
-bool heap_question_types(const struct heap_question *question, const bool **chosen, GError **error)
+static bool choose_by_frame(const struct heap_census *census, const char *text, bool *is_chosen)
+{
+    for (type_name_id name = 0; name < type_names_count(&census->names); name++)
+        is_chosen[name] = strcmp(text, heap_census_frame(census, name)) == 0;
+    return memchr(is_chosen, true, type_names_count(&census->names));
+}
+
+const bool *heap_question_match(const struct heap_question *question, const char *text,
+                                GError **error)
+{
+    const struct type_names *names = &question->census->names;
+    bool *is_chosen = arena_new(&question->result->arena, bool, type_names_count(names) + 1);
+    bool is_frame = intern_find(&names->texts, bytes_of_text(text)) == NO_ID &&
+                    choose_by_frame(question->census, text, is_chosen);
+    return is_frame || heap_choose_types(names, text, question->trace->watch, is_chosen, error)
+               ? is_chosen
+               : NULL;
+}
+
+bool heap_question_types(const struct heap_question *question, const bool **is_chosen,
+                         GError **error)
 {
     const char *text = query_text(question->query, "type");
-    const struct type_names *names = &question->census->names;
-    *chosen = NULL;
+    *is_chosen = NULL;
     if (!text)
         return true;
-    bool *is_chosen = arena_new(&question->result->arena, bool, type_names_count(names) + 1);
-    *chosen = is_chosen;
     result_add_fact(question->result, "type", "Type", COLUMN_TEXT, text_value(text));
-    return heap_choose_types(names, text, question->trace->watch, is_chosen, error);
+    return (*is_chosen = heap_question_match(question, text, error)) != NULL;
 }
 
 static bool census_build(const void *graph, struct trace *trace G_GNUC_UNUSED, void **value,

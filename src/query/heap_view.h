@@ -35,7 +35,12 @@ struct heap_table {
 bool heap_choose_types(const struct type_names *names, const char *text, struct watch *watch,
                        bool *is_chosen, GError **error);
 
-// A flag for each of the census's names, in the result's arena; or NULL if the query has no --type.
+// The same for the census's names, whose frames are names for them too. The flags are in the
+// result's arena. NULL on failure.
+const bool *heap_question_match(const struct heap_question *question, const char *text,
+                                GError **error);
+
+// The same for --type, which it adds to the summary. `is_chosen` is NULL if there is none.
 bool heap_question_types(const struct heap_question *question, const bool **is_chosen,
                          GError **error);
 

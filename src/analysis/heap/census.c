@@ -2,26 +2,41 @@
 
 #include "analysis/heap/type_frames.h"
 
-static void name_frames(struct heap_census *census, const struct heap_graph *graph)
+struct heap_census *heap_census_of_names(const struct heap_graph *graph)
 {
+    struct heap_census *census = g_new0(struct heap_census, 1);
+    type_names_init(&census->names, graph);
     census->frame_by_type = g_new(name_id, graph->types.count);
     vector_extend_to(&census->frame_by_name, type_names_count(&census->names));
     for (heap_type_id type = 0; type < graph->types.count; type++)
         census->frame_by_name.items[census->names.by_type[type]] = census->frame_by_type[type] =
             heap_type_frame_name(&graph->types.items[type], &census->frames);
+    return census;
+}
+
+type_name_id heap_census_add_name(struct heap_census *census, const char *text)
+{
+    type_name_id name = intern_text(&census->names.texts, text);
+    if (name == census->frame_by_name.count)
+        vector_push(&census->frame_by_name,
+                    stack_table_plain_name(&census->frames, text, FRAME_LABEL));
+    return name;
+}
+
+void heap_census_total(struct heap_census *census)
+{
+    for (type_name_id name = 0; name < type_names_count(&census->names); name++)
+        amount_add(&census->whole, census->by_name[name], 1);
 }
 
 struct heap_census *heap_census_new(const struct heap_graph *graph)
 {
-    struct heap_census *census = g_new0(struct heap_census, 1);
-    type_names_init(&census->names, graph);
-    name_frames(census, graph);
+    struct heap_census *census = heap_census_of_names(graph);
     census->by_name = g_new0(struct amount, type_names_count(&census->names));
     for (heap_node_id node = 0; node < heap_node_count(graph); node++)
         amount_add(&census->by_name[type_name_of_node(&census->names, graph, node)],
                    heap_node_amount(graph, node), 1);
-    for (type_name_id name = 0; name < type_names_count(&census->names); name++)
-        amount_add(&census->whole, census->by_name[name], 1);
+    heap_census_total(census);
     return census;
 }
 

@@ -7,28 +7,37 @@
 
 #include <string.h>
 
-// As heap_tree.h has them; NULL on failure.
-static heap_node_id *find_parents(const struct heap_graph *graph, struct watch *watch,
-                                  GError **error)
+// The caller frees both arrays.
+static bool find_tree(const struct heap_graph *graph, struct watch *watch, struct heap_tree *tree,
+                      GError **error)
 {
     g_autoptr(heap_holds) holds = heap_holds_new(graph);
     struct dominators found;
     if (!dominators_find(graph, holds, watch, &found, error))
-        return NULL;
-    heap_node_id *parents = large_array_new(heap_node_id, heap_node_count(graph));
-    memset(parents, 0xff, heap_node_count(graph) * sizeof *parents);
+        return false;
+    uint32_t count = heap_node_count(graph);
+    *tree = (struct heap_tree){large_array_new(heap_node_id, count),
+                               g_renew(heap_node_id, found.nodes, count)};
+    memset(tree->parents, 0xff, count * sizeof *tree->parents);
     for (uint32_t number = 1; number < found.count; number++)
-        parents[found.nodes[number]] = found.nodes[found.parents[number]];
-    g_free(found.nodes);
+        tree->parents[tree->order[number]] = tree->order[found.parents[number]];
     g_free(found.parents);
-    return parents;
+    for (heap_node_id node = 0; found.count < count; node++) {
+        if (tree->parents[node] == NO_ID && node != graph->top)
+            tree->order[found.count++] = node;
+    }
+    return true;
 }
 
 bool retained_source_build(struct trace *trace, const struct source_options *options,
                            struct stack_source **result, GError **error)
 {
-    g_autofree heap_node_id *parents = find_parents(options->heap, trace->watch, error);
-    if (!parents || !heap_tree_source(options, parents, trace->watch, result, error))
+    struct heap_tree tree = {0};
+    bool is_built = find_tree(options->heap, trace->watch, &tree, error) &&
+                    heap_tree_source(options, &tree, trace->watch, result, error);
+    g_free(tree.parents);
+    g_free(tree.order);
+    if (!is_built)
         return false;
     struct stack_source *source = *result;
     const char *caveat = dominator_tree_caveat(options->heap);

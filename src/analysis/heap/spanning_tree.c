@@ -3,6 +3,7 @@
 #include "analysis/heap/bucket_queue.h"
 #include "analysis/heap/priorities.h"
 #include "analysis/heap/tree_source.h"
+#include "base/large_array.h"
 
 // Until a node has a parent, its entry is UNCLAIMED and the index of its type's rule, so that
 // following a reference touches memory only once.
@@ -24,8 +25,9 @@ struct spanner {
     const struct heap_graph *graph;
     const struct priority_rule *rules;
     uint32_t *entries; // by node
+    heap_node_id *order;
     struct bucket_queue queue;
-    size_t claimed;
+    size_t claimed, taken;
 
     // The last bucket that was looked up, since most nodes go to the same.
     int64_t recent_priority;
@@ -46,7 +48,9 @@ static inline void claim(struct spanner *spanner, heap_node_id node, heap_node_i
 }
 
 // Taking a node reads three places, each named by the one before. This asks for each in good time.
-static inline void fetch_ahead(const struct spanner *spanner, const struct bucket *bucket)
+// GCC would drop a call that only prefetches.
+G_ALWAYS_INLINE static inline void fetch_ahead(const struct spanner *spanner,
+                                               const struct bucket *bucket)
 {
     const struct heap_graph *graph = spanner->graph;
     if (bucket->taken + 3 * (size_t)STEPS_AHEAD >= bucket->nodes.count)
@@ -63,15 +67,15 @@ static inline void fetch_ahead(const struct spanner *spanner, const struct bucke
 static bool drain(struct spanner *spanner, struct watch *watch, GError **error)
 {
     const struct heap_graph *graph = spanner->graph;
-    for (size_t step = 0;; step++) {
+    for (;;) {
         bucket_id highest = bucket_queue_highest(&spanner->queue);
         if (highest == NO_ID)
             return true;
-        if (step % NODES_BETWEEN_CHECKS == 0 && !watch_check(watch, error))
+        if (spanner->taken % NODES_BETWEEN_CHECKS == 0 && !watch_check(watch, error))
             return false;
         struct bucket *bucket = &spanner->queue.buckets.items[highest];
         fetch_ahead(spanner, bucket);
-        heap_node_id node = bucket->nodes.items[bucket->taken++];
+        heap_node_id node = spanner->order[spanner->taken++] = bucket->nodes.items[bucket->taken++];
         int64_t inherited = bucket->priority / PARENT_SHARE;
         uint32_t end = heap_edges_end(graph, node);
         for (uint32_t edge = heap_edges_start(graph, node); edge < end; edge++) {
@@ -124,8 +128,8 @@ static bool span(struct spanner *spanner, struct watch *watch, GError **error)
     return drain(spanner, watch, error);
 }
 
-bool spanning_tree_find(const struct heap_graph *graph, const char *priorities, struct watch *watch,
-                        heap_node_id **parents, GError **error)
+bool spanning_tree_new(const struct heap_graph *graph, const char *priorities, struct watch *watch,
+                       struct heap_tree **tree, GError **error)
 {
     g_auto(priority_rules) rules = {0};
     g_autofree uint32_t *rule_by_type = g_new(uint32_t, graph->types.count);
@@ -133,30 +137,41 @@ bool spanning_tree_find(const struct heap_graph *graph, const char *priorities, 
         !priority_rules_match(&rules, graph, watch, rule_by_type, error))
         return false;
     uint32_t count = heap_node_count(graph);
-    g_autofree uint32_t *entries = g_new(uint32_t, count);
+    g_autofree uint32_t *entries = large_array_new(uint32_t, count);
+    g_autofree heap_node_id *order = large_array_new(heap_node_id, count);
     for (heap_node_id node = 0; node < count; node++)
         entries[node] = UNCLAIMED | rule_by_type[graph->node_types.items[node]];
     // The top's own type gives it no priority.
     entries[graph->top] = UNCLAIMED | (uint32_t)(rules.count - 1);
 
-    struct spanner spanner = {graph, rules.items, entries, .recent_priority = INT64_MIN};
+    struct spanner spanner = {graph, rules.items, entries, order, .recent_priority = INT64_MIN};
     bool is_done = span(&spanner, watch, error);
     bucket_queue_deinit(&spanner.queue);
     if (!is_done)
         return false;
     for (heap_node_id node = 0; node < count; node++)
         entries[node] = entries[node] == PARENTLESS ? NO_ID : entries[node];
-    *parents = g_steal_pointer(&entries);
+    *tree = g_new(struct heap_tree, 1);
+    **tree = (struct heap_tree){g_steal_pointer(&entries), g_steal_pointer(&order)};
     return true;
+}
+
+void spanning_tree_free(struct heap_tree *tree)
+{
+    g_free(tree->parents);
+    g_free(tree->order);
+    g_free(tree);
 }
 
 bool heap_source_build(struct trace *trace, const struct source_options *options,
                        struct stack_source **source, GError **error)
 {
-    g_autofree heap_node_id *parents = NULL;
-    if (!spanning_tree_find(options->heap, options->priorities, trace->watch, &parents, error) ||
-        !heap_tree_source(options, parents, trace->watch, source, error))
+    struct heap_tree *tree = NULL;
+    if (!spanning_tree_new(options->heap, options->priorities, trace->watch, &tree, error))
         return false;
-    (*source)->clock = "heap";
-    return true;
+    bool is_built = heap_tree_source(options, tree, trace->watch, source, error);
+    spanning_tree_free(tree);
+    if (is_built)
+        (*source)->clock = "heap";
+    return is_built;
 }

@@ -35,7 +35,7 @@ static uint32_t trace_step(void *context, stack_id holder, heap_node_id node)
 }
 
 // Gives each node's stack, or NULL if they would be more than `most_paths`.
-static bool trace_paths(const struct heap_graph *graph, const heap_node_id *parents,
+static bool trace_paths(const struct heap_graph *graph, const struct heap_tree *tree,
                         uint32_t most_returns, size_t most_paths, struct watch *watch,
                         struct stack_source *source, stack_id **paths, GError **error)
 {
@@ -50,7 +50,7 @@ static bool trace_paths(const struct heap_graph *graph, const heap_node_id *pare
     struct tree_descent descent = {
         trace_step, &tracer, NO_ID,
         path_maker_extend(&tracer.maker, NO_ID, stack_table_label(table, NOT_REACHABLE))};
-    bool is_done = heap_tree_descend(graph, parents, &descent, watch, paths, error);
+    bool is_done = heap_tree_descend(graph, tree, &descent, watch, paths, error);
     source->has_lost_order = tracer.maker.has_lost_order;
     path_maker_deinit(&tracer.maker);
     id_map_deinit(&table->stack_by_parts);
@@ -72,13 +72,14 @@ static void add_samples(struct stack_source *source, const struct heap_graph *gr
     }
 }
 
-// The first stack is NOT_REACHABLE.
-static double unreachable_bytes(const struct stack_source *source)
+// A snapshot may have a root of that name as well.
+static double unreachable_bytes(struct stack_source *source)
 {
+    frame_id wanted = stack_table_label(&source->table, NOT_REACHABLE);
     g_autofree bool *is_below = g_new0(bool, source->table.stacks.count);
     for (stack_id stack = 0; stack < source->table.stacks.count; stack++) {
-        stack_id caller = stack_table_caller(&source->table, stack);
-        is_below[stack] = caller == NO_ID ? stack == 0 : is_below[caller];
+        struct stack_node node = source->table.stacks.items[stack];
+        is_below[stack] = node.frame == wanted || (node.caller != NO_ID && is_below[node.caller]);
     }
     double bytes = 0;
     for (size_t i = 0; i < source->samples.count; i++)
@@ -103,7 +104,7 @@ static void add_remark(struct stack_source *source)
     source->remark = text->len > 0 ? arena_text(&source->arena, g_strchomp(text->str)) : NULL;
 }
 
-bool heap_tree_source(const struct source_options *options, const heap_node_id *parents,
+bool heap_tree_source(const struct source_options *options, const struct heap_tree *tree,
                       struct watch *watch, struct stack_source **result, GError **error)
 {
     const struct heap_graph *graph = options->heap;
@@ -112,7 +113,7 @@ bool heap_tree_source(const struct source_options *options, const heap_node_id *
     g_autofree stack_id *paths = NULL;
     const struct attempt *attempt = options->keeps_order ? &(struct attempt){KEEP_ORDER} : attempts;
     for (; !paths; attempt++) {
-        if (!trace_paths(graph, parents, attempt->most_returns,
+        if (!trace_paths(graph, tree, attempt->most_returns,
                          allowance * attempt->allowances ?: SIZE_MAX, watch, source, &paths, error))
             return false;
     }

@@ -5,6 +5,6 @@
 #include "analysis/heap/heap_tree.h"
 #include "analysis/sources.h"
 
-// Of the graph in `options`; `parents` is as in heap_tree.h. The caller sets the source's `clock`.
-bool heap_tree_source(const struct source_options *options, const heap_node_id *parents,
+// Of the graph in `options`. The caller sets the source's `clock`.
+bool heap_tree_source(const struct source_options *options, const struct heap_tree *tree,
                       struct watch *watch, struct stack_source **source, GError **error);

@@ -23,7 +23,7 @@ static void a_type_is_a_name_or_else_a_pattern(void **state G_GNUC_UNUSED)
     assert_string_equal(asked_rows(&heap, "heap --type App.dll!Cache", "bytes percent"), "30 5");
     assert_string_equal(asked_rows(&heap, "heap --type cache", "bytes"), "30; 20");
     assert_string_equal(asked_rows(&heap, "heap --type Zebra", "bytes"),
-                        "error: no type in the heap matches --type 'Zebra'");
+                        "error: no type in the heap matches 'Zebra'");
 }
 
 static void bytes_are_split_by_generation(void **state G_GNUC_UNUSED)
