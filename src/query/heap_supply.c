@@ -148,6 +148,8 @@ bool query_recall_heap(const struct query *query, struct trace *trace, unsigned 
     if (!*graph)
         return false;
     quality_fill(result, *graph);
+    if (trace->is_heap_snapshot && query_text(query, "process"))
+        result_add_note(result, "--process has no effect: the file is of one process.");
     if (!trace->is_heap_snapshot && (*graph)->regions.count == 0 && !(*graph)->partial_cause)
         result_add_note(result, "Generations were not recorded; the runtime's keyword 0x400000 "
                                 "records them.");
