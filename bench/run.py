@@ -1,4 +1,4 @@
-"""Compares build/perfglass with dotnet-trace and TraceEvent, and prints the figures as Markdown.
+"""Compares build/perfglass with dotnet-trace, dotnet-gcdump and TraceEvent, and prints Markdown.
 
 A missed target is reported. Only a tool that fails or answers wrongly fails the run.
 """
@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import explaining
+import heap
 import overhead
 import reading
 import viewing
@@ -15,7 +16,7 @@ from layout import ROOT, WORK
 from measure import BenchError
 from report import hardware, print_targets
 
-PARTS = ["reading", "runtime", "viewer", "overhead"]
+PARTS = ["reading", "runtime", "heap", "viewer", "overhead"]
 
 
 def main() -> None:
@@ -40,6 +41,8 @@ def main() -> None:
     if "runtime" in parts:
         subprocess.run([ROOT / "bench" / "build-peer"], check=True)
         targets += explaining.run()
+    if "heap" in parts:
+        targets += heap.run()
     if "viewer" in parts:
         subprocess.run([ROOT / "bench" / "build-peer"], check=True)
         subprocess.run([ROOT / "scripts" / "setup-web", "all"], check=True)
