@@ -27,20 +27,23 @@ static bool reading_read(void *state, uint8_t *buffer, size_t size, size_t *coun
     struct reading *reading = state;
     if (reading->watch)
         reading->watch->progress = input_progress(reading->input);
-    return watch_check(reading->watch, error) &&
-           input_read(reading->input, buffer, size, count, error);
+    if (!watch_check(reading->watch, error) ||
+        !input_read(reading->input, buffer, size, count, error))
+        return false;
+    // What came before may be wrong too, and nothing in the format would show it.
+    const char *damage = input_damage(reading->input);
+    return !damage || fail_with(error, "cannot read the zip archive: %s", damage);
 }
 
 // An archive's checksum comes after its last byte.
-static bool archive_check(struct reading *reading, GError **error)
+static bool rest_read(struct reading *reading, GError **error)
 {
     uint8_t rest[4096];
     for (size_t count = 1; count > 0;) {
         if (!reading_read(reading, rest, sizeof rest, &count, error))
             return false;
     }
-    const char *damage = input_damage(reading->input);
-    return !damage || fail_with(error, "cannot read the zip archive: %s", damage);
+    return true;
 }
 
 static const char *text_keep(struct heap_graph *graph, const char *text)
@@ -134,7 +137,7 @@ static bool graph_read(struct reading *reading, unsigned parts, struct heap_grap
     graph->addresses.count = graph->addresses.capacity = addresses.count;
     if (in.is_aborted)
         return gcdump_stream_check(&in, error);
-    if (!in.is_cut && !archive_check(reading, error))
+    if (!rest_read(reading, error))
         return false;
     facts_copy(&dump, graph);
     causes_add(&in, &dump, total_bytes + huge_sizes_restore(&dump, graph), graph);

@@ -58,10 +58,11 @@ def test_info(from_perfview, from_dotnet_gcdump):
 
 
 @pytest.mark.parametrize(
-    "view", ["stacks", "timeline", "events", "counters", "gc", "jit", "locks", "requests"]
+    "view",
+    ["stacks --source cpu", "timeline", "events", "counters", "gc", "jit", "locks", "requests"],
 )
 def test_views_of_events_point_to_heap(from_dotnet_gcdump, view):
-    quality = answer(view, from_dotnet_gcdump)["quality"]
+    quality = answer(*view.split(), from_dotnet_gcdump)["quality"]
     assert "heap snapshot" in quality["not_recorded"]
     assert "`perfglass heap`" in quality["not_recorded"]
 
