@@ -30,6 +30,20 @@ static void add_facts(const struct trace *trace, const struct heap_graph *graph,
     result_add_facts(result, facts, G_N_ELEMENTS(facts), true);
 }
 
+// The row that scripts find for each process of a trace.
+static void add_process(const struct heap_graph *graph, struct result *result)
+{
+    static const struct column columns[] = {
+        {"pid", "PID", COLUMN_ID},
+        {"name", "Name", COLUMN_TEXT},
+        {"cpu_ms", "CPU ms", COLUMN_MS},
+    };
+    result_add_columns(result, columns, G_N_ELEMENTS(columns));
+    if (graph->pid)
+        result_add_row(result, integer_value(graph->pid), text_value(graph->process_name),
+                       NOT_RECORDED);
+}
+
 bool info_describe_heap(const struct query *query, struct trace *trace, struct result *result,
                         GError **error)
 {
@@ -38,8 +52,9 @@ bool info_describe_heap(const struct query *query, struct trace *trace, struct r
         return false;
     result->title = "Heap snapshot";
     result->shape = SHAPE_DETAILS;
-    if (graph)
-        add_facts(trace, graph, result);
+    add_facts(trace, graph, result);
+    if (!query->is_brief)
+        add_process(graph, result);
     result_add_note(result, "`perfglass heap` shows what it holds, and why.");
     return true;
 }

@@ -155,7 +155,7 @@ static void add_facts(const struct trace *trace, struct result *result)
     result_add_fact(result, "cpus", "CPUs", COLUMN_COUNT,
                     trace->cpu_count > 0 ? integer_value(trace->cpu_count) : NOT_RECORDED);
     result_add_fact(result, "pointer_size", "Pointer size", COLUMN_BYTES,
-                    integer_value(trace->pointer_size));
+                    trace->pointer_size > 0 ? integer_value(trace->pointer_size) : NOT_RECORDED);
 }
 
 // The viewer needs the CPU source anyway. For one answer, the samples alone cost less.

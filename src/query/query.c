@@ -129,13 +129,16 @@ bool query_run(const struct query *query, struct trace *trace, struct result **a
                GError **error)
 {
     g_autoptr(result) made = result_new();
-    if (!query->view->run(query, trace, made, error))
-        return false;
+    bool is_answered = query->view->run(query, trace, made, error);
     if (trace->is_heap_snapshot && !made->is_of_heap && !query->view->compares) {
         made->quality.not_recorded = "The file is a heap snapshot, which has no events or samples; "
                                      "`perfglass heap` reads it.";
         made->quality.notes.count = 0;
+        if (!is_answered)
+            g_prefix_error(error, "%s is a heap snapshot, for `perfglass heap`: ", trace->path);
     }
+    if (!is_answered)
+        return false;
     made->quality.damage = trace->damage;
     for (size_t i = 0; i < trace->warnings.count; i++)
         result_add_note(made, trace->warnings.items[i]);
