@@ -164,9 +164,14 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
 const struct view heap_view = {
     .name = "heap",
     .summary = "What a heap snapshot holds, and what keeps it alive",
-    .details = "A type's NAME is as a row shows it, or else a pattern. 'perfglass stacks --help'\n"
-               "describes patterns, and the options from --preset on. An object's ID is in the\n"
-               "'id' column, or is its address as 0x....\n",
+    .details = "A type's NAME is as a row shows it, or else a pattern. An object's ID is in the\n"
+               "'id' column, or is its address as 0x....\n"
+               "'perfglass stacks --help' describes patterns, and the options from --preset to\n"
+               "--patterns. They see a type as paths names it: 'MODULE!List<String>'.\n"
+               "PerfView's heap view starts with --preset framework --exclude 'not reachable'\n"
+               "--fold '[];mscorlib!String'; on .NET Core, strings are 'CoreLib!String'.\n"
+               "Of an object's referrers, paths takes the one of highest priority: its type's,\n"
+               "plus a tenth of its holder's. Types have 0, and local variables -1000.\n",
     .parameters =
         (const struct parameter[]){
             {"view", PARAMETER_CHOICE, "VIEW", "What to show; types by default", table_choice},

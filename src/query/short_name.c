@@ -18,6 +18,17 @@ enum form {
     FORM_COUNT,
 };
 
+// The same for a heap's type, whose generic arguments tell more than its module.
+enum type_form {
+    WHOLE_TYPE,
+    PLAIN_GENERICS,
+    TYPE_IN_SHORT_MODULE,
+    BARE_TYPE,
+    NO_MODULE,
+};
+
+_Static_assert(NO_MODULE + 1 == FORM_COUNT, "one loop tries both");
+
 // "GROUP <<module!function(arguments) const>>", of which only module and function are sure.
 struct name_parts {
     GString *before, *module, *function, *arguments, *after;
@@ -182,6 +193,43 @@ static void reduce(struct name_parts *parts, enum form form)
     }
 }
 
+// "App.dll!Shop.Cart<System.String>[] (Bytes > 1K)", as against a method or a native function.
+static bool is_type(const struct name_parts *parts)
+{
+    const char *function = parts->function->str, *module = parts->module->str;
+    return (parts->arguments->len == 0 || g_str_has_suffix(function, " ")) &&
+           g_ascii_isupper(function[0]) && strpbrk(function, ".<[") && !strstr(function, "::") &&
+           !strstr(module, ".so") && module[0] != '[';
+}
+
+// Of "Shop.Cart<System.String>", the length of "Shop.Cart".
+static size_t type_head_length(const char *type)
+{
+    size_t length = 0;
+    while (type[length] && !(strchr("<[", type[length]) && is_word_byte(type[length - 1])))
+        length++;
+    return length;
+}
+
+static void reduce_type(struct name_parts *parts, enum type_form form)
+{
+    GString *type = parts->function, *module = parts->module;
+    size_t head = type_head_length(type->str);
+    if (form == PLAIN_GENERICS) {
+        g_autoptr(GString) generics = g_string_new(type->str + head);
+        drop_qualifiers(generics);
+        g_string_append(g_string_truncate(type, head), generics->str);
+    } else if (form == TYPE_IN_SHORT_MODULE) {
+        g_string_replace(module, ".dll!", "!", 0);
+        shorten_module(module);
+    } else if (form == BARE_TYPE) {
+        const char *dot = memrchr(type->str, '.', head);
+        g_string_erase(type, 0, dot && is_word_byte(dot[1]) ? dot + 1 - type->str : 0);
+    } else if (form == NO_MODULE) {
+        g_string_assign(module, ELLIPSIS "!");
+    }
+}
+
 // How much of its end a name keeps when it is cut: the method, if the module still has room.
 static size_t tail_width(const struct name_parts *parts, size_t width)
 {
@@ -195,21 +243,32 @@ static size_t tail_width(const struct name_parts *parts, size_t width)
     return MIN(wanted, MAX(width - MIN(head, width), width / 2));
 }
 
+// A static field's own name comes last.
+static size_t plain_tail_width(const char *text, size_t width)
+{
+    static const char lead[] = "[static var ";
+    return g_str_has_prefix(text, lead) && width > sizeof lead ? width - sizeof lead : 0;
+}
+
 char *short_name(const char *name, size_t width)
 {
     g_autofree char *text = printable_copy(name);
     struct name_parts parts;
     if (!split_name(text, &parts))
-        return printable_cut(text, width, 0);
+        return printable_cut(text, width, plain_tail_width(text, width));
+    bool names_type = is_type(&parts);
     for (enum form form = 0; form < FORM_COUNT; form++) {
-        reduce(&parts, form);
+        if (names_type)
+            reduce_type(&parts, (enum type_form)form);
+        else
+            reduce(&parts, form);
         g_free(text);
         text = g_strconcat(parts.before->str, parts.module->str, parts.function->str,
                            parts.arguments->str, parts.after->str, NULL);
         if (printable_width(text) <= width)
             break;
     }
-    char *cut = printable_cut(text, width, tail_width(&parts, width));
+    char *cut = printable_cut(text, width, names_type ? width / 3 : tail_width(&parts, width));
     free_parts(&parts);
     return cut;
 }

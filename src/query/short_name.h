@@ -6,7 +6,8 @@
 
 // The name as printable text of at most `width` columns. It gives up, in this order: the namespaces
 // of arguments (always), generics, its own namespace, the arguments, the start of the module, and
-// then the middle. The caller frees it.
+// then the middle. A type gives up the namespaces of its generic arguments, the start of its
+// module, its own namespace, the module, and then the middle. The caller frees it.
 char *short_name(const char *name, size_t width);
 
 // For a name whose short_name is also another's: the whole name if it fits, and otherwise a short

@@ -9,6 +9,8 @@
 
 #define NATIVE "libc++.so.1!std::vector<int, std::allocator<int> >::at(std::size_t) const"
 
+#define TYPE "System.Private.CoreLib.dll!System.Collections.Generic.List<Shop.Order>[] (Bytes > 1K)"
+
 static const struct {
     const char *name;
     size_t width;
@@ -30,6 +32,12 @@ static const struct {
     {"a!long_space::Out::operator<<(int)", 24, "a!Out::operator<<(int)"},
     {"a!n::f()::{lambda()#1}", 22, "a!n::f()::{lambda()#1}"},
     {"libz.so.1!inflate_table.part.0", 28, "libz.so.1!inflate_table.pa…0"},
+    {TYPE, 90, TYPE},
+    {TYPE, 80, "System.Private.CoreLib.dll!System.Collections.Generic.List<Order>[] (Bytes > 1K)"},
+    {TYPE, 70, "…CoreLib!System.Collections.Generic.List<Order>[] (Bytes > 1K)"},
+    {TYPE, 40, "…CoreLib!List<Order>[] (Bytes > 1K)"},
+    {TYPE, 30, "…!List<Order>[] (Bytes > 1K)"},
+    {"[static var Shop.Web.Catalog.s_cache]", 30, "[static var ….Catalog.s_cache]"},
     {"Process64 a (1) Args: hi! x.y.z(class b.c)", 30, "Process64 a (1) Args: hi! x.y…"},
     {"日本語日本語", 8, "日本語…"},
     {"a\033[2J\n\xe2\x80\xae"
