@@ -7,10 +7,10 @@ import { numbersOf, RowsChart, timesOf } from "../chart/rows-chart";
 import { Finding } from "../report/finding";
 import { ReportPage } from "../report/page";
 import { type Report, reportQuestion } from "../report/report";
+import { frameCell } from "../stacks/frame-cell";
 import { get } from "../state/location";
 import { WHOLE_SCOPE } from "../state/scope";
 import { brief, spellWithUnit } from "../text/format";
-import { frameCell } from "./frame-cell";
 import { intervalLeads, lockLeads, methodLeads, ownerLeads, threadLeads } from "./leads";
 import { Standstill, threadName } from "./standstill";
 

@@ -2,7 +2,7 @@ import { useEffect } from "preact/hooks";
 import { isCutOff } from "../api/client";
 import { catalog } from "../state/catalog";
 import { go, href } from "../state/location";
-import { fileIndex } from "../state/scope";
+import { fileIndex, isSnapshotFile } from "../state/scope";
 import { copy, mainAnswer, message } from "../state/status";
 import { switchTheme, theme } from "../state/theme";
 import { printable, spellWithUnit } from "../text/format";
@@ -15,7 +15,7 @@ import { useShortcuts } from "../widgets/shortcuts";
 import { Tooltip } from "../widgets/tooltip";
 import { Help, isHelpOpen } from "./help";
 import { areNotesOpen, Notes } from "./notes";
-import { currentPage, PAGES } from "./pages";
+import { currentPage, pagesOfFile } from "./pages";
 import "./app.css";
 
 /** These name things in one trace, so another does not inherit them. */
@@ -31,6 +31,10 @@ const OF_ONE_FILE = [
   "stacks.zoom",
   "stacks.open",
   "stacks.where",
+  "stacks.snapshot",
+  "heap.snapshot",
+  "heap.object",
+  "heap.zoom",
   "events.only",
   "counters.chart",
 ];
@@ -70,7 +74,7 @@ function TopBar() {
   useShortcuts([
     { label: "Notes", key: "F2", run: toggleNotes },
     ...["F1", "?"].map((key) => ({ label: "Help", key, run: showHelp })),
-    ...PAGES.map(({ name, title }, i) => ({
+    ...pagesOfFile().map(({ name, title }, i) => ({
       label: title,
       key: String(i + 1),
       run: () => go({ page: name }),
@@ -84,7 +88,7 @@ function TopBar() {
         perfglass
       </span>
       <nav aria-label="Pages">
-        {PAGES.map((page) => (
+        {pagesOfFile().map((page) => (
           <a
             key={page.name}
             href={href({ page: page.name })}
@@ -155,7 +159,7 @@ export function App() {
           </button>
         </p>
       )}
-      <Timeline key={file} />
+      {!isSnapshotFile() && <Timeline key={file} />}
       <div class="app-body" key={`body ${file}`}>
         <main aria-label={page.title} tabIndex={-1}>
           <page.component />

@@ -9,7 +9,7 @@ import { fileIndex } from "../state/scope";
 import { focusMain } from "../widgets/focus";
 import { IconButton } from "../widgets/icon";
 import { runByKey } from "../widgets/shortcuts";
-import { PAGES } from "./pages";
+import { pagesOfFile } from "./pages";
 import "./notes.css";
 
 export const areNotesOpen = signal(false);
@@ -21,7 +21,8 @@ const drafts = new Map<number, Signal<string>>();
 function linkOf(note: SavedItem): { href: string; title: string } {
   const state = new URLSearchParams(note.state);
   if (get("file")) state.set("file", get("file"));
-  const page = PAGES.find(({ name }) => name === state.get("page")) ?? PAGES[0];
+  const pages = pagesOfFile();
+  const page = pages.find(({ name }) => name === state.get("page")) ?? pages[0];
   return { href: `#${state}`, title: page.title };
 }
 

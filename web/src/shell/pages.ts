@@ -3,12 +3,14 @@ import type { ComponentType } from "preact";
 import { CountersPage } from "../counters/page";
 import { EventsPage } from "../events/page";
 import { GcPage } from "../gc/page";
+import { HeapPage } from "../heap/page";
 import { JitPage } from "../jit/page";
 import { LocksPage } from "../locks/page";
 import { OverviewPage } from "../overview/page";
 import { RequestsPage } from "../requests/page";
 import { StacksPage } from "../stacks/page";
 import { get } from "../state/location";
+import { isSnapshotFile } from "../state/scope";
 
 export interface Page {
   name: string;
@@ -17,19 +19,28 @@ export interface Page {
   component: ComponentType;
 }
 
-export const PAGES: readonly [Page, ...Page[]] = [
+const STACKS: Page = {
+  name: "stacks",
+  title: "Stacks",
+  help: "What costs the most, and through which paths: CPU, waiting, allocation, memory and more",
+  component: StacksPage,
+};
+
+const HEAP: Page = {
+  name: "heap",
+  title: "Heap",
+  help: "What a heap snapshot holds, what keeps it alive, and what grew",
+  component: HeapPage,
+};
+
+const PAGES: readonly [Page, ...Page[]] = [
   {
     name: "overview",
     title: "Overview",
     help: "What the trace holds, and what it can answer",
     component: OverviewPage,
   },
-  {
-    name: "stacks",
-    title: "Stacks",
-    help: "Which code costs the most: CPU, waiting, allocation, contention and more",
-    component: StacksPage,
-  },
+  STACKS,
   {
     name: "gc",
     title: "GC",
@@ -66,8 +77,17 @@ export const PAGES: readonly [Page, ...Page[]] = [
     help: "Every event, with its fields",
     component: EventsPage,
   },
+  HEAP,
 ];
 
+const SNAPSHOT_PAGES: readonly [Page, ...Page[]] = [HEAP, STACKS];
+
+/** Those that the current file can have. */
+export function pagesOfFile(): readonly [Page, ...Page[]] {
+  return isSnapshotFile() ? SNAPSHOT_PAGES : PAGES;
+}
+
 export function currentPage(): Page {
-  return PAGES.find((page) => page.name === get("page")) ?? PAGES[0];
+  const pages = pagesOfFile();
+  return pages.find((page) => page.name === get("page")) ?? pages[0];
 }

@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Answer } from "../api/protocol";
 import { asText, factOf } from "../api/rows";
 import type { AskOptions, Reply } from "../api/use-answer";
-import { go } from "../state/location";
+import { get, go } from "../state/location";
 import type { Range } from "../state/scope";
 import { copy } from "../state/status";
 import { theme } from "../state/theme";
@@ -13,11 +13,11 @@ import { openMenu, type Point } from "../widgets/menu";
 import { type Action, keyOf, runByKey, useShortcuts } from "../widgets/shortcuts";
 import { canvasContext, clamp, useSize } from "../widgets/size";
 import { hideTooltip, showTooltip } from "../widgets/tooltip";
-import { rowActions, worksAnywhere } from "./actions";
+import { type Target, worksAnywhere } from "./actions";
 import { foundRows, useFinding } from "./find";
 import { type Box, boxAt, type Layout, layOut, neighbour } from "./flame-layout";
 import { LEVEL_PIXELS, paintFlame } from "./flame-paint";
-import { chosenName, option, options } from "./options";
+import { chosenName } from "./options";
 
 export const FLAME_ASKING: AskOptions = {
   limit: 100_000,
@@ -58,16 +58,23 @@ function useSight(layout: Layout, goal: Range): Range {
   return now.current.sight;
 }
 
-export function Flame({ reply: { answer, question } }: { reply: Reply }) {
+interface FlameProps {
+  reply: Reply;
+  /** Its option `zoom` holds the zoom. */
+  page: string;
+  actions: (target: Target) => Action[];
+}
+
+export function Flame({ reply: { answer, question }, page, actions }: FlameProps) {
+  const zoom = get(`${page}.zoom`);
   const element = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(element);
   const layout = useMemo(() => layOut(answer), [answer]);
   const [scrollTop, setScrollTop] = useState(0);
-  const [chosenNode, setChosenNode] = useState(option("zoom"));
+  const [chosenNode, setChosenNode] = useState(zoom);
   const visited = useMemo(() => new Set<string>(), []); // the nodes that were zoomed to
   const byNode = (node: string) => layout.boxes.find((box) => box.row.node === node);
-  const zoom = option("zoom");
   const zoomed = useMemo(() => byNode(zoom) ?? layout.boxes[0], [layout, zoom]);
   const chosen = useMemo(() => byNode(chosenNode) ?? zoomed, [layout, chosenNode, zoomed]);
   const sight = useSight(layout, zoomed ?? { from: 0, to: 1 });
@@ -84,7 +91,7 @@ export function Flame({ reply: { answer, question } }: { reply: Reply }) {
   };
   const zoomTo = (box: Box | undefined) => {
     visited.add(zoom);
-    go(options({ zoom: box?.parent ? asText(box.row.node) : null }));
+    go({ [`${page}.zoom`]: box?.parent ? asText(box.row.node) : null });
   };
   const zoomOut = () => {
     let box = zoomed?.parent;
@@ -100,7 +107,8 @@ export function Flame({ reply: { answer, question } }: { reply: Reply }) {
     chosenName.value = asText(chosen?.row.name);
   }, [chosen]);
   useLayoutEffect(() => {
-    if (!document.activeElement?.matches("input, select")) element.current?.focus();
+    if (!document.activeElement?.matches("input, select"))
+      element.current?.focus({ preventScroll: true });
     return hideTooltip;
   }, []);
   const colours = theme.value;
@@ -122,7 +130,7 @@ export function Flame({ reply: { answer, question } }: { reply: Reply }) {
   const actionsOf = (box: Box): Action[] => [
     { label: "Zoom in", key: "Enter", run: () => zoomTo(box) },
     { label: "Zoom out", key: "Escape", run: zoomed?.parent ? zoomOut : null },
-    ...rowActions({ question, row: box.row, index: box.index, first: box.index, last: box.index }),
+    ...actions({ question, row: box.row, index: box.index, first: box.index, last: box.index }),
     {
       label: "Copy as text",
       key: "Ctrl+C",

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import type { Argument, Question } from "../api/protocol";
 import { sortArguments } from "../grid/header";
 import { argumentsOf, type Changes, get } from "../state/location";
-import { question } from "../state/scope";
+import { isSnapshotFile, question, WHOLE_SCOPE } from "../state/scope";
 
 export const PATTERN_OPTIONS = ["preset", "group", "fold", "fold-percent", "include", "exclude"];
 
@@ -17,7 +17,11 @@ export const SOURCE_OPTIONS = [
   "text",
   "drill",
   "only",
+  "snapshot",
 ];
+
+/** A heap has no time and no threads. */
+export const HEAP_SOURCES = ["heap", "retained"];
 
 export const VIEWS = [
   { name: "by-name", title: "By Name", help: "One row for each name, the costliest first" },
@@ -56,6 +60,15 @@ export function cleared(names: readonly string[]): Changes {
   return Object.fromEntries(names.map((name) => [name, null]));
 }
 
+export function currentSource(): string {
+  const source = option("source");
+  return isSnapshotFile() && !HEAP_SOURCES.includes(source) ? "heap" : source;
+}
+
+export function isOfHeap(): boolean {
+  return HEAP_SOURCES.includes(currentSource());
+}
+
 export function currentView(): ViewName {
   return VIEWS.find((view) => view.name === option("view"))?.name ?? "by-name";
 }
@@ -82,14 +95,17 @@ function orderOf(column: string): string {
   return column.replace(/^inclusive_(?=average)|_(percent|ms)$/, "").replace("_", "-");
 }
 
+export function flameArguments(page: string, view: "tree" | "inverted"): Argument[] {
+  return [
+    ["view", view],
+    ["min-percent", FLAME_LEAST_PERCENT],
+    ["no-when", ""],
+    ...argumentsOf(page, ["zoom"]),
+  ];
+}
+
 function viewArguments(view: ViewName): Argument[] {
-  if (view === "flame")
-    return [
-      ["view", option("inverted") ? "inverted" : "tree"],
-      ["min-percent", FLAME_LEAST_PERCENT],
-      ["no-when", ""],
-      ...argumentsOf("stacks", ["zoom"]),
-    ];
+  if (view === "flame") return flameArguments("stacks", option("inverted") ? "inverted" : "tree");
   const args: Argument[] = view === "by-name" ? [] : [["view", view]];
   if (hasFocus(view)) args.push(["focus", option("focus") || "ROOT"]);
   if (isOutline(view)) args.push(["open", option("open") || "hot"]);
@@ -97,14 +113,17 @@ function viewArguments(view: ViewName): Argument[] {
 }
 
 export function stacksQuestion(view: ViewName): Question {
-  return question("stacks", [
+  const source: Argument[] = currentSource() ? [["source", currentSource()]] : [];
+  const args = [
+    ...source,
     // "only" is an include pattern that a link set, and that goes when the source changes.
-    ...argumentsOf("stacks", ["source", ...SOURCE_OPTIONS, ...PATTERN_OPTIONS]).map(
+    ...argumentsOf("stacks", [...SOURCE_OPTIONS, ...PATTERN_OPTIONS]).map(
       ([name, value]): Argument => [name === "only" ? "include" : name, value],
     ),
     ...viewArguments(view),
     ...argumentsOf("stacks", ["find"]),
-  ]);
+  ];
+  return question("stacks", args, isOfHeap() ? ["process"] : WHOLE_SCOPE);
 }
 
 export function without(asked: Question, name: string): string {

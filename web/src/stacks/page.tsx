@@ -6,19 +6,24 @@ import { asText, factOf, shortName } from "../api/rows";
 import { type AskOptions, type Reply, useAnswer } from "../api/use-answer";
 import { choicesOf } from "../state/catalog";
 import { getAll, go } from "../state/location";
+import { isSnapshotFile } from "../state/scope";
 import { useMainAnswer } from "../state/status";
 import { readablePatterns } from "../text/exact";
 import { printable, sentence, titleOfName } from "../text/format";
 import { Answered, Blank, Facts, Remarks, shownFacts } from "../widgets/answer";
 import { Chip, Select, Tabs, Toggle } from "../widgets/controls";
+import { rowActions } from "./actions";
 import { Find } from "./find";
 import { FLAME_ASKING, Flame } from "./flame";
 import { KINDS, Swatch } from "./frame";
 import {
   chosenName,
   cleared,
+  currentSource,
   currentView,
+  HEAP_SOURCES,
   hasFocus,
+  isOfHeap,
   option,
   options,
   SOURCE_OPTIONS,
@@ -36,19 +41,23 @@ const SOURCE_TITLES: Record<string, string> = {
   alloc: "Allocations",
   wait: "Waits",
   "gen2-deaths": "Gen 2 deaths",
+  heap: "Heap paths",
+  retained: "Retained size",
 };
 
 function SourceChoice() {
   const view = currentView();
   const choose = (source: string) =>
     go(viewChanges(hasFocus(view) ? "by-name" : view, "", { ...cleared(SOURCE_OPTIONS), source }));
-  const choices = choicesOf("stacks", "source").map(({ name, summary }) => ({
-    value: name,
-    label: SOURCE_TITLES[name] ?? titleOfName(name),
-    help: summary && sentence(summary),
-  }));
+  const choices = choicesOf("stacks", "source")
+    .filter(({ name }) => !isSnapshotFile() || HEAP_SOURCES.includes(name))
+    .map(({ name, summary }) => ({
+      value: name,
+      label: SOURCE_TITLES[name] ?? titleOfName(name),
+      help: summary && sentence(summary),
+    }));
   return (
-    <Select label="Source" value={option("source") || "cpu"} options={choices} onChoose={choose} />
+    <Select label="Source" value={currentSource() || "cpu"} options={choices} onChoose={choose} />
   );
 }
 
@@ -88,7 +97,7 @@ function Summary({ answer }: { answer: Answer }) {
       <Facts view="stacks" facts={facts} />
       <span class="spacer" />
       <span class="legend">
-        {KINDS.map(({ name, title }) => (
+        {(isOfHeap() ? [] : KINDS).map(({ name, title }) => (
           <span key={name}>
             <Swatch kind={name} />
             {title}
@@ -109,7 +118,7 @@ function Shown({ reply, view }: { reply: Reply; view: ViewName }) {
           Widen the time range, or clear a pattern. Back undoes the last change.
         </Blank>
       ) : view === "flame" ? (
-        <Flame reply={reply} />
+        <Flame reply={reply} page="stacks" actions={rowActions} />
       ) : (
         <StackTable reply={reply} view={view} />
       )}

@@ -10,7 +10,7 @@ import { Select, TextBox } from "../widgets/controls";
 import { IconButton } from "../widgets/icon";
 import { Modal } from "../widgets/modal";
 import { useShortcuts } from "../widgets/shortcuts";
-import { cleared, option, options, PATTERN_OPTIONS } from "./options";
+import { cleared, isOfHeap, option, options, PATTERN_OPTIONS } from "./options";
 
 const MERGE = "merge-threads";
 const LEAST_FOLD_PERCENT = 0.2;
@@ -154,16 +154,18 @@ export function Patterns() {
         label="Exclude"
         help="Drops the stacks that match any of these patterns, which “;” separates"
       />
-      <label class="toggle" data-help="Shows all threads of a process as one">
-        <input
-          type="checkbox"
-          checked={merging.length > 0}
-          onChange={(event) =>
-            go(options({ preset: event.currentTarget.checked ? [...grouping, MERGE] : grouping }))
-          }
-        />
-        Merge threads
-      </label>
+      {!isOfHeap() && (
+        <label class="toggle" data-help="Shows all threads of a process as one">
+          <input
+            type="checkbox"
+            checked={merging.length > 0}
+            onChange={(event) =>
+              go(options({ preset: event.currentTarget.checked ? [...grouping, MERGE] : grouping }))
+            }
+          />
+          Merge threads
+        </label>
+      )}
       <IconButton icon="save" label="Save as a preset" onClick={() => setIsSaving(true)} />
       {isSaving && <SavePreset shelf={shelf} onClose={() => setIsSaving(false)} />}
     </div>

@@ -1,5 +1,6 @@
 // What every page is narrowed to: a file, a time range, a process and a thread.
 import type { Argument, Question } from "../api/protocol";
+import { catalog } from "./catalog";
 import { type Changes, get } from "./location";
 
 export interface Range {
@@ -15,6 +16,11 @@ export const PROCESS_SCOPE: readonly ScopeKey[] = ["from", "to", "process"];
 
 export function fileIndex(): number {
   return Number(get("file"));
+}
+
+/** Such a file has no time, no threads and no events. */
+export function isSnapshotFile(): boolean {
+  return catalog.value.files[fileIndex()]?.is_heap_snapshot ?? false;
 }
 
 export function question(

@@ -1,7 +1,7 @@
 import { asText } from "../api/rows";
 import type { CellPlace } from "../grid/grid";
-import { splitName } from "../stacks/frame";
 import { printable } from "../text/format";
+import { splitName } from "./frame";
 
 /** A method reads as in the stack viewer, with its module last. */
 export function frameCell({ row, index, column, source }: CellPlace) {

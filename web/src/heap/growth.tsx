@@ -1,0 +1,88 @@
+// What grew from one open snapshot to another.
+import type { Row } from "../api/rows";
+import { catalog, choicesOf } from "../state/catalog";
+import { argumentsOf, get, go } from "../state/location";
+import { sentence } from "../text/format";
+import { Blank } from "../widgets/answer";
+import { Select } from "../widgets/controls";
+import { HeapList } from "./list";
+import { typeLeads } from "./state";
+
+const TITLES: Record<string, string> = { types: "Type", paths: "Path", retained: "Retainer" };
+
+/** Indexes of the catalog's files. */
+export function snapshotFiles(): number[] {
+  return catalog.value.files.flatMap((file, i) => (file.is_heap_snapshot ? [i] : []));
+}
+
+/** The chosen two, and those between them. */
+function comparedFiles(): number[] {
+  const all = snapshotFiles();
+  const base = Number(get("heap.base") || all[0]);
+  const test = Number(get("heap.test") || all.at(-1));
+  const between = all.filter((i) => i > Math.min(base, test) && i < Math.max(base, test));
+  return [base, ...(base < test ? between : between.reverse()), test];
+}
+
+export function GrowthControls() {
+  if (snapshotFiles().length < 2) return null;
+  const compared = comparedFiles();
+  const files = snapshotFiles().map((i) => {
+    const { name = "", path } = catalog.value.files[i] ?? {};
+    return { value: String(i), label: name, help: path };
+  });
+  const kinds = choicesOf("diff", "view").map(({ name, summary }) => ({
+    value: name,
+    label: TITLES[name] ?? name,
+    help: summary && sentence(summary),
+  }));
+  return (
+    <>
+      <Select
+        label="By"
+        value={get("heap.view") || "types"}
+        options={kinds}
+        onChoose={(view) => go({ "heap.view": view, "heap.sort": null, "heap.reverse": null })}
+      />
+      <Select
+        label="From"
+        value={String(compared[0])}
+        options={files}
+        onChoose={(file) => go({ "heap.base": file })}
+      />
+      <Select
+        label="To"
+        value={String(compared.at(-1))}
+        options={files}
+        onChoose={(file) => go({ "heap.test": file })}
+      />
+    </>
+  );
+}
+
+export function Growth() {
+  if (snapshotFiles().length < 2)
+    return (
+      <Blank title="Nothing to compare">
+        Take another snapshot later, and open both:{" "}
+        <code>perfglass view first.gcdump second.gcdump</code>
+      </Blank>
+    );
+  const earlier = comparedFiles();
+  const file = earlier.pop() ?? 0;
+  // A type that is gone can only be looked at where it was.
+  const leads = (row: Row) =>
+    typeLeads(row).map((lead) => ({
+      ...lead,
+      changes: { ...lead.changes, file: (row.test_bytes ? file : earlier[0]) || null },
+    }));
+  return (
+    <HeapList
+      key={get("heap.view")}
+      label="Growth"
+      question={{ view: "diff", file, earlier, args: argumentsOf("heap", ["view", "type"]) }}
+      order={get("heap.view") === "retained" ? "inclusive" : "exclusive"}
+      leads={leads}
+    />
+  );
+}
