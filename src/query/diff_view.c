@@ -129,6 +129,18 @@ static double ms_between(struct value from, struct value to)
     return start && end ? (double)g_date_time_difference(end, start) / 1000 : NAN;
 }
 
+// A column that no file has a value for is only for scripts.
+static void hide_unknown_columns(struct result *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        bool is_known = false;
+        for (size_t at = i; at < table->added.count; at += table->columns.count)
+            is_known |= value_has_order(table->added.items[at]);
+        if (!is_known)
+            table->columns.items[i].title = NULL;
+    }
+}
+
 static void add_cautions(struct result *result, const struct result *snapshots)
 {
     bool is_backward = false, is_of_several = false;
@@ -203,6 +215,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     result->title = kinds[kind].title;
     add_facts(result, growth, kind, snapshots);
     add_cautions(result, snapshots);
+    hide_unknown_columns(snapshots);
     if (!result_show_growth(result, query, error))
         return false;
     if (result->row_count == 0)

@@ -5,6 +5,12 @@ struct asker asker_begin(struct heap_graph *graph, bool has_memo)
     return (struct asker){trace_of_heap(graph), has_memo ? memo_new(SIZE_MAX) : NULL};
 }
 
+void asker_add_earlier(struct asker *asker, struct heap_graph *graph)
+{
+    struct earlier_trace file = {trace_of_heap(graph), asker->memo ? memo_new(SIZE_MAX) : NULL};
+    vector_push(&asker->earlier, file);
+}
+
 static void forget(struct asker *asker)
 {
     g_clear_pointer(&asker->result, result_free);
@@ -16,6 +22,11 @@ void asker_deinit(struct asker *asker)
 {
     forget(asker);
     g_clear_pointer(&asker->memo, memo_free);
+    for (size_t i = 0; i < asker->earlier.count; i++) {
+        memo_free(asker->earlier.items[i].memo);
+        trace_free(asker->earlier.items[i].trace);
+    }
+    vector_deinit(&asker->earlier);
     trace_free(asker->trace);
     arena_deinit(&asker->texts);
 }
@@ -27,6 +38,9 @@ bool ask(struct asker *asker, const char *command)
     asker->query = query_new(view_find(words[0]));
     asker->query->memo = asker->memo;
     asker->query->is_paged = asker->memo != NULL;
+    for (size_t i = 0; i < asker->earlier.count; i++)
+        query_add_earlier(asker->query, asker->earlier.items[i].trace,
+                          asker->earlier.items[i].memo);
     for (char **word = words + 1; *word; word++) {
         g_auto(GStrv) parts = g_strsplit(*word, " ", 2);
         if (!query_set(asker->query, parts[0], parts[1] ?: "", &asker->error))

@@ -7,14 +7,16 @@
 typedef struct asker {
     struct trace *trace;
     struct memo *memo; // or NULL
+    VECTOR(struct earlier_trace) earlier;
     struct query *query;
     struct result *result; // of the latest question; NULL if that failed
     GError *error;         // of the latest question
     struct arena texts;
 } asker;
 
-// It owns the graph.
+// It owns the graphs.
 struct asker asker_begin(struct heap_graph *graph, bool has_memo);
+void asker_add_earlier(struct asker *asker, struct heap_graph *graph);
 void asker_deinit(struct asker *asker);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(asker, asker_deinit)
 
