@@ -19,10 +19,9 @@ static inline bool bit_set_has(const uint64_t *set, size_t number)
 // False if it was there already.
 static inline bool bit_set_add(uint64_t *set, size_t number)
 {
-    if (bit_set_has(set, number))
-        return false;
+    bool is_new = !bit_set_has(set, number);
     set[number / 64] |= (uint64_t)1 << number % 64;
-    return true;
+    return is_new;
 }
 
 // The first member from `number` on, or `limit`.

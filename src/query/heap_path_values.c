@@ -1,5 +1,6 @@
 #include "query/heap_path_values.h"
 
+#include "analysis/heap/heap_tree.h"
 #include "base/text.h"
 
 struct value path_steps_value(const step_list *steps, const struct type_names *names,
@@ -71,6 +72,8 @@ struct result *path_show(struct result *result, const char *title, const step_li
     struct result *part = result_add_part(result, NULL, title);
     result_add_columns(part, columns, G_N_ELEMENTS(columns));
     part->main_column = 0;
+    if (steps->count == 0)
+        result_add_row(part, text_value(NOT_REACHABLE), UNDEFINED, text_value(""));
     for (size_t i = 0; i < steps->count; i++) {
         const struct path_step *step = &steps->items[i];
         result_add_row(part, text_value(type_names_text(names, step->name)),

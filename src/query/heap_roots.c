@@ -1,4 +1,5 @@
 // `heap --view roots`: the shortest paths from the roots to a type's objects, or to one object.
+#include "analysis/heap/heap_tree.h"
 #include "query/heap_holding.h"
 #include "query/heap_path_values.h"
 
@@ -43,6 +44,8 @@ static void rows_free(void *state)
 
 static step_list steps_of(const struct root_rows *rows, const struct path_group *group)
 {
+    if (group->farthest == NO_ID)
+        return (step_list){0};
     node_list path = rows->target != NO_ID ? shortest_path_back(&rows->paths, group->farthest)
                                            : shortest_path_out(&rows->paths, group->farthest);
     step_list steps = path_fold(&path, rows->graph, rows->names);
@@ -54,7 +57,7 @@ static struct value *spell(struct root_rows *rows, const struct path_group *grou
 {
     struct value *values = arena_new(&rows->arena, struct value, COLUMN_TOTAL);
     if (group->farthest == NO_ID) {
-        values[ROOT] = values[TEXT] = text_value("[not reachable from roots]");
+        values[ROOT] = values[TEXT] = text_value(NOT_REACHABLE);
         values[OBJECT] = UNDEFINED;
         values[PATH] = list_value(&rows->arena, 0);
         return values;
@@ -126,7 +129,7 @@ static const char *title_of(const struct root_rows *rows, const struct path_grou
 {
     const char *length = count_text(group->length, arena), *unit = group->length == 1 ? "" : "s";
     if (rows->target != NO_ID)
-        return group->farthest == NO_ID ? "The object"
+        return group->farthest == NO_ID ? "No root holds it"
                                         : arena_printf(arena, "%s reference%s away", length, unit);
     const char *count = count_text(group->amount.count, arena);
     return arena_printf(arena, "%s object%s, %s bytes", count, strcmp(count, "1") == 0 ? "" : "s",
@@ -140,10 +143,6 @@ static void show(const struct root_rows *rows, struct result *result)
     for (size_t row = 0; row < result->row_count; row++) {
         const struct path_group *group = &rows->groups.items[result->order[row]];
         const char *title = title_of(rows, group, &result->arena);
-        if (group->farthest == NO_ID) {
-            result_add_note(result, arena_printf(&result->arena, "%s: held by no root.", title));
-            continue;
-        }
         step_list steps = steps_of(rows, group);
         last = path_show(result, title, &steps, rows->names);
         vector_deinit(&steps);

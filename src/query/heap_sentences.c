@@ -21,9 +21,11 @@ static const char *without_module(const char *name)
     return mark && mark < name + strcspn(name, "<[") ? mark + 1 : name;
 }
 
-// "List<Int32[]>"
+// "List<Int32[]>". A name with parentheses is a script object's, and is not made of types.
 static const char *without_namespaces(const char *name, struct arena *arena)
 {
+    if (strchr(name, '('))
+        return name;
     char *made = arena_text(arena, name), *word = made, *end = made;
     for (; *name; name++) {
         if ((*name == '.' || *name == '!') && end > word) {
@@ -31,7 +33,7 @@ static const char *without_namespaces(const char *name, struct arena *arena)
             continue;
         }
         *end++ = *name;
-        if (strchr("<>[](), ", *name))
+        if (strchr("<>[], ", *name))
             word = end;
     }
     *end = '\0';
@@ -97,19 +99,27 @@ static bool put_root(const struct writer *writer, struct root_hold hold, bool is
 static void put_subject(const struct writer *writer, const struct suspect *suspect,
                         const struct suspect_roots *roots)
 {
-    bool is_many = suspect->members.count > 1 && roots->container == NO_ID;
-    bool is_plural = put_root(writer, roots->chief, is_many);
-    if (roots->count > 1)
-        g_string_append(writer->text, " and ");
-    if (roots->count == 2)
+    GString *text = writer->text;
+    bool is_spread = suspect->members.count > 1 && roots->container == NO_ID;
+    if (roots->count == 0) {
+        g_string_append(text, "no root in the snapshot reaches ");
+    } else if (roots->count == 1) {
+        g_string_append(text, put_root(writer, roots->chief, is_spread) ? " hold " : " holds ");
+    } else if (roots->count == 2) {
+        put_root(writer, roots->chief, is_spread);
+        g_string_append(text, " and ");
         put_root(writer, roots->other, false);
-    else if (roots->count > 2)
-        g_string_append_printf(writer->text, "%s other roots",
+        g_string_append(text, " together hold ");
+    } else if (is_spread) {
+        g_string_append_printf(text, "%s roots, led by ", count_text(roots->count, writer->arena));
+        put_root(writer, roots->chief, true);
+        g_string_append(text, ", together hold ");
+    } else {
+        put_root(writer, roots->chief, false);
+        g_string_append_printf(text, " and %s other roots together hold ",
                                count_text(roots->count - 1, writer->arena));
-    g_string_append(writer->text, roots->count > 1 ? " together hold "
-                                  : is_plural      ? " hold "
-                                                   : " holds ");
-    writer->text->str[0] = g_ascii_toupper(writer->text->str[0]);
+    }
+    text->str[0] = g_ascii_toupper(text->str[0]);
 }
 
 static void put_size(const struct writer *writer, double bytes)

@@ -1,4 +1,5 @@
 // `heap --view suspects`: where much of the heap gathers and what holds it, in sentences.
+#include "analysis/heap/heap_tree.h"
 #include "query/heap_holding.h"
 #include "query/heap_path_values.h"
 #include "query/heap_sentences.h"
@@ -8,15 +9,23 @@ enum {
     BRIEF_SUSPECTS = 5
 };
 
-// What lists the roots that share it, or else what it holds.
-static const char *evidence_command(const struct heap_question *question, heap_node_id node,
-                                    bool is_shared)
+// It lists the roots that share the place, or else what the place holds.
+static const char *evidence_command(const struct heap_question *question,
+                                    const struct suspect *suspect,
+                                    const struct suspect_roots *roots)
 {
     static const char *const kept[] = {"process", "snapshot"};
     struct arena *arena = &question->result->arena;
     g_autoptr(query) evidence = query_new(question->query->view);
-    query_set(evidence, "view", is_shared ? "roots" : "references", NULL);
-    query_set(evidence, "object", arena_printf(arena, "%u", node), NULL);
+    if (suspect_is_held(suspect)) {
+        bool is_shared = roots->count > 1 && suspect->node != NO_ID;
+        query_set(evidence, "view", is_shared ? "roots" : "references", NULL);
+        query_set(evidence, "object",
+                  arena_printf(arena, "%u", roots->path.items[roots->path.count - 1]), NULL);
+    } else {
+        query_set(evidence, "view", "paths", NULL);
+        query_set(evidence, "include", "not reachable", NULL);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
         if (query_text(question->query, kept[i]))
             query_set(evidence, kept[i], query_text(question->query, kept[i]), NULL);
@@ -29,24 +38,25 @@ static void add_row(const struct heap_question *question, struct suspect_tracer 
                     const struct suspect *suspect)
 {
     struct result *result = question->result;
+    struct arena *arena = &result->arena;
     const struct type_names *names = &question->census->names;
     double heap_bytes = question->census->whole.metric;
     struct suspect_roots roots = suspect_trace(tracer, suspect);
     step_list steps = path_fold(&roots.path, question->graph, names);
-    heap_node_id node = roots.path.items[roots.path.count - 1];
-    const char *type = type_names_text(tracer->names, suspect->largest.name);
+    const char *sentence = suspect_sentence(tracer, suspect, &roots, heap_bytes, arena);
+    const char *command = evidence_command(question, suspect, &roots);
+    bool is_held = suspect_is_held(suspect);
     result_add_row(
-        result, text_value(suspect_sentence(tracer, suspect, &roots, heap_bytes, &result->arena)),
-        text_value(heap_question_name(question, roots.chief.root)), integer_value(roots.count),
-        text_value(arena_text(&result->arena, type)), number_value(suspect->largest.own.count),
-        number_value(suspect->largest.own.metric), number_value(suspect->retained),
-        number_value(100 * suspect->retained / heap_bytes), integer_value(node),
-        path_names_value(&steps, names, &result->arena),
-        text_value(evidence_command(question, node, roots.count > 1 && suspect->node != NO_ID)));
-    const struct value *row = &result->added.items[result->added.count - result->columns.count];
+        result, text_value(sentence),
+        text_value(is_held ? heap_question_name(question, roots.chief.root) : NOT_REACHABLE),
+        integer_value(roots.count),
+        text_value(arena_text(arena, type_names_text(tracer->names, suspect->largest.name))),
+        number_value(suspect->largest.own.count), number_value(suspect->largest.own.metric),
+        number_value(suspect->retained), number_value(100 * suspect->retained / heap_bytes),
+        is_held ? integer_value(roots.path.items[roots.path.count - 1]) : UNDEFINED,
+        path_names_value(&steps, names, arena), text_value(command));
     if (question->query->is_brief)
-        path_show(result, row[0].text, &steps, names)->closing =
-            row[result_column(result, "command")].text;
+        path_show(result, sentence, &steps, names)->closing = command;
     vector_deinit(&steps);
     vector_deinit(&roots.path);
 }

@@ -117,18 +117,20 @@ group_list paths_merge(const struct shortest_paths *paths, const struct heap_gra
     struct path_group unreached = {.farthest = NO_ID};
     g_autofree uint64_t *wanted = nodes_on_paths(paths, graph, names, is_chosen, &unreached.amount);
     g_autofree struct way *ways = large_array_new(struct way, heap_node_count(graph));
+    struct type_names unsized;
+    type_names_init_unsized(&unsized, graph);
     struct shapes shapes = {0};
     group_list groups = {0};
     for (uint32_t i = 0; i < paths->count; i++) {
         heap_node_id node = paths->order[i];
         if (!bit_set_has(wanted, node))
             continue;
-        type_name_id name = type_name_of_node(names, graph, node);
+        type_name_id name = type_name_of_node(&unsized, graph, node);
         struct way *way = &ways[node], before = ways[paths->steps[node]];
         *way = paths->steps[node] == node
                    ? (struct way){shape_extend(&shapes, NO_ID, name)}
                    : (struct way){shape_extend(&shapes, before.shape, name), before.length + 1};
-        if (!is_chosen[name])
+        if (!is_chosen[type_name_of_node(names, graph, node)])
             continue;
         struct shape *shape = &shapes.all.items[way->shape];
         if (shape->group == NO_ID) {
@@ -142,6 +144,7 @@ group_list paths_merge(const struct shortest_paths *paths, const struct heap_gra
     }
     if (unreached.amount.count > 0)
         vector_push(&groups, unreached);
+    type_names_deinit(&unsized);
     vector_deinit(&shapes.all);
     id_map_deinit(&shapes.extended);
     return groups;

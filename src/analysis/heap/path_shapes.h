@@ -18,7 +18,7 @@ typedef VECTOR(struct path_step) step_list;
 step_list path_fold(const node_list *path, const struct heap_graph *graph,
                     const struct type_names *names);
 
-// Objects whose paths are alike: they pass the same names, however often they go round a loop of
+// Objects whose paths are alike: they pass the same types, however often they go round a loop of
 // them. Of a path that is long even without its loops, only the start and the last name count.
 struct path_group {
     struct amount amount;

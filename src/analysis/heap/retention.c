@@ -1,7 +1,7 @@
 #include "analysis/heap/retention.h"
 
 enum {
-    LOOKAHEAD = 16
+    LOOKAHEAD = 32
 };
 
 void retention_add(struct retention *by_name, const struct type_names *names,
@@ -9,12 +9,9 @@ void retention_add(struct retention *by_name, const struct type_names *names,
                    heap_place first, heap_place end)
 {
     for (heap_place place = first; place < end; place++) {
-        if (end - place > LOOKAHEAD) {
+        if (end - place > LOOKAHEAD)
             __builtin_prefetch(&graph->node_types.items[tree->nodes[place + LOOKAHEAD]]);
-            __builtin_prefetch(&graph->sizes.items[tree->nodes[place + LOOKAHEAD]]);
-        }
         struct retention *row = &by_name[type_name_of_node(names, graph, tree->nodes[place])];
-        amount_add(&row->own, heap_node_amount(graph, tree->nodes[place]), 1);
         if (place >= row->counted_end) {
             row->retained += tree->retained[place];
             row->counted_end = tree->ends[place];

@@ -5,7 +5,6 @@
 #include "analysis/heap/dominator_tree.h"
 
 struct retention {
-    struct amount own;
     // The bytes that any one of the objects retains, each counted once. An object that lies below
     // another of the name adds nothing, and neither does what only several of them hold together.
     double retained;

@@ -97,6 +97,8 @@ static void count_roots(struct suspect_tracer *tracer, const node_list *targets,
 
 struct suspect_roots suspect_trace(struct suspect_tracer *tracer, const struct suspect *suspect)
 {
+    if (!suspect_is_held(suspect))
+        return (struct suspect_roots){.container = NO_ID};
     if (!tracer->from_roots.steps)
         tracer->from_roots = shortest_paths_from_roots(tracer->graph, tracer->holds, true);
     bool is_one = suspect->node != NO_ID;

@@ -17,7 +17,7 @@ struct suspect_tracer {
 void suspect_tracer_deinit(struct suspect_tracer *tracer);
 
 struct suspect_roots {
-    node_list path; // from a static field, if any holds it
+    node_list path; // from a static field, if any holds it; empty if no root does
     uint32_t count; // of different roots
     // The next object after a root on its way there: for the path's root, and for one other.
     struct root_hold {

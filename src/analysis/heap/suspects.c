@@ -20,10 +20,11 @@ struct finder {
     const struct heap_holds *holds;
     const struct dominator_tree *tree;
     const struct type_names *names;
-    double heap_bytes, least_bytes;
-    heap_place *heaviest;  // by place: the child that retains most, or 0
-    double *sibling_bytes; // by name: what the children of the place being visited retain
-    struct retention *tally;
+    double held_bytes, least_bytes;
+    heap_place *heaviest;    // by place: the child that retains most, or 0
+    double *sibling_bytes;   // by name: what the children of the place being visited retain
+    struct retention *tally; // by name, as is the next: of the suspect being described
+    struct amount *own;
     VECTOR(struct visit) to_visit;
     suspect_list found;
 };
@@ -72,11 +73,15 @@ static bool starts_chain(const struct finder *finder, heap_place place)
 static void tally_clear(struct finder *finder)
 {
     memset(finder->tally, 0, type_names_count(finder->names) * sizeof *finder->tally);
+    memset(finder->own, 0, type_names_count(finder->names) * sizeof *finder->own);
 }
 
 static void tally_add(struct finder *finder, heap_place first, heap_place end)
 {
     retention_add(finder->tally, finder->names, finder->graph, finder->tree, first, end);
+    for (heap_place place = first; place < end; place++)
+        amount_add(&finder->own[name_at(finder, place)],
+                   heap_node_amount(finder->graph, finder->tree->nodes[place]), 1);
 }
 
 static bool is_of_the_framework(const char *name)
@@ -89,24 +94,25 @@ static bool is_of_the_framework(const char *name)
 static void describe(const struct finder *finder, struct suspect *suspect)
 {
     const struct retention *tally = finder->tally;
+    const struct amount *own = finder->own;
     type_name_id largest = 0, owner = NO_ID;
     for (type_name_id name = 0; name < type_names_count(finder->names); name++) {
-        if (tally[name].own.metric > tally[largest].own.metric)
+        if (own[name].metric > own[largest].metric)
             largest = name;
     }
-    double others = suspect->retained - tally[largest].own.metric;
+    double others = suspect->retained - own[largest].metric;
     for (type_name_id name = 0; name < type_names_count(finder->names); name++) {
         double held_at_least = tally[name].retained - others;
-        if (name != largest && tally[name].own.count >= 2 &&
-            tally[name].retained - tally[name].own.metric >= MOST * tally[largest].own.metric &&
+        if (name != largest && own[name].count >= 2 &&
+            tally[name].retained - own[name].metric >= MOST * own[largest].metric &&
             held_at_least > 0 && !is_of_the_framework(type_names_text(finder->names, name)) &&
             (owner == NO_ID || tally[name].retained < tally[owner].retained))
             owner = name;
     }
-    suspect->largest = (struct suspect_part){largest, tally[largest].own};
+    suspect->largest = (struct suspect_part){largest, own[largest]};
     suspect->owner = (struct suspect_part){owner};
     if (owner != NO_ID)
-        suspect->owner.own = tally[owner].own;
+        suspect->owner.own = own[owner];
 }
 
 static void sum_children(struct finder *finder, heap_place place)
@@ -130,7 +136,7 @@ static bool leaves_group(const struct finder *finder, heap_place child)
     return is_group(finder, child) ||
            bit_set_has(finder->holds->root_set, finder->tree->nodes[child]) ||
            stands_out(finder, child) ||
-           finder->tree->retained[child] >= NOTABLE * finder->heap_bytes;
+           finder->tree->retained[child] >= NOTABLE * finder->held_bytes;
 }
 
 static void add_many(struct finder *finder, heap_place group, type_name_id name)
@@ -214,6 +220,17 @@ static void widen(struct finder *finder, struct suspect *suspect)
     describe(finder, suspect);
 }
 
+static void add_unheld(struct finder *finder, double heap_bytes)
+{
+    struct suspect suspect = {heap_bytes - finder->held_bytes, .node = NO_ID, .holder = NO_ID};
+    if (suspect.retained <= NOTABLE * heap_bytes)
+        return;
+    tally_clear(finder);
+    tally_add(finder, finder->tree->ends[0], finder->tree->count);
+    describe(finder, &suspect);
+    vector_push(&finder->found, suspect);
+}
+
 static int suspect_compare(const void *left, const void *right)
 {
     const struct suspect *a = left, *b = right;
@@ -229,10 +246,12 @@ suspect_list suspects_find(const struct heap_graph *graph, const struct heap_hol
     g_autofree heap_place *heaviest = heaviest_children(tree);
     g_autofree double *sibling_bytes = g_new(double, type_names_count(names));
     g_autofree struct retention *tally = g_new(struct retention, type_names_count(names));
-    double least_bytes = MAX(heap_bytes * SUSPECT_LEAST_PERCENT / 100, 1);
-    struct finder finder = {graph,       holds,    tree,          names, heap_bytes,
-                            least_bytes, heaviest, sibling_bytes, tally};
-    vector_push(&finder.to_visit, (struct visit){0, NO_ID});
+    g_autofree struct amount *own = g_new(struct amount, type_names_count(names));
+    double least_bytes = MAX(tree->retained[0] * SUSPECT_LEAST_PERCENT, heap_bytes) / 100;
+    struct finder finder = {graph,       holds,    tree,          names, tree->retained[0],
+                            least_bytes, heaviest, sibling_bytes, tally, own};
+    if (heap_bytes > 0)
+        vector_push(&finder.to_visit, (struct visit){0, NO_ID});
     while (finder.to_visit.count > 0) {
         struct visit visit = finder.to_visit.items[--finder.to_visit.count];
         sum_children(&finder, visit.place);
@@ -243,6 +262,7 @@ suspect_list suspects_find(const struct heap_graph *graph, const struct heap_hol
     }
     for (size_t i = 0; i < finder.found.count; i++)
         widen(&finder, &finder.found.items[i]);
+    add_unheld(&finder, heap_bytes);
     vector_sort(&finder.found, suspect_compare);
     vector_deinit(&finder.to_visit);
     return finder.found;

@@ -5,7 +5,7 @@
 #include "analysis/heap/retention.h"
 
 enum {
-    SUSPECT_LEAST_PERCENT = 5 // of the heap
+    SUSPECT_LEAST_PERCENT = 5 // of what the roots hold
 };
 
 // The names are those of type_names_init_unsized.
@@ -27,7 +27,14 @@ struct suspect {
 
     // or it is many objects of one type that only the roots together retain.
     node_list members;
+
+    // With neither, it is all that no root holds.
 };
+
+static inline bool suspect_is_held(const struct suspect *suspect)
+{
+    return suspect->node != NO_ID || suspect->members.count > 0;
+}
 
 typedef VECTOR(struct suspect) suspect_list;
 
