@@ -15,12 +15,6 @@ struct writer {
     struct arena *arena;
 };
 
-static const char *without_module(const char *name)
-{
-    const char *mark = strchr(name, '!');
-    return mark && mark < name + strcspn(name, "<[") ? mark + 1 : name;
-}
-
 // "List<Int32[]>". A name with parentheses is a script object's, and is not made of types.
 static const char *without_namespaces(const char *name, struct arena *arena)
 {
@@ -42,7 +36,7 @@ static const char *without_namespaces(const char *name, struct arena *arena)
 
 static const char *type_text(const struct writer *writer, type_name_id name)
 {
-    return without_module(type_names_text(writer->tracer->names, name));
+    return type_name_without_module(type_names_text(writer->tracer->names, name));
 }
 
 static type_name_id name_of(const struct writer *writer, heap_node_id node)
@@ -63,7 +57,12 @@ static void put_field(const struct writer *writer, heap_node_id root)
         }
     }
     int length = (int)strlen(name) - g_str_has_suffix(name, "]");
-    g_string_append_printf(writer->text, "the static field %.*s", length, name);
+    const char *open = strrchr(name, '<'), *close = strstr(name, ">k__BackingField]");
+    if (open && close > open)
+        g_string_append_printf(writer->text, "the static property %.*s%.*s", (int)(open - name),
+                               name, (int)(close - open - 1), open + 1);
+    else
+        g_string_append_printf(writer->text, "the static field %.*s", length, name);
 }
 
 // Gives whether the words are plural. `is_many` says that the root refers to many of the objects.
@@ -88,6 +87,10 @@ static bool put_root(const struct writer *writer, struct root_hold hold, bool is
     } else if (words[kind][0]) {
         bool is_plural = is_many && words[kind][1];
         g_string_append(writer->text, words[kind][is_plural]);
+        // Thread-static fields are slots of such arrays, which runtimes report in these two ways.
+        if ((kind == ROOT_LOCAL || kind == ROOT_HANDLE) && hold.object != NO_ID && !is_many &&
+            strcmp(type_text(writer, name_of(writer, hold.object)), "System.Object[]") == 0)
+            g_string_append(writer->text, " or a thread-static field");
         return is_plural;
     } else {
         g_string_append_printf(writer->text, "the root %s",
@@ -149,13 +152,31 @@ static void put_place(const struct writer *writer, const struct suspect *suspect
         return;
     type_name_id container = name_of(writer, roots->container);
     const char *name = without_namespaces(type_text(writer, container), writer->arena);
-    bool is_named = container == suspect->largest.name || container == suspect->owner.name;
+    bool is_named = container == suspect->chief.name || container == suspect->owner.name;
     if (suspect->is_chain && roots->container == suspect->node)
         g_string_append_printf(writer->text, " in a chain%s%s", is_named ? "" : " of ",
                                is_named ? "" : name);
-    else if (container != suspect->largest.name || suspect->largest.own.count > 1)
+    else if (container != suspect->chief.name || suspect->chief.own.count > 1)
         g_string_append_printf(writer->text, " in %s %s",
                                *name && strchr("AEIOaeio", *name) ? "an" : "a", name);
+}
+
+static void put_contents(const struct writer *writer, const struct suspect *suspect,
+                         const struct suspect_roots *roots)
+{
+    if (suspect->share != SHARE_MOST)
+        put_place(writer, suspect, roots);
+    g_string_append(writer->text,
+                    suspect->share == SHARE_LARGEST ? ", the largest share being " : ", mostly ");
+    put_part(writer, suspect->chief);
+    if (suspect->share == SHARE_MOST_RETAINED)
+        g_string_append(writer->text, " and what they hold");
+    if (suspect->owner.name != NO_ID) {
+        g_string_append(writer->text, " held by ");
+        put_part(writer, suspect->owner);
+    }
+    if (suspect->share == SHARE_MOST)
+        put_place(writer, suspect, roots);
 }
 
 const char *suspect_sentence(const struct suspect_tracer *tracer, const struct suspect *suspect,
@@ -174,18 +195,6 @@ const char *suspect_sentence(const struct suspect_tracer *tracer, const struct s
     // Rounded down, so that 100% is all of it.
     g_string_append_printf(text, " (%.0f%% of the heap)",
                            floor(100 * suspect->retained / heap_bytes + 1e-9));
-    if (suspect->largest.own.metric > suspect->retained / 2) {
-        g_string_append(text, ", mostly ");
-        put_part(&writer, suspect->largest);
-        if (suspect->owner.name != NO_ID) {
-            g_string_append(text, " held by ");
-            put_part(&writer, suspect->owner);
-        }
-        put_place(&writer, suspect, roots);
-    } else {
-        put_place(&writer, suspect, roots);
-        g_string_append(text, ", the largest share being ");
-        put_part(&writer, suspect->largest);
-    }
+    put_contents(&writer, suspect, roots);
     return arena_printf(arena, "%s.", text->str);
 }

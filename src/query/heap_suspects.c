@@ -50,8 +50,8 @@ static void add_row(const struct heap_question *question, struct suspect_tracer 
         result, text_value(sentence),
         text_value(is_held ? heap_question_name(question, roots.chief.root) : NOT_REACHABLE),
         integer_value(roots.count),
-        text_value(arena_text(arena, type_names_text(tracer->names, suspect->largest.name))),
-        number_value(suspect->largest.own.count), number_value(suspect->largest.own.metric),
+        text_value(arena_text(arena, type_names_text(tracer->names, suspect->chief.name))),
+        number_value(suspect->chief.own.count), number_value(suspect->chief.own.metric),
         number_value(suspect->retained), number_value(100 * suspect->retained / heap_bytes),
         is_held ? integer_value(roots.path.items[roots.path.count - 1]) : UNDEFINED,
         path_names_value(&steps, names, arena), text_value(command));

@@ -49,11 +49,17 @@ static const char *name_of(const struct suspect_tracer *tracer, heap_node_id nod
     return type_names_text(tracer->names, type_name_of_node(tracer->names, tracer->graph, node));
 }
 
-// As "Map+Tables<K>" is of "Map<K>".
+// As "Map+Tables<K>" or "Map.Tables<K>" is of "Map<K>". The runtime's events call a nested generic
+// type just "Tables<K>", so one of the same module that lacks the other's namespace counts too.
 static bool is_nested_in(const char *inner, const char *outer)
 {
     size_t length = strcspn(outer, "<");
-    return strncmp(inner, outer, length) == 0 && strchr(inner + length, '+');
+    if (strncmp(inner, outer, length) == 0)
+        return inner[length] == '.' || strchr(inner + length, '+');
+    size_t module = (size_t)(type_name_without_module(outer) - outer);
+    return strncmp(inner, outer, module) == 0 &&
+           inner[module + strcspn(inner + module, ".<")] == '<' &&
+           outer[module + strcspn(outer + module, ".<")] == '.';
 }
 
 static bool is_plain_object(const struct suspect_tracer *tracer, heap_node_id node)

@@ -86,33 +86,52 @@ static void tally_add(struct finder *finder, heap_place first, heap_place end)
 
 static bool is_of_the_framework(const char *name)
 {
-    const char *mark = strchr(name, '!');
-    return g_str_has_prefix(name, "System.") || (mark && g_str_has_prefix(mark + 1, "System."));
+    return g_str_has_prefix(name, "System.") ||
+           g_str_has_prefix(type_name_without_module(name), "System.");
 }
 
-// Only a program's own type is worth naming as the owner, and only the innermost such.
+// Of the types of which several objects retain more than `least_bytes`, the innermost; or NO_ID.
+// A program's own types come before the framework's.
+static type_name_id innermost_owner(const struct finder *finder, double least_bytes)
+{
+    type_name_id best[2] = {NO_ID, NO_ID};
+    for (type_name_id name = 0; name < type_names_count(finder->names); name++) {
+        if (finder->own[name].count < 2 || finder->tally[name].retained <= least_bytes)
+            continue;
+        type_name_id *owner = &best[is_of_the_framework(type_names_text(finder->names, name))];
+        if (*owner == NO_ID || finder->tally[name].retained < finder->tally[*owner].retained)
+            *owner = name;
+    }
+    return best[0] != NO_ID ? best[0] : best[1];
+}
+
+static struct suspect_part part_of(const struct finder *finder, type_name_id name)
+{
+    return (struct suspect_part){name, name != NO_ID ? finder->own[name] : (struct amount){0}};
+}
+
 static void describe(const struct finder *finder, struct suspect *suspect)
 {
-    const struct retention *tally = finder->tally;
     const struct amount *own = finder->own;
-    type_name_id largest = 0, owner = NO_ID;
-    for (type_name_id name = 0; name < type_names_count(finder->names); name++) {
-        if (own[name].metric > own[largest].metric)
-            largest = name;
+    type_name_id largest = 0;
+    for (type_name_id name = 0; name < type_names_count(finder->names); name++)
+        largest = own[name].metric > own[largest].metric ? name : largest;
+    type_name_id owner = innermost_owner(finder, suspect->retained / 2);
+    if (own[largest].metric <= suspect->retained / 2) {
+        suspect->share = owner != NO_ID ? SHARE_MOST_RETAINED : SHARE_LARGEST;
+        suspect->chief = part_of(finder, owner != NO_ID ? owner : largest);
+        suspect->owner = part_of(finder, NO_ID);
+        return;
     }
-    double others = suspect->retained - own[largest].metric;
-    for (type_name_id name = 0; name < type_names_count(finder->names); name++) {
-        double held_at_least = tally[name].retained - others;
-        if (name != largest && own[name].count >= 2 &&
-            tally[name].retained - own[name].metric >= MOST * own[largest].metric &&
-            held_at_least > 0 && !is_of_the_framework(type_names_text(finder->names, name)) &&
-            (owner == NO_ID || tally[name].retained < tally[owner].retained))
-            owner = name;
-    }
-    suspect->largest = (struct suspect_part){largest, own[largest]};
-    suspect->owner = (struct suspect_part){owner};
-    if (owner != NO_ID)
-        suspect->owner.own = own[owner];
+    // The least of the largest type's bytes that can lie below the owner.
+    double below = owner == NO_ID
+                       ? 0
+                       : finder->tally[owner].retained - (suspect->retained - own[largest].metric);
+    bool is_owned = owner != largest && below > own[largest].metric / 2 &&
+                    !is_of_the_framework(type_names_text(finder->names, owner));
+    suspect->share = SHARE_MOST;
+    suspect->chief = part_of(finder, largest);
+    suspect->owner = part_of(finder, is_owned ? owner : NO_ID);
 }
 
 static void sum_children(struct finder *finder, heap_place place)
@@ -236,7 +255,7 @@ static int suspect_compare(const void *left, const void *right)
     const struct suspect *a = left, *b = right;
     return compare_values(b->retained, a->retained)
                ?: compare_values(a->node, b->node)
-               ?: compare_values(a->largest.name, b->largest.name);
+               ?: compare_values(a->chief.name, b->chief.name);
 }
 
 suspect_list suspects_find(const struct heap_graph *graph, const struct heap_holds *holds,

@@ -14,10 +14,18 @@ struct suspect_part {
     struct amount own;
 };
 
+// How much of a suspect its chief type is.
+enum suspect_share {
+    SHARE_MOST,
+    SHARE_MOST_RETAINED, // with what its objects retain
+    SHARE_LARGEST,       // only more than any other
+};
+
 struct suspect {
     double retained;
-    struct suspect_part largest; // the type with the most bytes in it
-    struct suspect_part owner;   // a type whose objects hold nearly all of those
+    struct suspect_part chief; // the type that it is made of
+    enum suspect_share share;
+    struct suspect_part owner; // with SHARE_MOST, a program's own type that retains most of those
 
     // Either it gathers below one node,
     heap_node_id node;      // or NO_ID

@@ -35,6 +35,12 @@ void type_names_deinit(struct type_names *names)
     intern_table_deinit(&names->texts);
 }
 
+const char *type_name_without_module(const char *name)
+{
+    size_t length = strcspn(name, "!<[");
+    return name[length] == '!' ? name + length + 1 : name;
+}
+
 struct bytes type_name_without_bucket(const char *name)
 {
     const char *suffix = strrchr(name, '(');

@@ -34,6 +34,8 @@ static inline type_name_id type_name_of_node(const struct type_names *names,
     return names->by_type[graph->node_types.items[node]];
 }
 
+const char *type_name_without_module(const char *name);
+
 // Other tools split a type by the size of its objects: "System.Int32[] (Bytes > 1K)".
 struct bytes type_name_without_bucket(const char *name);
 
