@@ -2,6 +2,7 @@
 
 #include "base/near_names.h"
 
+#include <math.h>
 #include <stdio.h>
 
 // GOption would convert a string from the locale's encoding; a "file name" it leaves as it is.
@@ -149,4 +150,23 @@ const struct argument *command_line_find(const struct command_line *line, const 
             return &line->arguments.items[i - 1];
     }
     return NULL;
+}
+
+size_t command_line_choice(const struct command_line *line, const char *name)
+{
+    const struct argument *argument = command_line_find(line, name);
+    return argument ? (size_t)argument->number : 0;
+}
+
+bool command_line_number(const struct command_line *line, const char *name, struct range range,
+                         double unit, int64_t *value, GError **error)
+{
+    const struct argument *argument = command_line_find(line, name);
+    if (!argument)
+        return true;
+    if (argument->number < range.least || argument->number > range.most)
+        return fail_usage(error, "--%s takes a number from %g to %.0f, not '%s'", name, range.least,
+                          range.most, argument->text);
+    *value = llround(argument->number * unit);
+    return true;
 }

@@ -31,3 +31,14 @@ bool command_line_parse(struct command_line *line, const struct command_descript
 
 // The parameter's last value, or NULL.
 const struct argument *command_line_find(const struct command_line *line, const char *name);
+
+// The index of the choice; 0 if the option was not given.
+size_t command_line_choice(const struct command_line *line, const char *name);
+
+struct range {
+    double least, most;
+};
+
+// Gives the number times `unit`. Leaves `value` alone if the option was not given.
+bool command_line_number(const struct command_line *line, const char *name, struct range range,
+                         double unit, int64_t *value, GError **error);

@@ -11,6 +11,10 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "Record a command and its children", run_command},
+    {"ps", "List the .NET processes", ps_command},
+    {"snapshot", "Save the heap of a running .NET process", snapshot_command},
+    {"force-gc", "Have a running .NET process collect its whole heap", force_gc_command},
+    {"dump", "Save a core file of a running .NET process", dump_command},
 #ifdef PERFGLASS_VIEWER
     {"view", "Explore traces in a browser", viewer_command},
 #endif

@@ -4,7 +4,6 @@
 #include "record/record.h"
 
 #include <errno.h>
-#include <math.h>
 #include <sys/wait.h>
 
 #define DEFAULT_PATH "trace.nettrace"
@@ -61,12 +60,6 @@ static const struct command_description description = {
     .operands_are_command = true,
 };
 
-static size_t chosen(const struct command_line *line, const char *name)
-{
-    const struct argument *argument = command_line_find(line, name);
-    return argument ? (size_t)argument->number : 0;
-}
-
 // Ends with NULL.
 static const char *const *texts_of(struct command_line *line, const char *name)
 {
@@ -77,24 +70,6 @@ static const char *const *texts_of(struct command_line *line, const char *name)
             *next++ = line->arguments.items[i].text;
     }
     return texts;
-}
-
-struct range {
-    double least, most;
-};
-
-// Leaves `value` alone if the option was not given.
-static bool take_number(const struct command_line *line, const char *name, struct range range,
-                        double unit, int64_t *value, GError **error)
-{
-    const struct argument *argument = command_line_find(line, name);
-    if (!argument)
-        return true;
-    if (argument->number < range.least || argument->number > range.most)
-        return fail_usage(error, "--%s takes a number from %g to %.0f, not '%s'", name, range.least,
-                          range.most, argument->text);
-    *value = llround(argument->number * unit);
-    return true;
 }
 
 static void notify(const char *sentence)
@@ -111,11 +86,11 @@ static bool fill_options(struct record_options *options, struct command_line *li
         .command = (const char *const *)line->operands,
         .path = output ? output->text : DEFAULT_PATH,
         .keeps_earlier_file = !output,
-        .profile = &profiles[chosen(line, "profile")],
+        .profile = &profiles[command_line_choice(line, "profile")],
         .providers = texts_of(line, "providers"),
         .counters = texts_of(line, "counters"),
         .has_thread_time = command_line_find(line, "thread-time"),
-        .sampler = chosen(line, "sampler"),
+        .sampler = command_line_choice(line, "sampler"),
         .interval_ns = NS_PER_MS,
         .segment_bytes = 64000000,
         .notify = notify,
@@ -125,12 +100,12 @@ static bool fill_options(struct record_options *options, struct command_line *li
                           options->profile->name);
     if (options->sampler == SAMPLER_RUNTIME && command_line_find(line, "interval"))
         return fail_usage(error, "--interval does not apply to the runtime's sampler");
-    return take_number(line, "interval", (struct range){0.1, 1000}, NS_PER_MS,
-                       &options->interval_ns, error) &&
-           take_number(line, "duration", (struct range){0.001, 4e6}, 1e9, &options->duration_ns,
-                       error) &&
-           take_number(line, "segment-mb", (struct range){0.001, 1e6}, 1e6, &options->segment_bytes,
-                       error);
+    return command_line_number(line, "interval", (struct range){0.1, 1000}, NS_PER_MS,
+                               &options->interval_ns, error) &&
+           command_line_number(line, "duration", (struct range){0.001, 4e6}, 1e9,
+                               &options->duration_ns, error) &&
+           command_line_number(line, "segment-mb", (struct range){0.001, 1e6}, 1e6,
+                               &options->segment_bytes, error);
 }
 
 static int status_of(const struct record_outcome *outcome)
@@ -150,14 +125,12 @@ static bool print_summary(const struct record_options *options,
     bool is_about_gc = g_str_has_prefix(options->profile->name, "gc");
     if (!print_top_rows(is_about_gc ? "gc" : "stacks", path, SUMMARY_ROWS, stderr, error))
         return false;
-    bool is_plain = path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+")] == '\0';
-    g_autofree char *word = is_plain ? g_strdup(path) : g_shell_quote(path);
+    g_autofree char *word = path_as_word(path);
     const char *source = options->has_thread_time ? " --source thread-time"
                          : is_about_gc            ? " --source alloc"
                                                   : "";
     if (options->profile->has_stacks)
-        report_message("next: perfglass stacks %s%s%s --view tree --preset my-code",
-                       path[0] == '-' ? "./" : "", word, source);
+        report_message("next: perfglass stacks %s%s --view tree --preset my-code", word, source);
     if (options->profile->has_requests)
         report_message(
             "for .NET also: perfglass locks, requests, gc, jit; stacks --source alloc, exceptions");

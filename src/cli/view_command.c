@@ -1,29 +1,10 @@
 // Runs any view as a subcommand. Its options and its help come from the view's parameters.
 #include "cli/command_line.h"
 #include "cli/commands.h"
-#include "cli/output.h"
-#include "export/data_output.h"
-#include "export/remarks.h"
+#include "cli/output_format.h"
 #include "import/import.h"
 
 #include <signal.h>
-
-enum output_format {
-    FORMAT_TEXT,
-    FORMAT_JSON,
-    FORMAT_CSV
-};
-
-static struct choice format_choice(size_t index)
-{
-    static const char *const names[] = {"text", "json", "csv", NULL};
-    return (struct choice){names[index]};
-}
-
-static const struct parameter format_parameters[] = {
-    {"format", PARAMETER_CHOICE, "FORMAT", "How to print; text by default", format_choice},
-    {NULL},
-};
 
 static bool fill_query(struct query *query, const struct command_line *line,
                        enum output_format *format, GError **error)
@@ -59,16 +40,7 @@ static bool print_answer(const struct query *query, const char *path, enum outpu
     g_autoptr(result) answer = NULL;
     if (!import_open(path, &opened, error) || !query_run(query, opened, &answer, error))
         return false;
-    if (format == FORMAT_TEXT)
-        return print_text(answer, path, terminal_of(out), error);
-    if (format == FORMAT_JSON)
-        return print_json(answer, out, error);
-    if (!print_csv(answer, out, error))
-        return false;
-    g_autoptr(GPtrArray) remarks = quality_remarks(&answer->quality, NULL);
-    for (unsigned i = 0; i < remarks->len; i++)
-        report_message("%s", (const char *)remarks->pdata[i]);
-    return true;
+    return print_result(answer, path, format, out, error);
 }
 
 int view_command(const struct view *view, int argc, char **argv)

@@ -42,10 +42,11 @@ enum heap_walk_role heap_walk_role_of(const struct event_type *type);
 
 struct heap_walk_state {
     bool has_begun;
-    bool has_ended;   // its collection has; this never comes if the runtime dropped that event
-    uint64_t objects; // so far
-    int64_t start_ns; // of its first event
-    int64_t pause_ns; // for which the program stood still; 0 until, or unless, the events tell
+    bool has_ended;       // its collection has; this never comes if the runtime dropped that event
+    uint64_t objects;     // so far
+    int64_t start_ns;     // of its first event
+    int64_t pause_ns;     // for which the program stood still; 0 until, or unless, the events tell
+    size_t unnamed_types; // once finished
 };
 
 struct heap_walk_state heap_walk_state(const struct heap_walk *walk);

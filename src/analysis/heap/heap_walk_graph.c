@@ -113,7 +113,7 @@ bool heap_walk_finish(struct heap_walk *walk, bool has_lost_events, struct watch
         cause = "its references do not match its objects, and are left out";
         walk->targets.count = 0;
     }
-    size_t unnamed = walk_types_name(&walk->types, walk->end_ns, made);
+    size_t unnamed = walk->state.unnamed_types = walk_types_name(&walk->types, walk->end_ns, made);
     made->partial_cause =
         cause || unnamed == 0
             ? cause

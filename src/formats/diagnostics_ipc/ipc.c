@@ -7,9 +7,12 @@ static const char ADVERTISEMENT_MAGIC[8] = "ADVR_V1";
 
 // The command set, then the command.
 enum command {
+    CREATE_DUMP = 0x0101,
+    CREATE_DUMP_3 = 0x0103,
     STOP_TRACING = 0x0201,
     COLLECT_TRACING_2 = 0x0203,
     COLLECT_TRACING_4 = 0x0205,
+    PROCESS_INFO = 0x0400,
     RESUME_RUNTIME = 0x0401,
     REPLY_OK = 0xff00,
 };
@@ -78,6 +81,23 @@ void ipc_resume_write(byte_buffer *out)
     message_write(out, RESUME_RUNTIME, (struct bytes){0});
 }
 
+void ipc_process_info_write(byte_buffer *out)
+{
+    message_write(out, PROCESS_INFO, (struct bytes){0});
+}
+
+void ipc_dump_write(byte_buffer *out, const char *path, uint32_t type, bool is_basic)
+{
+    // The runtime takes the path as a template, in which "%p" is its pid.
+    g_autoptr(GString) template = g_string_new(path);
+    g_string_replace(template, "%", "%%", 0);
+    g_auto(byte_buffer) payload = {0};
+    string_write(&payload, template->str);
+    buffer_put_unsigned(&payload, type, 4);
+    buffer_put_unsigned(&payload, 0, 4); // no logging
+    message_write(out, is_basic ? CREATE_DUMP : CREATE_DUMP_3, buffer_bytes(&payload));
+}
+
 size_t ipc_reply_size(struct bytes header)
 {
     struct cursor in = cursor_over(header);
@@ -95,4 +115,12 @@ bool ipc_reply_read(struct bytes reply, uint64_t *value)
     cursor_u16(&in);
     *value = cursor_unsigned(&in, MIN(in.left, sizeof *value));
     return is_ours && !in.failed && GUINT16_FROM_BE(command) == REPLY_OK;
+}
+
+struct bytes ipc_dump_error_text(struct bytes reply)
+{
+    struct cursor in = cursor_over(reply);
+    cursor_skip(&in, IPC_HEADER_BYTES + sizeof(uint32_t));
+    size_t units = cursor_u32(&in);
+    return cursor_slice(&in, 2 * (MAX(units, 1) - 1));
 }

@@ -33,9 +33,18 @@ struct ipc_session {
 void ipc_start_session_write(byte_buffer *out, const struct ipc_session *session, bool is_basic);
 void ipc_stop_session_write(byte_buffer *out, uint64_t session_id);
 void ipc_resume_write(byte_buffer *out);
+void ipc_process_info_write(byte_buffer *out);
+
+// An older runtime knows only the `is_basic` form, whose errors have no text.
+void ipc_dump_write(byte_buffer *out, const char *path, uint32_t type, bool is_basic);
+
+#define IPC_UNKNOWN_COMMAND 0x80131385U
 
 // The size of a whole reply, from its first IPC_HEADER_BYTES.
 size_t ipc_reply_size(struct bytes header);
 
 // Whether the command succeeded. `value` is a new session's id, or the error's HRESULT.
 bool ipc_reply_read(struct bytes reply, uint64_t *value);
+
+// Why a dump failed, in UTF-16; it may be empty.
+struct bytes ipc_dump_error_text(struct bytes reply);

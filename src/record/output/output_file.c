@@ -16,18 +16,26 @@ struct output_file {
     off_t size;           // without the end mark
 };
 
-bool output_file_create(const char *path, struct output_file **created, GError **error)
+bool output_path_resolve(const char *path, char **resolved, GError **error)
 {
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno == ENAMETOOLONG)
+        return fail_errno(error, "%s: cannot create it", path);
+    if (exists && !S_ISREG(status.st_mode))
         return fail_with(error, "%s: cannot record into it: it is not a regular file", path);
     if (!*path || g_str_has_suffix(path, "/"))
         return fail_usage(error, "'%s' is not the name of a file to record into", path);
+    char *target = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+    *resolved = target ?: g_strdup(path);
+    return true;
+}
 
-    // A link stays, and its target is replaced.
-    g_autofree char *target =
-        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
-    path = target ?: path;
+bool output_file_create(const char *given_path, struct output_file **created, GError **error)
+{
+    g_autofree char *path = NULL;
+    if (!output_path_resolve(given_path, &path, error))
+        return false;
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *temporary_path = g_build_filename(folder, ".perfglass-XXXXXX", NULL);
     int fd = g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);

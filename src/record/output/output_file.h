@@ -7,6 +7,9 @@
 
 typedef struct output_file output_file;
 
+// The file that writing to `path` replaces: a link stays, and its target is replaced.
+bool output_path_resolve(const char *path, char **resolved, GError **error);
+
 bool output_file_create(const char *path, struct output_file **file, GError **error);
 
 // Removes a file that never took its name.

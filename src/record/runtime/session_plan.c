@@ -1,27 +1,12 @@
 #include "record/runtime/session_plan.h"
 
 #include "model/recorded.h"
+#include "record/runtime/keywords.h"
 
-#define RUNTIME "Microsoft-Windows-DotNETRuntime"
 #define RUNTIME_PRIVATE "Microsoft-Windows-DotNETRuntimePrivate"
 #define TASKS "System.Threading.Tasks.TplEventSource"
 #define FRAMEWORK "System.Diagnostics.Eventing.FrameworkEventSource"
 #define COUNTERS_EACH_SECOND "EventCounterIntervalSec=1"
-
-// From ClrEtwAll.man.
-#define KEYWORD_GC 0x1
-#define KEYWORD_LOADER 0x8
-#define KEYWORD_JIT 0x10
-#define KEYWORD_PRECOMPILED 0x20
-#define KEYWORD_END_RUNDOWN 0x100
-#define KEYWORD_CONTENTION 0x4000
-#define KEYWORD_EXCEPTION 0x8000
-#define KEYWORD_THREADING 0x10000
-#define KEYWORD_TYPE_NAMES 0x1080000 // two that, together, name the types of finalized objects
-#define KEYWORD_SURVIVAL 0x400000
-#define KEYWORD_ENTRY_POINTS 0x2000000000
-#define KEYWORD_WAIT_HANDLES 0x40000000000        // .NET 9
-#define KEYWORD_ALLOCATION_SAMPLING 0x80000000000 // .NET 10, where it replaces allocation ticks
 
 #define TASKS_KEYWORD_TRANSFER 0x1
 #define TASKS_KEYWORD_TASKS 0x2
@@ -30,12 +15,6 @@
 #define TASKS_KEYWORD_ACTIVITY_CHANGES 0x40000
 #define FRAMEWORK_KEYWORD_THREAD_POOL 0x2
 #define EVENT_SOURCE_RESERVED_KEYWORDS 0xf00000000000
-
-enum {
-    ERROR = 2,
-    INFORMATIONAL = 4,
-    VERBOSE = 5
-};
 
 // The most that a runtime holds for us before it drops events. It allocates only what it needs.
 enum {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static char *file_read(uint32_t pid, const char *name, size_t *size)
+char *proc_file_read(uint32_t pid, const char *name, size_t *size)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/%s", pid, name);
     char *text;
@@ -13,7 +13,7 @@ static char *file_read(uint32_t pid, const char *name, size_t *size)
 char *proc_name(uint32_t pid)
 {
     size_t size = 0;
-    char *name = file_read(pid, "comm", &size);
+    char *name = proc_file_read(pid, "comm", &size);
     if (size > 0)
         name[size - 1] = '\0';
     return name;
@@ -22,30 +22,57 @@ char *proc_name(uint32_t pid)
 GStrv proc_arguments(uint32_t pid)
 {
     size_t size = 0;
-    g_autofree char *text = file_read(pid, "cmdline", &size);
+    g_autofree char *text = proc_file_read(pid, "cmdline", &size);
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     for (size_t at = 0; at < size; at += strlen(text + at) + 1)
         g_strv_builder_add(arguments, text + at);
     return g_strv_builder_end(arguments);
 }
 
+struct proc_stat proc_stat_read(uint32_t pid)
+{
+    enum {
+        PARENT = 4,
+        USER_TIME = 14,
+        SYSTEM_TIME = 15,
+        THREADS = 20,
+        START_TIME = 22
+    };
+    // "pid (name) state parent ...", where the name may hold anything.
+    g_autofree char *text = proc_file_read(pid, "stat", NULL);
+    char *at = text ? strrchr(text, ')') : NULL;
+    if (!at)
+        return (struct proc_stat){0};
+    char state = at[strlen(") ")];
+    at += strlen(") S");
+    uint64_t fields[START_TIME + 1];
+    for (size_t i = PARENT; i <= START_TIME; i++)
+        fields[i] = (uint64_t)g_ascii_strtoll(at, &at, 10);
+    return (struct proc_stat){state, (uint32_t)fields[PARENT], (uint32_t)fields[THREADS],
+                              fields[USER_TIME] + fields[SYSTEM_TIME], fields[START_TIME]};
+}
+
 bool proc_descends_from(uint32_t pid, uint32_t ancestor)
 {
-    while (pid > 1 && pid != ancestor) {
-        // "pid (name) state parent ...", where the name may hold anything.
-        size_t size;
-        g_autofree char *status = file_read(pid, "stat", &size);
-        const char *name_end = status ? strrchr(status, ')') : NULL;
-        pid = name_end ? (uint32_t)g_ascii_strtoull(name_end + strlen(") S"), NULL, 10) : 0;
-    }
+    while (pid > 1 && pid != ancestor)
+        pid = proc_stat_read(pid).parent;
     return pid == ancestor;
+}
+
+uint64_t proc_number_after(const char *text, const char *key)
+{
+    for (const char *at = text; at && (at = strstr(at, key)); at++) {
+        if ((at == text || at[-1] == '\n') && g_ascii_isspace(at[strlen(key)]))
+            return g_ascii_strtoull(at + strlen(key), NULL, 10);
+    }
+    return 0;
 }
 
 // The line "NSpid:" has a thread's id in each namespace, from ours inwards. 0 if it has only ours.
 static uint32_t inner_id(uint32_t pid, const char *status_name)
 {
     size_t size;
-    g_autofree char *status = file_read(pid, status_name, &size);
+    g_autofree char *status = proc_file_read(pid, status_name, &size);
     char *line = status ? strstr(status, "\nNSpid:\t") : NULL;
     if (!line)
         return 0;
@@ -58,6 +85,11 @@ static uint32_t inner_id(uint32_t pid, const char *status_name)
 bool proc_has_inner_ids(uint32_t pid)
 {
     return inner_id(pid, "status") != 0;
+}
+
+uint32_t proc_own_pid(uint32_t pid)
+{
+    return inner_id(pid, "status") ?: pid;
 }
 
 void proc_thread_ids_read(uint32_t pid, struct id_map *tid_by_inner)
@@ -82,7 +114,7 @@ GArray *proc_executable_mappings(uint32_t pid)
     GArray *mappings = g_array_new(false, false, sizeof(struct proc_mapping));
     g_array_set_clear_func(mappings, mapping_deinit);
     size_t size;
-    g_autofree char *text = file_read(pid, "maps", &size);
+    g_autofree char *text = proc_file_read(pid, "maps", &size);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         struct proc_mapping mapping;
         char access[5];

@@ -5,12 +5,29 @@
 
 #include <stdbool.h>
 
+// The file /proc/PID/NAME. `size` may be NULL.
+char *proc_file_read(uint32_t pid, const char *name, size_t *size);
+
+// The number on the line that starts with `key`, or 0. `text` may be NULL.
+uint64_t proc_number_after(const char *text, const char *key);
+
+struct proc_stat {
+    char state;
+    uint32_t parent, thread_count;
+    uint64_t cpu_ticks, start_ticks;
+};
+
+struct proc_stat proc_stat_read(uint32_t pid);
+
 char *proc_name(uint32_t pid);
 GStrv proc_arguments(uint32_t pid);
 bool proc_descends_from(uint32_t pid, uint32_t ancestor);
 
 // Whether the process is in a PID namespace below ours, where it knows its threads by other ids.
 bool proc_has_inner_ids(uint32_t pid);
+
+// The pid by which the process knows itself.
+uint32_t proc_own_pid(uint32_t pid);
 
 // Adds our id for each of its threads, by the inner one.
 void proc_thread_ids_read(uint32_t pid, struct id_map *tid_by_inner);
