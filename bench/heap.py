@@ -62,14 +62,11 @@ def _whole_answer(run: Timed) -> Any:
 
 def _snapshot(held: Holding, path: Path) -> Timed:
     path.unlink(missing_ok=True)
-    return timed([PERFGLASS, "snapshot", str(held.pid), "-o", str(path)])
+    return timed([PERFGLASS, "snapshot", str(held.pid), "-o", str(path), "--format", "json"])
 
 
 def _pause_ms(snapshot: Timed) -> float:
-    found = re.search(r"paused .*?([\d,.]+) ms", snapshot.stdout)
-    if not found:
-        raise BenchError(f"snapshot did not report its pause: {snapshot.stdout}")
-    return float(found[1].replace(",", ""))
+    return float(_whole_answer(snapshot)["summary"]["pause_ms"])
 
 
 def _collect(held: Holding) -> Timed:
