@@ -14,6 +14,7 @@ void stack_source_free(struct stack_source *source)
     stack_table_deinit(&source->table);
     vector_deinit(&source->samples);
     vector_deinit(&source->counts);
+    vector_deinit(&source->name_totals);
     vector_deinit(&source->classes);
     vector_deinit(&source->sample_classes);
     vector_deinit(&source->thread_roots);

@@ -20,6 +20,14 @@ struct sample {
     thread_id thread;
 };
 
+struct amount {
+    double metric, count;
+};
+
+struct name_totals {
+    struct amount exclusive, inclusive;
+};
+
 // A kind of sample whose share of the total is a finding in itself.
 struct sample_class {
     const char *name, *title; // for scripts, and for people
@@ -35,10 +43,13 @@ struct stack_source {
     VECTOR(struct sample_class) classes;
     VECTOR(uint8_t) sample_classes; // by sample: 0, or 1 + an index of those; empty without any
 
+    // By name, if the stacks are pruned; otherwise empty. By Name then shows these, and the source
+    // serves only that and the call tree, of all samples and with no pattern.
+    VECTOR(struct name_totals) name_totals;
+
     enum metric_unit unit;
     bool metric_is_span; // a sample covers |metric| ms from its time, and a time range clips it
     bool is_timeless;    // it is of one moment, and has no threads and no code: a heap
-    bool has_lost_order; // some stacks have the right frames and the right leaf, but no more
     int64_t duration_ns; // of the trace; the last span may end later
 
     // Sentences for the reader, or NULL. They live in `arena`.

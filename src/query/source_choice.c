@@ -110,33 +110,27 @@ static bool source_build(const void *input, struct trace *trace, void **value, s
     return trace_catalogue(trace, error);
 }
 
-// Whether the answer, or a drill on the way to it, depends on the order of a stack's frames.
-static bool needs_order(const struct query *query)
+// Whether a pruned source cannot give the answer.
+static bool needs_all_paths(const struct query *query)
 {
-    static const char *const names[] = {"preset", "group", "fold", "fold-percent", "focus"};
-    g_autofree char *drills = query_key(query, (const char *const[]){"drill", NULL});
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *field = g_strconcat(names[i], "=", NULL);
-        if (query_text(query, names[i]) || strstr(drills, field))
-            return true;
-    }
-    const char *inverted = stack_view_name(VIEW_INVERTED);
-    return g_ascii_strcasecmp(query_text(query, "view") ?: "", inverted) == 0 ||
-           strstr(drills, inverted);
+    enum stack_view_kind view = query_stack_view(query);
+    return (view != VIEW_BY_NAME && view != VIEW_TREE) || query_has_patterns(query) ||
+           query_text(query, "fold-percent") || query_text(query, "drill") ||
+           query_text(query, "find");
 }
 
-static char *key_of(const struct query *query, const struct source_kind *kind, bool keeps_order)
+static char *key_of(const struct query *query, const struct source_kind *kind, bool keeps_all_paths)
 {
     static const char *const names[] = {"lock",  "request", "activity", "event",
                                         "where", "text",    "priority", NULL};
     g_autofree char *chosen = query_key(query, names);
     g_autofree char *heap = kind->needs_heap ? query_heap_key(query) : NULL;
-    return g_strconcat(kind->name, keeps_order ? " ordered " : " ", chosen, heap, NULL);
+    return g_strconcat(kind->name, keeps_all_paths ? " whole " : " ", chosen, heap, NULL);
 }
 
 char *query_source_key(const struct query *query, const struct source_kind *kind)
 {
-    return key_of(query, kind, kind->needs_heap && needs_order(query));
+    return key_of(query, kind, kind->needs_heap && needs_all_paths(query));
 }
 
 static const struct stack_source *recall(const struct query *query,
@@ -145,7 +139,7 @@ static const struct stack_source *recall(const struct query *query,
 {
     static const struct memo_kind sources = {"source", source_build,
                                              (GDestroyNotify)stack_source_free};
-    g_autofree char *key = key_of(query, order->kind, order->options.keeps_order);
+    g_autofree char *key = key_of(query, order->kind, order->options.keeps_all_paths);
     return query_recall(query, &sources, key, order, trace, result, error);
 }
 
@@ -155,15 +149,15 @@ const struct stack_source *query_recall_heap_source(const struct query *query,
                                                     struct trace *trace, struct result *result,
                                                     GError **error)
 {
-    // Most heaps lose no order, so a memo has one source for all questions.
+    // Most heaps are not pruned, so a memo has one source for all questions.
     struct source_order order = {kind,
                                  {.heap = heap,
                                   .priorities = query_text(query, "priority"),
-                                  .keeps_order = !query->memo && needs_order(query)}};
+                                  .keeps_all_paths = !query->memo && needs_all_paths(query)}};
     const struct stack_source *source = recall(query, &order, trace, result, error);
-    if (!source || !source->has_lost_order || !needs_order(query))
+    if (!source || source->name_totals.count == 0 || !needs_all_paths(query))
         return source;
-    order.options.keeps_order = true;
+    order.options.keeps_all_paths = true;
     return recall(query, &order, trace, result, error);
 }
 

@@ -78,10 +78,10 @@ bool heap_charges_new(const struct heap_graph *graph, const struct heap_tree *tr
     charges->not_reachable =
         enter_frame(&charger, NO_ID, census->frame_by_name.items[not_reachable], not_reachable);
     struct tree_descent descent = {charge_step, &charger, NO_ID, charges->not_reachable};
-    bool is_done = heap_tree_descend(graph, tree, &descent, watch, &charges->by_node, error);
+    charges->by_node = heap_tree_descend(graph, tree, &descent, watch, error);
     intern_table_deinit(&charger.known);
     id_map_deinit(&charger.by_holder_and_type);
-    if (!is_done)
+    if (!charges->by_node)
         return false;
     count_kept(charges, graph);
     *result = g_steal_pointer(&charges);

@@ -7,16 +7,14 @@ enum {
     NODES_AHEAD = 16,
 };
 
-bool heap_tree_descend(const struct heap_graph *graph, const struct heap_tree *tree,
-                       const struct tree_descent *descent, struct watch *watch, uint32_t **result,
-                       GError **error)
+uint32_t *heap_tree_descend(const struct heap_graph *graph, const struct heap_tree *tree,
+                            const struct tree_descent *descent, struct watch *watch, GError **error)
 {
     size_t count = heap_node_count(graph);
     g_autofree uint32_t *numbers = large_array_new(uint32_t, count);
-    *result = NULL;
     for (size_t i = 0; i < count; i++) {
         if (i % NODES_BETWEEN_CHECKS == 0 && !watch_check(watch, error))
-            return false;
+            return NULL;
         if (i + 2 * (size_t)NODES_AHEAD < count) {
             heap_node_id near = tree->order[i + NODES_AHEAD];
             __builtin_prefetch(&tree->parents[tree->order[i + 2 * (size_t)NODES_AHEAD]]);
@@ -28,9 +26,7 @@ bool heap_tree_descend(const struct heap_graph *graph, const struct heap_tree *t
         uint32_t above = parent != NO_ID      ? numbers[parent]
                          : node == graph->top ? descent->above_top
                                               : descent->not_reachable;
-        if ((numbers[node] = descent->step(descent->context, above, node)) == NO_ID)
-            return true;
+        numbers[node] = descent->step(descent->context, above, node);
     }
-    *result = g_steal_pointer(&numbers);
-    return true;
+    return g_steal_pointer(&numbers);
 }

@@ -13,14 +13,13 @@ struct heap_tree {
 
 // Hands a number down a tree, such as a depth or the id of a path.
 struct tree_descent {
-    // A node's number, from its parent's. NO_ID ends the descent.
+    // A node's number, from its parent's.
     uint32_t (*step)(void *context, uint32_t above, heap_node_id node);
     void *context;
     uint32_t above_top, not_reachable; // the numbers above the nodes that have no parent
 };
 
-// Gives each node's number, for the caller to free; or NULL if a step ended the descent. `watch`
-// may be NULL.
-bool heap_tree_descend(const struct heap_graph *graph, const struct heap_tree *tree,
-                       const struct tree_descent *descent, struct watch *watch, uint32_t **numbers,
-                       GError **error);
+// Gives each node's number, for the caller to free; NULL if the watch, which may be NULL, stops it.
+uint32_t *heap_tree_descend(const struct heap_graph *graph, const struct heap_tree *tree,
+                            const struct tree_descent *descent, struct watch *watch,
+                            GError **error);

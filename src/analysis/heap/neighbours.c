@@ -56,8 +56,9 @@ static bool share_amounts(struct search *search, GError **error)
         search->side == REFS_TO && search->focus == not_reachable_name(search->charges);
     struct tree_descent descent = {search->side == REFS_TO ? held_step : holder_step, search,
                                    NO_NEIGHBOUR, holds_unreached ? search->focus : NO_NEIGHBOUR};
-    g_autofree type_name_id *names = NULL;
-    if (!heap_tree_descend(search->graph, search->tree, &descent, search->watch, &names, error))
+    g_autofree type_name_id *names =
+        heap_tree_descend(search->graph, search->tree, &descent, search->watch, error);
+    if (!names)
         return false;
     for (heap_node_id node = 0; node < heap_node_count(search->graph); node++) {
         if (names[node] == NO_NEIGHBOUR || !heap_charge_of(search->charges, node)->is_kept)
@@ -96,8 +97,9 @@ static bool count_references(struct search *search, GError **error)
     const struct heap_graph *graph = search->graph;
     // The top has depth 1, as in the tree of paths.
     struct tree_descent descent = {depth_step, .not_reachable = 1};
-    g_autofree uint32_t *depths = NULL;
-    if (!heap_tree_descend(graph, search->tree, &descent, search->watch, &depths, error))
+    g_autofree uint32_t *depths =
+        heap_tree_descend(graph, search->tree, &descent, search->watch, error);
+    if (!depths)
         return false;
     g_autofree uint64_t *is_counted = bit_set_new(heap_node_count(graph));
     bool starts_in_focus = search->side == REFS_TO;

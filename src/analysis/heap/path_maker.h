@@ -1,37 +1,27 @@
-// Makes the paths of a heap's objects as stacks, few and short however long its lists are.
+// Makes the distinct paths of a heap's objects, as a forest whose labels are frames.
 //
-// A run of frames that comes twice in a row is kept once, so A;B;A;B is A;B. That changes neither
-// which frames a path has, nor which follows which, nor the order of their last appearances.
-//
-// A path that comes back to its frames too often in other ways may lose their order from there on.
-// It then has the frame UNORDERED, the frames that it still lacked, and last the object's own.
+// A frame that follows itself is kept once, and a run of several that comes three times in a row is
+// kept twice: A;B;A;B;A;B is A;B;A;B. So a linked list is short even if its types alternate.
+// Keeping two leaves every frame its caller and its callee, whatever patterns do. A zeroed maker is
+// empty.
 #pragma once
 
-#include "model/stack_table.h"
+#include "analysis/stacks/profile.h"
 
-// It has no letters, so that no pattern for a type matches it.
-#define UNORDERED "[…]"
-
-#define KEEP_ORDER UINT32_MAX
-
-struct path_maker {
-    struct stack_table *table;
-    uint32_t most_returns; // to an earlier frame, before a path loses its order; or KEEP_ORDER
-    bool has_lost_order;
-
-    struct id_map known;
-    VECTOR(struct path_facts) facts; // by stack
+// Most paths are extended in only one way, which then needs no hashing.
+struct first_step {
+    frame_id frame; // NO_ID until there is one
+    path_id path;
 };
 
-void path_maker_deinit(struct path_maker *maker);
+struct path_maker {
+    path_forest paths;
+    VECTOR(struct first_step) first_steps; // by path
+    struct id_map other_steps;
+};
 
-stack_id path_maker_work_out(struct path_maker *maker, stack_id holder, frame_id frame);
+// Frees all but `paths`.
+void path_maker_finish(struct path_maker *maker);
 
 // The path of an object with this frame, whose holder has that path or NO_ID.
-static inline stack_id path_maker_extend(struct path_maker *maker, stack_id holder, frame_id frame)
-{
-    stack_id *path = id_map_place(&maker->known, id_pair(holder, frame));
-    if (*path == NO_ID)
-        *path = path_maker_work_out(maker, holder, frame);
-    return *path;
-}
+path_id path_maker_extend(struct path_maker *maker, path_id holder, frame_id frame);

@@ -1,5 +1,6 @@
 // A heap as a stack source: an object's stack is the types on its way down a tree over the graph.
-// There is a sample for each distinct path, shortened as path_maker.h says, and no time.
+// There is a sample for each distinct path, shortened as path_maker.h and pruning.h say, and no
+// time.
 #pragma once
 
 #include "analysis/heap/heap_tree.h"

@@ -12,6 +12,22 @@ static void draft_by_name(struct draft *draft)
     ledger_init_by_name(&draft->ledger, profile);
 }
 
+static void take_name_totals(struct draft *draft)
+{
+    const struct stack_source *source = draft->profile->source;
+    draft->own_costs.count = 0;
+    vector_extend_to(&draft->own_costs, draft->rows.count);
+    for (row_id row = 0; row < draft->rows.count; row++)
+        draft->inclusive.items[row] = NO_TOTALS;
+    for (name_id name = 0; name < source->name_totals.count; name++) {
+        const struct name_totals *totals = &source->name_totals.items[name];
+        row_id row = draft->profile->rules->by_name[name].label;
+        amount_add(&draft->own_costs.items[row].exclusive, totals->exclusive, 1);
+        if (totals->inclusive.count > 0)
+            totals_add(&draft->inclusive.items[row], &(struct totals){totals->inclusive}, 1);
+    }
+}
+
 static void fill_list(struct draft *draft)
 {
     if (draft->kind == VIEW_BY_NAME) {
@@ -22,6 +38,8 @@ static void fill_list(struct draft *draft)
     }
     draft->inclusive.items = ledger_sum(&draft->ledger, draft->profile);
     draft->inclusive.count = draft->inclusive.capacity = draft->rows.count;
+    if (draft->profile->source->name_totals.count > 0)
+        take_name_totals(draft);
 }
 
 static void draft_tree(struct draft *draft)

@@ -5,10 +5,6 @@
 #include "analysis/stacks/time_range.h"
 #include "base/error.h"
 
-struct amount {
-    double metric, count;
-};
-
 struct totals {
     struct amount amount;
     double first_ns, last_ns;
