@@ -166,35 +166,6 @@ static const char *sorted_rows(struct asker *heap, const char *command, const ch
     return arena_text(&heap->texts, text);
 }
 
-static void lists_under_patterns_agree_with_paths(void **state G_GNUC_UNUSED)
-{
-    static const char *const patterns[] = {
-        "",
-        " --fold T0;T1",
-        " --include T0;T4 --exclude T5",
-        " --group T0|T1->G --fold T2 --include G|T4",
-        " --group T0|T1|T4=>G --include T1",
-        " --group T0|T1|T4=>G --fold T1;Roots --priority T4->1",
-    };
-    for (uint32_t seed = 0; seed < SEEDS; seed++) {
-        g_auto(asker) heap = asker_begin(heap_of_seed(seed, OBJECTS, TYPES), seed % 2);
-        for (size_t i = seed / 2 % 2; i < G_N_ELEMENTS(patterns); i += 2) {
-            const char *each = patterns[i];
-            assert_string_equal(sorted_rows(&heap, "heap", each, "frame", "bytes"),
-                                sorted_rows(&heap, "heap --view paths", each, "name", "exclusive"));
-            assert_non_null(heap.result);
-            assert_string_equal(sorted_rows(&heap, "heap --view referred-from --focus App!T3", each,
-                                            "frame", "bytes"),
-                                sorted_rows(&heap, "stacks --view callers --focus App!T3", each,
-                                            "name", "inclusive"));
-            assert_string_equal(
-                sorted_rows(&heap, "heap --view refs-to --focus App!T3", each, "frame", "bytes"),
-                sorted_rows(&heap, "stacks --view callees --focus App!T3", each, "name",
-                            "inclusive"));
-        }
-    }
-}
-
 // Object i refers to the `width` objects from i * width + 1 on. Its type is random, or i's turn.
 static struct heap_graph *branching_heap(uint32_t count, uint32_t width, uint32_t type_count,
                                          bool is_random)
@@ -212,6 +183,39 @@ static struct heap_graph *branching_heap(uint32_t count, uint32_t width, uint32_
         heap_graph_add_node(graph, (is_random ? g_rand_int(random) : i) % type_count, 8 + i % 3);
     }
     return graph;
+}
+
+static void lists_under_patterns_agree_with_paths(void **state G_GNUC_UNUSED)
+{
+    static const char *const patterns[] = {
+        "",
+        " --fold T0;T1",
+        " --include T0;T4 --exclude T5",
+        " --group T0|T1->G --fold T2 --include G|T4",
+        " --group T0|T1|T4=>G --include T1",
+        " --group T0|T1|T4=>G --fold T1;Roots --priority T4->1",
+    };
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        // The first few are lists whose types take turns, so that their paths are shortened.
+        g_auto(asker) heap =
+            asker_begin(seed < 4 ? branching_heap(OBJECTS, 1, TYPES - seed % 2, false)
+                                 : heap_of_seed(seed, OBJECTS, TYPES),
+                        seed % 2);
+        for (size_t i = seed / 2 % 2; i < G_N_ELEMENTS(patterns); i += 2) {
+            const char *each = patterns[i];
+            assert_string_equal(sorted_rows(&heap, "heap", each, "frame", "bytes"),
+                                sorted_rows(&heap, "heap --view paths", each, "name", "exclusive"));
+            assert_non_null(heap.result);
+            assert_string_equal(sorted_rows(&heap, "heap --view referred-from --focus App!T3", each,
+                                            "frame", "bytes"),
+                                sorted_rows(&heap, "stacks --view callers --focus App!T3", each,
+                                            "name", "inclusive"));
+            assert_string_equal(
+                sorted_rows(&heap, "heap --view refs-to --focus App!T3", each, "frame", "bytes"),
+                sorted_rows(&heap, "stacks --view callees --focus App!T3", each, "name",
+                            "inclusive"));
+        }
+    }
 }
 
 static void a_deep_list_has_a_short_tree(void **state G_GNUC_UNUSED)
