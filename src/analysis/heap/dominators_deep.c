@@ -9,7 +9,7 @@
 #include "base/large_array.h"
 
 enum {
-    WATCH_MASK = 0xfffff,
+    WATCH_MASK = 0xffff,
     LOOKAHEAD = 16,
     NEAR_NODES = 4096,
 };

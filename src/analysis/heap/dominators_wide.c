@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    WATCH_MASK = 0xfffff,
+    WATCH_MASK = 0xffff,
     LOOKAHEAD = 16,
     FAR_LOOKAHEAD = 32,
     CLIMBS = 128,

@@ -31,14 +31,19 @@ static inline void reach(struct shortest_paths *paths, heap_node_id node, heap_n
     paths->order[paths->count++] = node;
 }
 
-static void start_at_roots(struct shortest_paths *paths, const struct heap_graph *graph,
-                           const struct heap_holds *holds, bool of_fields)
+enum root_rank {
+    RANK_FIELD,
+    RANK_USUAL,
+    RANK_PASSING,
+    RANK_COUNT,
+};
+
+static enum root_rank rank_of(const struct heap_graph *graph, heap_node_id root)
 {
-    for (size_t i = 0; i < holds->roots.count; i++) {
-        heap_node_id root = holds->roots.items[i];
-        if ((heap_root_kind(graph, root) == ROOT_STATIC_FIELD) == of_fields)
-            reach(paths, root, root);
-    }
+    enum root_kind kind = heap_root_kind(graph, root);
+    return kind == ROOT_STATIC_FIELD ? RANK_FIELD
+           : kind == ROOT_FINALIZER  ? RANK_PASSING
+                                     : RANK_USUAL;
 }
 
 // Goes on from the nodes of the order from `next` on.
@@ -66,12 +71,17 @@ struct shortest_paths shortest_paths_from_roots(const struct heap_graph *graph,
     g_autofree uint64_t *seen = bit_set_new(heap_node_count(graph));
     for (size_t i = 0; i < holds->roots.count; i++)
         bit_set_add(seen, holds->roots.items[i]);
-    start_at_roots(&paths, graph, holds, true);
-    if (prefers_fields)
-        search_forwards(&paths, graph, holds, 0, seen);
-    uint32_t done = prefers_fields ? paths.count : 0;
-    start_at_roots(&paths, graph, holds, false);
-    search_forwards(&paths, graph, holds, done, seen);
+    uint32_t done = 0;
+    for (enum root_rank rank = 0; rank < RANK_COUNT; rank++) {
+        for (size_t i = 0; i < holds->roots.count; i++) {
+            if (rank_of(graph, holds->roots.items[i]) == rank)
+                reach(&paths, holds->roots.items[i], holds->roots.items[i]);
+        }
+        if (rank == RANK_FIELD && !prefers_fields)
+            continue;
+        search_forwards(&paths, graph, holds, done, seen);
+        done = paths.count;
+    }
     return paths;
 }
 
@@ -118,7 +128,7 @@ struct shortest_paths shortest_paths_to(const node_list *targets, const struct h
         if (bit_set_add(seen, targets->items[i]))
             reach(&paths, targets->items[i], targets->items[i]);
     }
-    node_list others = {0};
+    node_list found = {0};
     for (uint32_t next = 0; next < paths.count; next++) {
         if (paths.count - next > FAR_LOOKAHEAD) {
             __builtin_prefetch(&index->starts[paths.order[next + FAR_LOOKAHEAD]]);
@@ -126,8 +136,7 @@ struct shortest_paths shortest_paths_to(const node_list *targets, const struct h
         }
         heap_node_id node = paths.order[next];
         if (bit_set_has(holds->root_set, node)) {
-            node_list *list = heap_root_kind(graph, node) == ROOT_STATIC_FIELD ? roots : &others;
-            vector_push(list, node);
+            vector_push(&found, node);
             continue;
         }
         for (uint32_t at = index->starts[node]; at < index->starts[node + 1]; at++) {
@@ -135,9 +144,13 @@ struct shortest_paths shortest_paths_to(const node_list *targets, const struct h
                 reach(&paths, index->holders[at], node);
         }
     }
-    for (size_t i = 0; i < others.count; i++)
-        vector_push(roots, others.items[i]);
-    vector_deinit(&others);
+    for (enum root_rank rank = 0; rank < RANK_COUNT; rank++) {
+        for (size_t i = 0; i < found.count; i++) {
+            if (rank_of(graph, found.items[i]) == rank)
+                vector_push(roots, found.items[i]);
+        }
+    }
+    vector_deinit(&found);
     return paths;
 }
 

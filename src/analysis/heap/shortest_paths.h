@@ -14,7 +14,8 @@ struct shortest_paths {
 void shortest_paths_deinit(struct shortest_paths *paths);
 
 // Of two paths of one length, that from a static field is taken. With `prefers_fields` it is taken
-// whatever its length.
+// whatever its length. The finalizer queue soon lets go, so it counts only where no other root
+// does.
 struct shortest_paths shortest_paths_from_roots(const struct heap_graph *graph,
                                                 const struct heap_holds *holds,
                                                 bool prefers_fields);
@@ -31,7 +32,7 @@ void holder_index_free(struct holder_index *index);
 size_t holder_index_size(const struct heap_graph *graph);
 
 // Searches backwards from the targets, and adds the roots that hold any of them to `roots`: the
-// static fields first, and then the nearest first.
+// static fields first, the finalizer queue last, and otherwise the nearest first.
 struct shortest_paths shortest_paths_to(const node_list *targets, const struct heap_graph *graph,
                                         const struct heap_holds *holds,
                                         const struct holder_index *index, node_list *roots);

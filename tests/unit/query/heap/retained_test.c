@@ -1,0 +1,111 @@
+#include "asker.h"
+
+#include "unit.h"
+
+#define STATICS "[.NET Roots] -> [static vars] + [other roots]; "
+#define FIELD STATICS "[static vars] -> [static var F] -> Held:100; "
+
+// What the one row of this name retains, with a memo and without.
+static double retained_by(const char *heap, const char *name)
+{
+    double bytes[2];
+    for (int has_memo = 0; has_memo < 2; has_memo++) {
+        g_auto(asker) asker = asker_begin(heap_of_text(heap), has_memo);
+        assert_true(
+            ask(&asker, arena_printf(&asker.texts, "heap --view retained --type %s", name)));
+        assert_int_equal(asker.result->row_count, 1);
+        bytes[has_memo] = answer_cell(&asker, 0, "retained_bytes").number;
+    }
+    assert_true(bytes[0] == bytes[1]);
+    return bytes[0];
+}
+
+static void a_field_and_its_slot_are_one_reference(void **state G_GNUC_UNUSED)
+{
+    static const char *const handles[] = {"[strong Handles]", "[Pinned handles]", "[StrongHandle]",
+                                          "[pinning Handles]", "[PinnedHandle]"};
+    for (size_t i = 0; i < G_N_ELEMENTS(handles); i++) {
+        g_autofree char *heap = g_strdup_printf(
+            FIELD "[other roots] -> %s -> System.Object[] (Bytes > 1K) -> Held + Unnamed:7",
+            handles[i]);
+        assert_int_equal(retained_by(heap, "[static var F]"), 100);
+        assert_int_equal(retained_by(heap, "System.Object[]"), 17);
+    }
+}
+
+static void any_further_reference_still_holds(void **state G_GNUC_UNUSED)
+{
+#define SLOT FIELD "[other roots] -> [StrongHandle] -> System.Object[]#1 -> Held; "
+    static const char *const heaps[] = {
+        SLOT "System.Object[]#1 -> Held",
+        SLOT "[StrongHandle] -> System.Object[]#2 -> Held",
+        SLOT "[StrongHandle] -> Held",
+        SLOT "[static vars] -> [static var G] -> Held; System.Object[]#1 -> Held",
+        FIELD "[other roots] -> [StrongHandle] -> Held[] -> Held",
+        FIELD "[.NET Roots] -> [local vars] -> System.Object[] -> Held",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(heaps); i++)
+        assert_int_equal(retained_by(heaps[i], "[static var F]"), 0);
+    assert_int_equal(retained_by(heaps[3], "[static vars]"), 100);
+}
+
+static void weak_and_dependent_handles_share_nothing(void **state G_GNUC_UNUSED)
+{
+    const char *weak = FIELD "[other roots] -> [Weak handles] -> Held + Dead:5";
+    assert_int_equal(retained_by(weak, "[static var F]"), 100);
+    assert_int_equal(retained_by(weak, "[Weak handles]"), 0);
+    const char *dependent = FIELD "[other roots] -> [Dependent Handles] -> Held + Value:5; "
+                                  "Value -> Held + Inner:3";
+    assert_int_equal(retained_by(dependent, "[static var F]"), 100);
+    assert_int_equal(retained_by(dependent, "[Dependent Handles]"), 8);
+}
+
+static void what_no_root_holds_retains_only_itself(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) asker = asker_begin(heap_of_text(FIELD "Dead:5 -> Held + Gone:3"), false);
+    assert_string_equal(asked_rows(&asker, "heap --view retained", "name retained_bytes"),
+                        "[static vars] 100; [static var F] 100; Held 100; Dead 5; Gone 3");
+    assert_int_equal(answer_fact(&asker, "unreachable_bytes").number, 8);
+}
+
+static void a_type_counts_each_byte_once(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) asker = asker_begin(
+        heap_of_text("[local vars] -> A#1 + A#2 -> Shared:50; A#1 -> B -> A#3 -> C:7"), true);
+    assert_string_equal(
+        asked_rows(&asker, "heap --view retained --type A", "count bytes retained_bytes"),
+        "3 30 47");
+    assert_int_equal(answer_fact(&asker, "retained_together_bytes").number, 97);
+    assert_string_equal(
+        asked_rows(&asker, "stacks --source retained --sort name", "name inclusive"),
+        "A 47; B 27; C 7; Shared 50; [local vars] 97");
+    assert_string_equal(asked_rows(&asker, "stacks --source retained --fold C --include B --top 1",
+                                   "name exclusive"),
+                        "A 17");
+}
+
+static void a_sample_gives_estimates(void **state G_GNUC_UNUSED)
+{
+    struct heap_graph *graph = heap_of_text("[local vars] -> A -> B:100");
+    graph->is_sampled = true;
+    graph->types.items[2].multiplier = 2.5;
+    g_auto(asker) asker = asker_begin(graph, false);
+    assert_string_equal(asked_rows(&asker, "heap --view retained", "name count retained_bytes"),
+                        "A 1 260; B 2.5 250");
+    const struct quality *quality = &asker.result->quality;
+    assert_true(quality->is_estimated);
+    assert_non_null(strstr(quality->notes.items[1], "Retained sizes are estimates"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_field_and_its_slot_are_one_reference),
+        cmocka_unit_test(any_further_reference_still_holds),
+        cmocka_unit_test(weak_and_dependent_handles_share_nothing),
+        cmocka_unit_test(what_no_root_holds_retains_only_itself),
+        cmocka_unit_test(a_type_counts_each_byte_once),
+        cmocka_unit_test(a_sample_gives_estimates),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

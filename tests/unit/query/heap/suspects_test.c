@@ -1,0 +1,154 @@
+#include "asker.h"
+
+#include "unit.h"
+
+#define ROOTS "[.NET Roots] -> [static vars] + [local vars] + [StrongHandle]; "
+#define CACHE ROOTS "[static vars] -> [static var Cache]; [static var Cache]"
+
+// `each` is added `count` times, with its number for each '@' and the next for each '^'.
+static struct heap_graph *heap_with(const char *start, const char *each, unsigned count)
+{
+    g_autoptr(GString) text = g_string_new(start);
+    for (unsigned i = 0; i < count; i++) {
+        g_string_append(text, "; ");
+        for (const char *at = each; *at; at++) {
+            if (*at == '@' || *at == '^')
+                g_string_append_printf(text, "%u", i + (*at == '^'));
+            else
+                g_string_append_c(text, *at);
+        }
+    }
+    return heap_of_text(text->str);
+}
+
+static void check(const char *start, const char *each, unsigned count, const char *sentences)
+{
+    for (int has_memo = 0; has_memo < 2; has_memo++) {
+        g_auto(asker) asker = asker_begin(heap_with(start, each, count), has_memo);
+        assert_string_equal(asked_rows(&asker, "heap --view suspects", "sentence"), sentences);
+    }
+}
+
+static void a_list_in_a_field(void **state G_GNUC_UNUSED)
+{
+    const char *start =
+        ROOTS "[static vars] -> [static var System.List<System.Int32[]>.Cache] -> "
+              "Core!System.List<System.Int32[]> -> Core!System.Int32[][]; "
+              "[StrongHandle] -> System.Object[]:1000 -> Core!System.List<System.Int32[]>";
+    const char *each = "Core!System.Int32[][] -> Core!System.Int32[]#@:500 + "
+                       "Core!System.Int32[] (Bytes > 1K)#@:1500";
+    check(start, each, 600,
+          "The static field Cache holds 1.2 MB (99% of the heap), mostly 1,200 System.Int32[] in a "
+          "List<Int32[]>.");
+    g_auto(asker) asker = asker_begin(heap_with(start, each, 600), false);
+    assert_string_equal(asked_rows(&asker, "heap --view suspects",
+                                   "name count bytes retained_bytes object command"),
+                        "Core!System.Int32[] 1200 1200000 1200020 6 "
+                        "perfglass heap built.gcdump --view references --object 6");
+    assert_string_equal(asked_rows(&asker, "heap --view suspects", "path"),
+                        "([static var System.List<System.Int32[]>.Cache], "
+                        "Core!System.List<System.Int32[]>, Core!System.Int32[][])");
+}
+
+static void linked_lists(void **state G_GNUC_UNUSED)
+{
+    check(CACHE " -> Node#0", "Node#@ -> Node#^", 999,
+          "The static field Cache holds 10.0 KB (100% of the heap), mostly 1,000 Node in a chain.");
+    check(CACHE " -> Node#0", "Node#@ -> Hop#@:1 -> Node#^", 999,
+          "The static field Cache holds 11.0 KB (100% of the heap), mostly 1,000 Node held by 999 "
+          "Hop in a chain.");
+    check(CACHE " -> Ring -> Node#0 -> Node#99 -> Node#0", "Node#@ -> Node#^ -> Node#@ + Ring", 99,
+          "The static field Cache holds 1.0 KB (100% of the heap), mostly 100 Node in a Ring.");
+    check(CACHE " -> Scope#1 -> Scope#2 -> Bag -> Item[]", "Item[] -> Item#@", 96,
+          "The static field Cache holds 1.0 KB (100% of the heap), mostly 96 Item in a Bag.");
+}
+
+static void an_event_names_its_subscribers(void **state G_GNUC_UNUSED)
+{
+    check(CACHE " -> System.EventHandler -> System.Object[]",
+          "System.Object[] -> System.EventHandler#@ -> Page#@ -> System.Byte[]#@:980", 50,
+          "The static field Cache holds 50.0 KB (100% of the heap), mostly 50 System.Byte[] held "
+          "by 50 Page in an EventHandler.");
+}
+
+static void roots_that_are_not_one_field(void **state G_GNUC_UNUSED)
+{
+    check(ROOTS "[local vars] -> Bag -> Item[]", "Item[] -> Item#@", 98,
+          "A local variable holds 1.0 KB (100% of the heap), mostly 98 Item in a Bag.");
+    check(ROOTS "[local vars]", "[StrongHandle] -> Timer#@ -> A#@ + B#@", 100,
+          "GC handles hold 3.0 KB (100% of the heap), mostly 100 Timer and what they hold.");
+    check(CACHE " -> Small; [StrongHandle] -> System.Object[] -> Small + Bag; Bag -> Item[]",
+          "Item[] -> Item#@", 996,
+          "A static field that the snapshot does not name holds 10.0 KB (99% of the heap), mostly "
+          "996 Item in a Bag.");
+}
+
+static void shared_memory_names_the_field(void **state G_GNUC_UNUSED)
+{
+    check(CACHE " -> App -> Service -> Bag -> Item[]; [local vars] -> Bag", "Item[] -> Item#@", 996,
+          "The static field Cache and a local variable together hold 10.0 KB (99% of the heap), "
+          "mostly 996 Item in a Bag.");
+    check(CACHE " -> Bag -> Item[]; [static vars] -> [static var Index] -> Map -> Entry[]",
+          "Item[] + Entry[] -> Item#@", 996,
+          "The static field Cache and the static field Index together hold 10.0 KB (99% of the "
+          "heap), mostly 996 Item in a Bag.");
+}
+
+static void a_field_may_have_two(void **state G_GNUC_UNUSED)
+{
+    check(CACHE " -> App -> Bag + Map; Bag -> Item[]; Map -> Map+Tables -> Entry[]",
+          "Item[] -> Item#@:60; Entry[] -> Key#@:40", 100,
+          "The static field Cache holds 10.1 KB, including 6.0 KB (59% of the heap), mostly 100 "
+          "Item in a Bag.; The static field Cache holds 10.1 KB, including 4.0 KB (39% of the "
+          "heap), mostly 100 Key in a Map.");
+}
+
+static void garbage_is_told_apart(void **state G_GNUC_UNUSED)
+{
+    check(
+        CACHE " -> Stream -> System.Byte[]:390", "Dead#@", 60,
+        "No root in the snapshot reaches 600 bytes (60% of the heap), mostly 60 Dead.; The static "
+        "field Cache holds 400 bytes (40% of the heap), mostly one System.Byte[] in a Stream.");
+}
+
+static void nothing_may_stand_out(void **state G_GNUC_UNUSED)
+{
+    for (unsigned count = 0; count <= 40; count += 40) {
+        g_auto(asker) asker = asker_begin(
+            heap_with(ROOTS "[local vars]", "[static vars] -> [static var F@] -> T@", count),
+            false);
+        assert_string_equal(asked_rows(&asker, "heap --view suspects", "sentence"), "");
+        assert_true(g_str_has_prefix(asker.result->quality.notes.items[0], "Nothing stands out"));
+    }
+}
+
+static void suspects_never_overlap(void **state G_GNUC_UNUSED)
+{
+    for (uint32_t seed = 0; seed < 300; seed++) {
+        g_auto(asker) asker = asker_begin(heap_of_seed(seed, 1 + seed, 1 + seed % 7), false);
+        assert_true(ask(&asker, "heap --view suspects"));
+        double left = answer_fact(&asker, "bytes").number;
+        for (size_t row = 0; row < asker.result->row_count; row++) {
+            double retained = answer_cell(&asker, row, "retained_bytes").number;
+            assert_in_range(answer_cell(&asker, row, "bytes").number, 1, retained);
+            left -= retained;
+        }
+        assert_true(left >= 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_list_in_a_field),
+        cmocka_unit_test(linked_lists),
+        cmocka_unit_test(an_event_names_its_subscribers),
+        cmocka_unit_test(roots_that_are_not_one_field),
+        cmocka_unit_test(shared_memory_names_the_field),
+        cmocka_unit_test(a_field_may_have_two),
+        cmocka_unit_test(garbage_is_told_apart),
+        cmocka_unit_test(nothing_may_stand_out),
+        cmocka_unit_test(suspects_never_overlap),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
