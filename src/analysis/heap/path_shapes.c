@@ -130,7 +130,7 @@ group_list paths_merge(const struct shortest_paths *paths, const struct heap_gra
         *way = paths->steps[node] == node
                    ? (struct way){shape_extend(&shapes, NO_ID, name)}
                    : (struct way){shape_extend(&shapes, before.shape, name), before.length + 1};
-        if (!is_chosen[type_name_of_node(names, graph, node)])
+        if (!is_chosen[type_name_of_node(names, graph, node)] || way->length == 0)
             continue;
         struct shape *shape = &shapes.all.items[way->shape];
         if (shape->group == NO_ID) {

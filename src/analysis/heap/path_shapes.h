@@ -28,6 +28,6 @@ struct path_group {
 
 typedef VECTOR(struct path_group) group_list;
 
-// Of the nodes of the chosen names. The paths are from the roots. The caller deinits it.
+// Of the objects of the chosen names. The paths are from the roots. The caller deinits it.
 group_list paths_merge(const struct shortest_paths *paths, const struct heap_graph *graph,
                        const struct type_names *names, const bool *is_chosen);
