@@ -10,12 +10,15 @@ enum {
     EXPECTED_EDGES = 4, // for each node; room that is never written takes no memory
 };
 
+// It has its own copies of what each node needs, and is passed by value, so that they can stay in
+// registers.
 struct decoder {
-    const struct gcdump *dump;
+    struct bytes nodes;
+    const struct gcdump_type *types;
+    size_t type_count;
+    uint32_t *node_types, *sizes;
     struct heap_graph *graph;
-    bool has_edges;
-    uint64_t edge_limit;
-    uint64_t total_bytes;
+    uint64_t edge_limit; // 0 if edges are not wanted
 };
 
 // These give what is wrong, or NULL.
@@ -37,39 +40,48 @@ static inline const char *edges_decode(const struct decoder *decoder, struct cur
     return NULL;
 }
 
-static inline const char *node_decode(struct decoder *decoder, heap_node_id node, uint32_t offset)
+static inline const char *node_decode(const struct decoder *decoder, heap_node_id node,
+                                      uint32_t offset)
 {
-    const struct gcdump *dump = decoder->dump;
-    struct cursor in = cursor_over(buffer_bytes(&dump->nodes));
+    struct cursor in = cursor_over(decoder->nodes);
     cursor_skip(&in, offset);
     uint32_t head = (uint32_t)gcdump_number_read(&in);
-    if (G_UNLIKELY(head / 2 >= dump->types.count))
+    if (G_UNLIKELY(head / 2 >= decoder->type_count))
         return "has a type that is not there";
-    int32_t size = head % 2 ? gcdump_number_read(&in) : dump->types.items[head / 2].size;
+    int32_t size = head % 2 ? gcdump_number_read(&in) : decoder->types[head / 2].size;
     if (G_UNLIKELY(size < 0))
         return "has a negative size";
-    decoder->graph->node_types.items[node] = head / 2;
-    decoder->graph->sizes.items[node] = (uint32_t)size;
-    decoder->total_bytes += (uint32_t)size;
-    const char *fault = decoder->has_edges ? edges_decode(decoder, &in, node) : NULL;
+    decoder->node_types[node] = head / 2;
+    decoder->sizes[node] = (uint32_t)size;
+    const char *fault = decoder->edge_limit > 0 ? edges_decode(decoder, &in, node) : NULL;
     return G_UNLIKELY(in.failed) ? "cannot be decoded" : fault;
 }
 
-static bool batch_decode(struct decoder *decoder, heap_node_id first, GError **error)
+static bool batch_decode(struct decoder decoder, heap_node_id first, uint64_t nodes_offset,
+                         uint64_t *total_bytes, GError **error)
 {
-    const struct gcdump *dump = decoder->dump;
-    const uint32_t *offsets = decoder->graph->node_types.items;
-    heap_node_id end = MIN(first + BATCH_NODES, heap_node_count(decoder->graph));
-    for (heap_node_id node = first; node < end; node++) {
+    const uint32_t *offsets = decoder.node_types;
+    heap_node_id end = MIN(first + BATCH_NODES, heap_node_count(decoder.graph));
+    uint64_t bytes = 0;
+    for (heap_node_id node = first; node < end;) {
         // Other tools number a node when it is first referred to, and describe it later.
-        if (node + PREFETCH_NODES < end && offsets[node + PREFETCH_NODES] < dump->nodes.count)
-            __builtin_prefetch(dump->nodes.items + offsets[node + PREFETCH_NODES]);
+        __builtin_prefetch(decoder.nodes.data +
+                           MIN(offsets[MIN(node + PREFETCH_NODES, end - 1)], decoder.nodes.size));
         uint32_t offset = offsets[node];
-        const char *fault = node_decode(decoder, node, offset);
+        const char *fault = node_decode(&decoder, node, offset);
         if (G_UNLIKELY(fault))
             return fail_with(error, "the file is damaged at offset %" PRIu64 ": object %u %s",
-                             dump->nodes_offset + MIN(offset, dump->nodes.count), node, fault);
+                             nodes_offset + MIN(offset, decoder.nodes.size), node, fault);
+        uint32_t type = decoder.node_types[node], size = decoder.sizes[node];
+        heap_node_id run_start = node++;
+        // Nodes that share a description differ only in where their references lead.
+        for (; decoder.edge_limit == 0 && node < end && offsets[node] == offset; node++) {
+            decoder.node_types[node] = type;
+            decoder.sizes[node] = size;
+        }
+        bytes += (uint64_t)size * (node - run_start);
     }
+    *total_bytes += bytes;
     return true;
 }
 
@@ -96,14 +108,19 @@ bool gcdump_nodes_decode(struct gcdump *dump, unsigned parts, struct watch *watc
     }
 
     // Without the limit, nodes that share one long description could ask for any amount of memory.
-    struct decoder decoder = {
-        dump, graph, parts & HEAP_EDGES,
-        MIN(dump->nodes.count + count * GCDUMP_SHARED_BYTES, HEAP_EDGE_LIMIT)};
+    uint64_t edge_limit = MIN(dump->nodes.count + count * GCDUMP_SHARED_BYTES, HEAP_EDGE_LIMIT);
+    struct decoder decoder = {buffer_bytes(&dump->nodes),
+                              dump->types.items,
+                              dump->types.count,
+                              graph->node_types.items,
+                              graph->sizes.items,
+                              graph,
+                              parts & HEAP_EDGES ? edge_limit : 0};
     for (heap_node_id first = 0; first < count; first += BATCH_NODES) {
-        if (!watch_check(watch, error) || !batch_decode(&decoder, first, error))
+        if (!watch_check(watch, error) ||
+            !batch_decode(decoder, first, dump->nodes_offset, total_bytes, error))
             return false;
     }
     vector_deinit(&dump->nodes);
-    *total_bytes = decoder.total_bytes;
     return true;
 }

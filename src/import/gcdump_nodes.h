@@ -5,7 +5,7 @@
 #include "model/heap_graph.h"
 #include "model/watch.h"
 
-// `parts` are heap_parts. Takes the dump's offsets, and frees its descriptions. `total_bytes` gets
-// the sum of the sizes.
+// `parts` are heap_parts. Takes the dump's offsets, and frees its descriptions. Adds the sizes
+// to `total_bytes`.
 bool gcdump_nodes_decode(struct gcdump *dump, unsigned parts, struct watch *watch,
                          struct heap_graph *graph, uint64_t *total_bytes, GError **error);

@@ -71,17 +71,11 @@ static int address_compare(const void *address, const void *item)
            (*(const uint64_t *)address < region->start);
 }
 
-enum heap_generation heap_generation_at(const struct heap_graph *graph, uint64_t address,
-                                        size_t *hint)
+size_t heap_region_find(const struct heap_graph *graph, uint64_t address)
 {
     if (graph->regions.count == 0)
-        return HEAP_GENERATION_UNKNOWN;
-    const struct heap_region *region = &graph->regions.items[*hint];
-    if (address_compare(&address, region) != 0)
-        region = bsearch(&address, graph->regions.items, graph->regions.count, sizeof *region,
-                         address_compare);
-    if (!region)
-        return HEAP_GENERATION_UNKNOWN;
-    *hint = (size_t)(region - graph->regions.items);
-    return region->generation;
+        return SIZE_MAX;
+    const struct heap_region *region = bsearch(&address, graph->regions.items, graph->regions.count,
+                                               sizeof *region, address_compare);
+    return region ? (size_t)(region - graph->regions.items) : SIZE_MAX;
 }

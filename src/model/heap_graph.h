@@ -135,6 +135,20 @@ static inline uint32_t heap_edges_end(const struct heap_graph *graph, heap_node_
     return graph->edge_ends.items[node];
 }
 
+// The index of the region that has the address, or SIZE_MAX.
+size_t heap_region_find(const struct heap_graph *graph, uint64_t address) G_GNUC_PURE;
+
 // `hint` starts at 0, and makes a run of near addresses quick.
-enum heap_generation heap_generation_at(const struct heap_graph *graph, uint64_t address,
-                                        size_t *hint);
+static inline enum heap_generation heap_generation_at(const struct heap_graph *graph,
+                                                      uint64_t address, size_t *hint)
+{
+    const struct heap_region *regions = graph->regions.items;
+    if (G_UNLIKELY(graph->regions.count == 0 || address < regions[*hint].start ||
+                   address >= regions[*hint].end)) {
+        size_t found = heap_region_find(graph, address);
+        if (found == SIZE_MAX)
+            return HEAP_GENERATION_UNKNOWN;
+        *hint = found;
+    }
+    return regions[*hint].generation;
+}

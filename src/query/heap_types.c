@@ -19,26 +19,42 @@ static bool has_generations(const struct heap_graph *graph)
     return graph->regions.count > 0 && graph->addresses.count > 0;
 }
 
-// `charges` is NULL without patterns.
-static void sum_generations(const struct heap_question *question,
-                            const struct heap_charges *charges, struct type_row *rows)
+// `wanted` is HEAP_GENERATION_UNKNOWN for all.
+static void row_add(struct type_row *row, struct amount amount, enum heap_generation generation,
+                    enum heap_generation wanted)
 {
-    const struct heap_graph *graph = question->graph;
-    enum heap_generation wanted =
-        (enum heap_generation)query_number(question->query, "generation", HEAP_GENERATION_UNKNOWN);
+    if (wanted != HEAP_GENERATION_UNKNOWN && generation != wanted)
+        return;
+    amount_add(&row->amount, amount, 1);
+    row->generation_bytes[generation] += amount.metric;
+}
+
+static void sum_charges(const struct heap_graph *graph, const struct heap_charges *charges,
+                        enum heap_generation wanted, struct type_row *rows)
+{
     size_t hint = 0;
     for (heap_node_id node = 0; node < heap_node_count(graph); node++) {
-        enum heap_generation generation =
-            heap_generation_at(graph, graph->addresses.items[node], &hint);
-        if ((wanted != HEAP_GENERATION_UNKNOWN && generation != wanted) ||
-            (charges && !heap_charge_of(charges, node)->is_kept))
-            continue;
-        struct type_row *row =
-            &rows[charges ? heap_charge_of(charges, node)->name
-                          : type_name_of_node(&question->census->names, graph, node)];
-        struct amount amount = heap_node_amount(graph, node);
-        amount_add(&row->amount, amount, 1);
-        row->generation_bytes[generation] += amount.metric;
+        if (heap_charge_of(charges, node)->is_kept)
+            row_add(&rows[heap_charge_of(charges, node)->name], heap_node_amount(graph, node),
+                    heap_generation_at(graph, graph->addresses.items[node], &hint), wanted);
+    }
+}
+
+static void sum_types(const struct heap_graph *graph, const struct type_names *names,
+                      enum heap_generation wanted, struct type_row *rows)
+{
+    size_t count = graph->types.count * (GENERATION_COUNT + 1), hint = 0;
+    g_autofree struct type_tally *tallies = g_new0(struct type_tally, count);
+    for (heap_node_id node = 0; node < heap_node_count(graph); node++) {
+        size_t generation = heap_generation_at(graph, graph->addresses.items[node], &hint);
+        type_tally_add(&tallies[generation * graph->types.count + graph->node_types.items[node]],
+                       heap_node_size(graph, node));
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t type = i % graph->types.count;
+        row_add(&rows[names->by_type[type]],
+                type_tally_amount(tallies[i], &graph->types.items[type]),
+                (enum heap_generation)(i / graph->types.count), wanted);
     }
 }
 
@@ -102,6 +118,7 @@ static void add_facts(const struct heap_question *question, const struct type_ro
     }
 }
 
+// `charges` is NULL without patterns.
 static bool list(const struct heap_question *question, const struct heap_charges *charges,
                  GError **error)
 {
@@ -111,8 +128,12 @@ static bool list(const struct heap_question *question, const struct heap_charges
     if (!heap_question_types(question, &is_chosen, error))
         return false;
     g_autofree struct type_row *rows = g_new0(struct type_row, count);
-    if (has_generations(question->graph))
-        sum_generations(question, charges, rows);
+    enum heap_generation wanted =
+        (enum heap_generation)query_number(query, "generation", HEAP_GENERATION_UNKNOWN);
+    if (has_generations(question->graph) && charges)
+        sum_charges(question->graph, charges, wanted, rows);
+    else if (has_generations(question->graph))
+        sum_types(question->graph, &question->census->names, wanted, rows);
     struct type_row sum = {0};
     for (type_name_id name = 0; name < count; name++) {
         if (is_chosen && !is_chosen[name])

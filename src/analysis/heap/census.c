@@ -33,9 +33,12 @@ struct heap_census *heap_census_new(const struct heap_graph *graph)
 {
     struct heap_census *census = heap_census_of_names(graph);
     census->by_name = g_new0(struct amount, type_names_count(&census->names));
+    g_autofree struct type_tally *tallies = g_new0(struct type_tally, graph->types.count);
     for (heap_node_id node = 0; node < heap_node_count(graph); node++)
-        amount_add(&census->by_name[type_name_of_node(&census->names, graph, node)],
-                   heap_node_amount(graph, node), 1);
+        type_tally_add(&tallies[graph->node_types.items[node]], heap_node_size(graph, node));
+    for (heap_type_id type = 0; type < graph->types.count; type++)
+        amount_add(&census->by_name[census->names.by_type[type]],
+                   type_tally_amount(tallies[type], &graph->types.items[type]), 1);
     heap_census_total(census);
     return census;
 }

@@ -15,6 +15,27 @@ static inline struct amount heap_node_amount(const struct heap_graph *graph, hea
                            size > 0 || type->role == HEAP_OBJECT ? type->multiplier : 0};
 }
 
+// Nodes of one type. Over millions of them, whole numbers add up much faster than amounts.
+struct type_tally {
+    uint64_t bytes;
+    uint32_t nodes, empty_nodes;
+};
+
+static inline void type_tally_add(struct type_tally *tally, uint64_t size)
+{
+    tally->bytes += size;
+    tally->nodes++;
+    if (G_UNLIKELY(size == 0))
+        tally->empty_nodes++;
+}
+
+// The sum of their heap_node_amount.
+static inline struct amount type_tally_amount(struct type_tally tally, const struct heap_type *type)
+{
+    uint32_t objects = tally.nodes - (type->role == HEAP_OBJECT ? 0 : tally.empty_nodes);
+    return (struct amount){(double)tally.bytes * type->multiplier, objects * type->multiplier};
+}
+
 struct heap_census {
     struct type_names names;
     struct amount *by_name;
