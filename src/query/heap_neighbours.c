@@ -12,7 +12,23 @@ static bool check(const struct query *query, GError **error)
            fail_usage(error, "--view %s needs --focus NAME", query_text(query, "view"));
 }
 
-// The very name, or else of those that fit, the one with most bytes.
+// As "Cache" does for "App.dll!Shop.Cache", but not for "App.dll!Shop.CacheEntry".
+static bool spells_type(const char *text, const char *name)
+{
+    size_t length = strlen(text), end = strlen(name);
+    return length < end && g_ascii_strcasecmp(name + end - length, text) == 0 &&
+           strchr(".!+", name[end - length - 1]);
+}
+
+static bool is_likelier(const struct heap_census *census, const char *text, type_name_id a,
+                        type_name_id b)
+{
+    return (spells_type(text, type_names_text(&census->names, a)) -
+                    spells_type(text, type_names_text(&census->names, b))
+                ?: compare_values(census->by_name[a].metric, census->by_name[b].metric)) > 0;
+}
+
+// The very name, or else the likeliest of those that fit.
 static bool find_focus(const struct heap_question *question, type_name_id *focus, GError **error)
 {
     const struct heap_census *census = question->census;
@@ -24,14 +40,13 @@ static bool find_focus(const struct heap_question *question, type_name_id *focus
         return false;
     size_t count = 0;
     for (type_name_id name = 0; name < type_names_count(&census->names); name++) {
-        if (fits[name] &&
-            (count++ == 0 || census->by_name[name].metric > census->by_name[*focus].metric))
+        if (fits[name] && (count++ == 0 || is_likelier(census, text, name, *focus)))
             *focus = name;
     }
     if (count > 1)
         result_add_note(question->result,
                         arena_printf(&question->result->arena,
-                                     "%zu names match '%s'. Showing the one with most bytes.",
+                                     "%zu names match '%s'; `--view types --type` lists them.",
                                      count, text));
     return true;
 }
@@ -148,7 +163,7 @@ const struct heap_table heap_referred_from_table = {
 
 const struct heap_table heap_refs_to_table = {
     {"refs-to", "all that --focus refers to; what it holds in paths first"},
-    "References to others",
+    "Refs to",
     options,
     HEAP_EDGES,
     check,

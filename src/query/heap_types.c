@@ -152,6 +152,8 @@ static bool list(const struct heap_question *question, const struct heap_charges
         if (rows[name].amount.count > 0)
             add_row(question, name, &rows[name]);
     }
+    if (question->result->row_count == 0)
+        result_add_note(question->result, "The options leave no objects.");
     return query_arrange_rows(query, question->result, "bytes", BRIEF_TYPES, error);
 }
 

@@ -168,7 +168,7 @@ const struct view heap_view = {
                "'id' column, or is its address as 0x....\n"
                "'perfglass stacks --help' describes patterns, and the options from --preset to\n"
                "--patterns. They see a type as paths names it: 'MODULE!List<String>'.\n"
-               "PerfView's heap view starts with --preset framework --exclude 'not reachable'\n"
+               "PerfView's defaults are much like --preset framework --exclude 'not reachable'\n"
                "--fold '[];mscorlib!String'; on .NET Core, strings are 'CoreLib!String'.\n"
                "Of an object's referrers, paths takes the one of highest priority: its type's,\n"
                "plus a tenth of its holder's. Types have 0, and local variables -1000.\n",

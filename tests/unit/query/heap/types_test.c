@@ -22,6 +22,8 @@ static void a_type_is_a_name_or_else_a_pattern(void **state G_GNUC_UNUSED)
     g_auto(asker) heap = asker_begin(heap_of_text(SHOP), true);
     assert_string_equal(asked_rows(&heap, "heap --type App.dll!Cache", "bytes percent"), "30 5");
     assert_string_equal(asked_rows(&heap, "heap --type cache", "bytes"), "30; 20");
+    assert_true(ask(&heap, "heap --view refs-to --focus cache"));
+    assert_string_equal(answer_fact(&heap, "focus").text, "App.dll!Cache");
     assert_string_equal(asked_rows(&heap, "heap --type Zebra", "bytes"),
                         "error: no type in the heap matches 'Zebra'");
 }
