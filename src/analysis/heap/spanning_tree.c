@@ -144,7 +144,8 @@ bool spanning_tree_new(const struct heap_graph *graph, const char *priorities, s
     // The top's own type gives it no priority.
     entries[graph->top] = UNCLAIMED | (uint32_t)(rules.count - 1);
 
-    struct spanner spanner = {graph, rules.items, entries, order, .recent_priority = INT64_MIN};
+    struct spanner spanner = {graph, rules.items, entries, order};
+    spanner.recent_bucket = bucket_queue_find(&spanner.queue, spanner.recent_priority);
     bool is_done = span(&spanner, watch, error);
     bucket_queue_deinit(&spanner.queue);
     if (!is_done)
