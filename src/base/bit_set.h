@@ -24,25 +24,19 @@ static inline bool bit_set_add(uint64_t *set, size_t number)
     return is_new;
 }
 
-// The first member from `number` on, or `limit`.
-static inline size_t bit_set_next(const uint64_t *set, size_t number, size_t limit)
-{
-    for (; number < limit; number = (number | 63) + 1) {
-        uint64_t rest = set[number / 64] >> number % 64;
-        if (rest)
-            return number + (size_t)__builtin_ctzll(rest);
-    }
-    return limit;
-}
-
-#define BIT_SET_EACH(number, set, limit)                                                           \
-    for (size_t number = bit_set_next(set, 0, limit); number < (limit);                            \
-         number = bit_set_next(set, number + 1, limit))
-
 static inline size_t bit_set_count(const uint64_t *set, size_t limit)
 {
     size_t count = 0;
     for (size_t word = 0; word <= limit / 64; word++)
         count += (size_t)__builtin_popcountll(set[word]);
     return count;
+}
+
+// Writes its members in order. They fit 32 bits.
+static inline void bit_set_list(const uint64_t *set, size_t limit, uint32_t *members)
+{
+    for (size_t word = 0; word <= limit / 64; word++) {
+        for (uint64_t rest = set[word]; rest; rest &= rest - 1)
+            *members++ = (uint32_t)(word * 64 + (size_t)__builtin_ctzll(rest));
+    }
 }

@@ -5,7 +5,8 @@
 #include "query/ranking.h"
 
 enum {
-    BRIEF_OBJECTS = 25
+    BRIEF_OBJECTS = 25,
+    LOOKAHEAD = 48,
 };
 
 enum object_column {
@@ -86,24 +87,33 @@ static void read_row(const void *state, size_t row, struct value *values)
         values[HOLDS] = (struct value){VALUE_BOOLEAN, .integer = bit_set_has(rows->holding, node)};
 }
 
-static uint64_t key_of(const void *state, heap_node_id node)
+static uint64_t key_of(const struct object_rows *rows, heap_node_id node)
 {
-    const struct object_rows *rows = state;
     switch (rows->order) {
     case ADDRESS:
-        return rows->flip ^ address_of(rows->graph, node);
+        return address_of(rows->graph, node);
     case NAME:
-        return rows->flip ^ rows->name_ranks[type_name_of_node(rows->names, rows->graph, node)];
+        return rows->name_ranks[type_name_of_node(rows->names, rows->graph, node)];
     case GENERATION:
-        return rows->flip ^ generation_of(rows->graph, node);
+        return generation_of(rows->graph, node);
     case BYTES:
-        return rows->flip ^ heap_node_size(rows->graph, node);
+        return heap_node_size(rows->graph, node);
     case RETAINED:
-        return rows->flip ^ radix_key_of(dominator_tree_retained(rows->tree, node));
+        return radix_key_of(dominator_tree_retained(rows->tree, node));
     case HOLDS:
-        return rows->flip ^ bit_set_has(rows->holding, node);
+        return bit_set_has(rows->holding, node);
     default:
-        return rows->flip ^ node;
+        return node;
+    }
+}
+
+static void keys_of(const void *state, const heap_node_id *nodes, size_t count, uint64_t *keys)
+{
+    const struct object_rows *rows = state;
+    for (size_t i = 0; i < count; i++) {
+        if (rows->order == RETAINED && i + LOOKAHEAD < count)
+            __builtin_prefetch(&rows->tree->retained[rows->tree->places[nodes[i + LOOKAHEAD]]]);
+        keys[i] = key_of(rows, nodes[i]) ^ rows->flip;
     }
 }
 
@@ -144,7 +154,7 @@ static bool rows_finish(const struct heap_question *question, struct object_rows
     struct result *result = question->result;
     result_add_columns(result, columns, rows->holding ? COLUMN_TOTAL : HOLDS);
     result->main_column = NAME;
-    size_t column = 0, count = 0, limit = heap_node_count(rows->graph);
+    size_t column = 0, limit = heap_node_count(rows->graph);
     if (!query_sort_column(question->query, result, "retained_bytes", &column, error))
         return false;
     rows->order = (enum object_column)column;
@@ -152,10 +162,10 @@ static bool rows_finish(const struct heap_question *question, struct object_rows
     rows->flip = descends != (query_text(question->query, "reverse") != NULL) ? UINT64_MAX : 0;
     if (rows->order == NAME)
         rows->name_ranks = rank_names(rows->names);
-    heap_node_id *nodes = large_array_new(heap_node_id, bit_set_count(rows->listed, limit));
-    BIT_SET_EACH (node, rows->listed, limit)
-        nodes[count++] = (heap_node_id)node;
-    rows->ranking = ranking_new(nodes, count, key_of, rows);
+    size_t count = bit_set_count(rows->listed, limit);
+    heap_node_id *nodes = large_array_new(heap_node_id, count);
+    bit_set_list(rows->listed, limit, nodes);
+    rows->ranking = ranking_new(nodes, count, keys_of, rows);
     result->read_row = read_row;
     result->state_bytes = 2 * count * sizeof *nodes + limit / 4;
     result_set_row_count(result, count, query_top(question->query, BRIEF_OBJECTS));

@@ -8,6 +8,7 @@
 enum {
     SAMPLE_STRIDE = 64,
     SAMPLE_RANK = 256,
+    BATCH = 1024,
 };
 
 typedef VECTOR(struct keyed_index) keyed_list;
@@ -15,7 +16,7 @@ typedef VECTOR(struct keyed_index) keyed_list;
 struct ranking {
     uint32_t *ids;
     size_t count;
-    ranking_key *key;
+    ranking_keys *keys;
     const void *state;
     uint32_t *first; // of the order
     size_t first_count;
@@ -26,10 +27,17 @@ struct ranking {
 static keyed_list sort_up_to(const struct ranking *ranking, size_t stride, struct keyed_index last)
 {
     keyed_list sorted = {0};
-    for (size_t i = 0; i < ranking->count; i += stride) {
-        uint64_t key = ranking->key(ranking->state, ranking->ids[i]);
-        if (key < last.key || (key == last.key && i <= last.index))
-            vector_push(&sorted, (struct keyed_index){key, i});
+    for (size_t first = 0; first < ranking->count; first += BATCH * stride) {
+        uint32_t ids[BATCH];
+        uint64_t keys[BATCH];
+        size_t count = MIN(BATCH, (ranking->count - first + stride - 1) / stride);
+        for (size_t i = 0; i < count; i++)
+            ids[i] = ranking->ids[first + i * stride];
+        ranking->keys(ranking->state, ids, count, keys);
+        for (size_t i = 0, index = first; i < count; i++, index += stride) {
+            if (index <= last.index ? keys[i] <= last.key : keys[i] < last.key)
+                vector_push(&sorted, (struct keyed_index){keys[i], index});
+        }
     }
     radix_sort(sorted.items, sorted.count);
     return sorted;
@@ -50,10 +58,10 @@ static uint32_t *ids_up_to(const struct ranking *ranking, struct keyed_index las
 
 // A sample tells where to stop: SAMPLE_RANK of its own come first, and about SAMPLE_STRIDE times as
 // many of all.
-struct ranking *ranking_new(uint32_t *ids, size_t count, ranking_key *key, const void *state)
+struct ranking *ranking_new(uint32_t *ids, size_t count, ranking_keys *keys, const void *state)
 {
     struct ranking *ranking = g_new(struct ranking, 1);
-    *ranking = (struct ranking){ids, count, key, state};
+    *ranking = (struct ranking){ids, count, keys, state};
     keyed_list sample = sort_up_to(ranking, SAMPLE_STRIDE, NO_LAST);
     ranking->first =
         ids_up_to(ranking, sample.count > SAMPLE_RANK ? sample.items[SAMPLE_RANK] : NO_LAST,

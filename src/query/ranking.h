@@ -5,11 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Lower keys come first, and equal ones as they were given.
-typedef uint64_t ranking_key(const void *state, uint32_t id);
+// Lower keys come first, and equal ones as they were given. Keys are asked for many at a time, so
+// that their waits for memory overlap.
+typedef void ranking_keys(const void *state, const uint32_t *ids, size_t count, uint64_t *keys);
 
 // Takes over `ids`. The state must outlive it.
-struct ranking *ranking_new(uint32_t *ids, size_t count, ranking_key *key, const void *state);
+struct ranking *ranking_new(uint32_t *ids, size_t count, ranking_keys *keys, const void *state);
 void ranking_free(struct ranking *ranking);
 
 uint32_t ranking_at(struct ranking *ranking, size_t rank);

@@ -1,7 +1,7 @@
 #include "analysis/heap/dominators.h"
 
 enum {
-    NODES_PER_JUMP = 64,
+    NODES_PER_JUMP = 128,
     STEPS_PER_EDGE = 48, // which take about as long as the jump that a reference may cost
 };
 

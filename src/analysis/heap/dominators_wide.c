@@ -12,8 +12,8 @@
 
 enum {
     WATCH_MASK = 0xffff,
-    LOOKAHEAD = 16,
-    FAR_LOOKAHEAD = 32,
+    LOOKAHEAD = 32,
+    FAR_LOOKAHEAD = 64,
     CLIMBS = 128,
 };
 
@@ -43,9 +43,13 @@ static bool number_nodes(struct search *search, const struct heap_graph *graph,
     bit_set_add(seen, nodes[count++] = graph->top);
     for (uint32_t number = 0; number < count; number++) {
         if (count - number > FAR_LOOKAHEAD) {
-            __builtin_prefetch(&graph->edge_ends.items[nodes[number + FAR_LOOKAHEAD]]);
+            const uint32_t *end = &graph->edge_ends.items[nodes[number + FAR_LOOKAHEAD]];
+            __builtin_prefetch(end);
+            __builtin_prefetch(end - (end > graph->edge_ends.items));
             __builtin_prefetch(
                 &graph->edges.items[heap_edges_start(graph, nodes[number + LOOKAHEAD])]);
+            __builtin_prefetch(
+                &graph->edges.items[heap_edges_end(graph, nodes[number + LOOKAHEAD])]);
         }
         HEAP_EACH_EDGE (edge, graph, nodes[number]) {
             if (!heap_edge_holds(holds, edge))
@@ -143,10 +147,9 @@ static bool go_over_edges(struct search *search, const uint64_t *unsettled)
 static uint64_t *take_unsettled(struct search *search)
 {
     uint64_t *moved = search->moved;
-    size_t first = bit_set_next(moved, 0, search->count);
-    if (first == search->count)
+    if (bit_set_count(moved, search->count) == 0)
         return NULL;
-    for (size_t number = first; number < search->count; number++) {
+    for (size_t number = 1; number < search->count; number++) {
         if (bit_set_has(moved, search->parents[number]))
             bit_set_add(moved, number);
     }
