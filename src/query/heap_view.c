@@ -166,6 +166,8 @@ const struct view heap_view = {
     .summary = "What a heap snapshot holds, and what keeps it alive",
     .details = "A type's NAME is as a row shows it, or else a pattern. An object's ID is in the\n"
                "'id' column, or is its address as 0x....\n"
+               "An object retains itself and all that the roots hold only by way of it. A\n"
+               "type retains what any one of its objects does, with each byte counted once.\n"
                "'perfglass stacks --help' describes patterns, and the options from --preset to\n"
                "--patterns. They see a type as paths names it: 'MODULE!List<String>'.\n"
                "PerfView's defaults are much like --preset framework --exclude 'not reachable'\n"

@@ -97,3 +97,28 @@ def test_cut(from_perfview, tmp_path):
     assert found["summary"]["bytes"] == 4147128
     assert "cut short at offset 2500000" in found["quality"]["partial_cause"]
     assert "multipliers" in found["quality"]["partial_cause"]
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_suspects_are_parts_of_the_heap(path):
+    found = answer("heap", path, "--view", "suspects")
+    sizes = [row["retained_bytes"] for row in found["rows"]]
+    assert sizes == sorted(sizes, reverse=True)
+    assert 0 < sum(sizes) <= found["summary"]["bytes"]
+
+
+def test_a_local_variable_is_a_suspect(from_dotnet_gcdump):
+    assert answer("heap", from_dotnet_gcdump, "--view", "suspects")["rows"][0]["sentence"] == (
+        "A local variable holds 1.2 MB (94% of the heap), mostly 1,088 System.Byte[] held by "
+        "1,088 TestApp.TestObject in a List<Object>."
+    )
+
+
+def test_fields_retain_despite_the_frameworks_arrays_of_statics(from_perfview):
+    field = "[static var System.Enum.enumSeperatorCharArray]"
+    (row,) = answer("heap", from_perfview, "--view", "retained", "--type", field)["rows"]
+    (root,) = answer("heap", from_perfview, "--view", "objects", "--type", field)["rows"]
+    (held,) = answer("heap", from_perfview, "--view", "references", "--object", root["id"])["rows"]
+    referrers = answer("heap", from_perfview, "--view", "referrers", "--object", held["id"])["rows"]
+    assert sorted(referrer["holds"] for referrer in referrers) == [False, True]
+    assert row["retained_bytes"] == held["bytes"]

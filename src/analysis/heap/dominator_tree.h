@@ -31,7 +31,8 @@ size_t dominator_tree_size(const struct dominator_tree *tree);
 
 // The places whose immediate dominator is at `place`.
 #define TREE_EACH_CHILD(child, tree, place)                                                        \
-    for (heap_place child = (place) + 1; child < (tree)->ends[place]; child = (tree)->ends[child])
+    for (heap_place child = (place) + 1; (child) < (tree)->ends[place];                            \
+         (child) = (tree)->ends[child])
 
 static inline bool dominator_tree_reaches(const struct dominator_tree *tree, heap_node_id node)
 {

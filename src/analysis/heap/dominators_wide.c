@@ -118,19 +118,22 @@ static inline bool begin(struct search *search, uint32_t source, uint32_t target
     return --search->steps_left >= 0;
 }
 
+static inline bool has_either(const uint64_t *set, uint32_t a, uint32_t b)
+{
+    return bit_set_has(set, a) + bit_set_has(set, b) > 0; // with one branch
+}
+
 // Of the edges that have an end in `unsettled`; or of the links, if that is NULL.
 static bool go_over_edges(struct search *search, const uint64_t *unsettled)
 {
     const struct cross_link *links = search->links;
     for (uint32_t number = 1; unsettled && number < search->count; number++) {
         uint32_t source = search->first_parents[number];
-        if ((bit_set_has(unsettled, source) | bit_set_has(unsettled, number)) &&
-            !begin(search, source, number))
+        if (has_either(unsettled, source, number) && !begin(search, source, number))
             return false;
     }
     for (size_t i = 0; i < search->link_count; i++) {
-        if (unsettled &&
-            !(bit_set_has(unsettled, links[i].source) | bit_set_has(unsettled, links[i].target)))
+        if (unsettled && !has_either(unsettled, links[i].source, links[i].target))
             continue;
         if (i + FAR_LOOKAHEAD < search->link_count)
             __builtin_prefetch(&search->parents[links[i + FAR_LOOKAHEAD].target]);

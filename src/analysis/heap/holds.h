@@ -35,7 +35,7 @@ static inline bool heap_edge_holds(const struct heap_holds *holds, uint32_t edge
 
 #define HEAP_EACH_EDGE(edge, graph, node)                                                          \
     for (uint32_t edge = heap_edges_start(graph, node), edge##_end = heap_edges_end(graph, node);  \
-         edge < edge##_end; edge++)
+         (edge) < edge##_end; (edge)++)
 
 // Adds to the bit set `reached` the node `start` and what it holds, however far away. It does not
 // pass through nodes that are in the set already.

@@ -45,12 +45,12 @@ step_list path_fold(const node_list *path, const struct heap_graph *graph,
     return steps;
 }
 
-// A path of names without its loops.
+// A path of names without its loops. Shape 0 is the empty one.
 struct shape {
-    uint32_t parent; // NO_ID at a root
+    uint32_t parent;
     type_name_id name;
     uint32_t depth;
-    uint32_t group; // or NO_ID
+    struct path_group group; // of the chosen objects that have it
 };
 
 struct shapes {
@@ -64,7 +64,7 @@ static uint32_t loop_start(const struct shapes *shapes, uint32_t from, type_name
     const struct shape *all = shapes->all.items;
     if (all[from].name == name)
         return from;
-    for (uint32_t at = from; all[at].parent != NO_ID; at = all[at].parent) {
+    for (uint32_t at = from; at != 0; at = all[at].parent) {
         if (all[at].name == name && all[all[at].parent].name == all[from].name)
             return at;
     }
@@ -73,15 +73,15 @@ static uint32_t loop_start(const struct shapes *shapes, uint32_t from, type_name
 
 static uint32_t shape_extend(struct shapes *shapes, uint32_t from, type_name_id name)
 {
-    if (from != NO_ID && shapes->all.items[from].depth == MOST_SHAPE_DEPTH)
+    if (shapes->all.items[from].depth == MOST_SHAPE_DEPTH)
         from = shapes->all.items[from].parent;
     uint32_t *shape = id_map_place(&shapes->extended, id_pair(from, name));
-    if (*shape == NO_ID && from != NO_ID)
+    if (*shape == NO_ID)
         *shape = loop_start(shapes, from, name);
     if (*shape == NO_ID) {
-        uint32_t depth = from == NO_ID ? 0 : shapes->all.items[from].depth + 1;
+        uint32_t depth = shapes->all.items[from].depth + 1;
         *shape = (uint32_t)shapes->all.count;
-        vector_push(&shapes->all, (struct shape){from, name, depth, NO_ID});
+        vector_push(&shapes->all, (struct shape){from, name, depth});
     }
     return *shape;
 }
@@ -120,27 +120,27 @@ group_list paths_merge(const struct shortest_paths *paths, const struct heap_gra
     struct type_names unsized;
     type_names_init_unsized(&unsized, graph);
     struct shapes shapes = {0};
-    group_list groups = {0};
+    vector_push(&shapes.all, (struct shape){.name = NO_ID});
     for (uint32_t i = 0; i < paths->count; i++) {
         heap_node_id node = paths->order[i];
         if (!bit_set_has(wanted, node))
             continue;
         type_name_id name = type_name_of_node(&unsized, graph, node);
-        struct way *way = &ways[node], before = ways[paths->steps[node]];
-        *way = paths->steps[node] == node
-                   ? (struct way){shape_extend(&shapes, NO_ID, name)}
-                   : (struct way){shape_extend(&shapes, before.shape, name), before.length + 1};
-        if (!is_chosen[type_name_of_node(names, graph, node)] || way->length == 0)
+        struct way before = ways[paths->steps[node]]; // a root's is still empty
+        bool is_root = paths->steps[node] == node;
+        struct way way = {shape_extend(&shapes, before.shape, name), before.length + !is_root};
+        ways[node] = way;
+        if (is_root || !is_chosen[type_name_of_node(names, graph, node)])
             continue;
-        struct shape *shape = &shapes.all.items[way->shape];
-        if (shape->group == NO_ID) {
-            shape->group = (uint32_t)groups.count;
-            vector_push(&groups, (struct path_group){{0}, node, way->length});
-        }
-        struct path_group *group = &groups.items[shape->group];
+        struct path_group *group = &shapes.all.items[way.shape].group;
         amount_add(&group->amount, heap_node_amount(graph, node), 1);
-        if (way->length > group->length)
-            *group = (struct path_group){group->amount, node, way->length};
+        if (way.length > group->length)
+            *group = (struct path_group){group->amount, node, way.length};
+    }
+    group_list groups = {0};
+    for (size_t i = 0; i < shapes.all.count; i++) {
+        if (shapes.all.items[i].group.length > 0)
+            vector_push(&groups, shapes.all.items[i].group);
     }
     if (unreached.amount.count > 0)
         vector_push(&groups, unreached);

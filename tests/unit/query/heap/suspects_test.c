@@ -137,6 +137,31 @@ static void suspects_never_overlap(void **state G_GNUC_UNUSED)
     }
 }
 
+// A file may put any kind of root anywhere.
+static void roots_in_odd_places(void **state G_GNUC_UNUSED)
+{
+    static const char *const names[] = {
+        "[static var X]",   "[Dependent Handles]", "[Weak handles]", "[StrongHandle]",
+        "[FinalizerQueue]", "System.Object[]",     "UNDEFINED",      ""};
+    for (uint32_t seed = 0; seed < 300; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        struct heap_graph *graph = heap_of_seed(seed, 1 + seed % 30, 2);
+        for (heap_node_id node = 0; node < heap_node_count(graph); node++) {
+            uint32_t choice = g_rand_int(random) % (2 * G_N_ELEMENTS(names));
+            if (choice >= G_N_ELEMENTS(names))
+                continue;
+            graph->node_types.items[node] = heap_graph_add_type(graph, names[choice], NULL);
+            graph->sizes.items[node] = g_rand_int(random) % 4 == 0 ? 100 : 0;
+        }
+        g_auto(asker) asker = asker_begin(graph, true);
+        assert_true(ask(&asker, "heap --view suspects"));
+        assert_false(
+            g_str_has_prefix(asked_rows(&asker, "heap --view roots --type *", "text"), "error"));
+        assert_false(
+            g_str_has_prefix(asked_rows(&asker, "heap --view roots --object 7", "text"), "error"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +174,7 @@ int main(void)
         cmocka_unit_test(garbage_is_told_apart),
         cmocka_unit_test(nothing_may_stand_out),
         cmocka_unit_test(suspects_never_overlap),
+        cmocka_unit_test(roots_in_odd_places),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
