@@ -7,8 +7,7 @@
 #include <signal.h>
 
 enum {
-    DEFAULT_TIMEOUT_MS = 10000,
-    LAST_VERSION_TO_COLLECT_TWICE = 8,
+    DEFAULT_TIMEOUT_MS = 10000
 };
 
 static const struct parameter shared_parameters[] = {
@@ -88,8 +87,7 @@ void process_job_add_pause(struct process_job *job, int64_t pause_ns)
 {
     result_add_fact(job->result, "pause_ms", "Pause", COLUMN_MS,
                     pause_ns > 0 ? ms_value(pause_ns) : NOT_RECORDED);
-    g_autofree char *version = runtime_version_of(job->process->pid);
-    if (version && runtime_version_major(version) <= LAST_VERSION_TO_COLLECT_TWICE)
-        result_add_note(job->result, "This version of .NET collects again as the session ends. "
-                                     "That further pause is not measured.");
+    if (runtime_collects_at_stops(job->process->pid))
+        result_add_note(job->result, "Before version 10, .NET collects again at the end. That "
+                                     "pause is not measured, and may be as long.");
 }

@@ -116,9 +116,9 @@ int snapshot_command(int argc, char **argv)
 {
     static const struct process_command command = {
         .summary = "Save the heap of a running .NET process",
-        .details = "The process stands still for about 0.1 s for each million objects, and holds\n"
-                   "their description in its own memory. If that could get it killed, nothing is\n"
-                   "done. The file has types, sizes and references, and no values.",
+        .details = "The process stands still for about 0.1 s for each million objects, and\n"
+                   "buffers their description in its own memory. If that could get it killed,\n"
+                   "nothing is done. The file has types, sizes and references, and no values.",
         .parameters = parameters,
         .run = snapshot,
     };

@@ -17,6 +17,7 @@
 enum {
     COPY_BYTES = 1 << 30,
     LONGEST_DUMP_MS = 3600 * 1000,
+    HIGHEST_FD = 1 << 16,
     SMALL_DUMP_BYTES = 64 << 20,
 };
 
@@ -144,14 +145,26 @@ static bool dump_staged(struct runtime_client *client, enum dump_type type, int 
     return is_written;
 }
 
+// The runtime opens the file by our pid, which may be another program's by then if we were killed.
+// So the number of the file is one that such a program is not likely to use.
+static bool dump_direct(struct runtime_client *client, enum dump_type type, int fd, GError **error)
+{
+    if (!room_check(runtime_client_socket(client)->process, type, fd, "the output's folder", error))
+        return false;
+    int limit = MIN(getdtablesize(), HIGHEST_FD);
+    int rare_fd = fcntl(fd, F_DUPFD_CLOEXEC, g_random_int_range(limit - limit / 4, limit));
+    if (rare_fd < 0)
+        return fail_errno(error, "cannot open the dump");
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), rare_fd);
+    bool is_written = dump_request(client, type, path, error);
+    close(rare_fd);
+    return is_written;
+}
+
 bool core_dump_write(struct runtime_client *client, enum dump_type type, int fd, GError **error)
 {
     const struct dotnet_process *process = runtime_client_socket(client)->process;
-    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
-    bool is_written = reaches_our_files(process->pid)
-                          ? room_check(process, type, fd, "the output's folder", error) &&
-                                dump_request(client, type, path, error)
-                          : dump_staged(client, type, fd, error);
-    return is_written && (lseek(fd, 0, SEEK_END) > 0 ||
-                          fail_with(error, "the runtime of %s wrote nothing", process->label));
+    return (reaches_our_files(process->pid) ? dump_direct : dump_staged)(client, type, fd, error) &&
+           (lseek(fd, 0, SEEK_END) > 0 ||
+            fail_with(error, "the runtime of %s wrote nothing", process->label));
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/diagnostics_ipc/ipc.h"
+#include "record/attach/runtime_version.h"
 #include "record/attach/snapshot_buffer.h"
 #include "record/attach/walk_stream.h"
 #include "record/runtime/keywords.h"
@@ -90,14 +91,16 @@ static bool type_names_reset(struct runtime_client *client, GError **error)
     return bare_session_start(client, 0, error) && runtime_client_stop(client, error);
 }
 
-// A session sends nothing until the collection that it starts with is over. If the buffer may be
-// too small for that, a second session starts the collection, so that the first can send meanwhile.
-// That lengthens the pause, and .NET 8 then walks the heap again as the sessions end.
+// A session sends nothing until the collection that it starts with is over. If a second session
+// starts the collection, the first sends during the walk, and buffers far less. But .NET 8 then
+// walks the heap again at the stop, so there this is only for a buffer that may be too small.
 static bool attempt_run(struct runtime_client *client, struct snapshot_buffer buffer,
                         struct attempt *attempt, GError **error)
 {
-    struct ipc_provider provider = {
-        RUNTIME, WALK_KEYWORDS | (buffer.may_overflow ? 0 : KEYWORD_COLLECT), VERBOSE};
+    uint32_t pid = runtime_client_socket(client)->process->pid;
+    bool flows = buffer.may_overflow || !runtime_collects_at_stops(pid);
+    struct ipc_provider provider = {RUNTIME, WALK_KEYWORDS | (flows ? 0 : KEYWORD_COLLECT),
+                                    VERBOSE};
     struct ipc_session session = {
         .buffer_mb = buffer.size_mb,
         .rundown_keywords = KEYWORD_LOADER | KEYWORD_END_RUNDOWN,
@@ -108,7 +111,7 @@ static bool attempt_run(struct runtime_client *client, struct snapshot_buffer bu
     return type_names_reset(client, error) &&
            runtime_client_start(client, &session, (struct stream_sink){attempt_take, attempt},
                                 error) &&
-           (!buffer.may_overflow || bare_session_start(client, KEYWORD_COLLECT, error)) &&
+           (!flows || bare_session_start(client, KEYWORD_COLLECT, error)) &&
            runtime_client_drain(client, &attempt->has_walked, error) &&
            runtime_client_stop(client, error);
 }

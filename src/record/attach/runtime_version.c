@@ -58,3 +58,9 @@ unsigned runtime_version_major(const char *version)
 {
     return version ? (unsigned)g_ascii_strtoull(version, NULL, 10) : 0;
 }
+
+bool runtime_collects_at_stops(uint32_t pid)
+{
+    g_autofree char *version = runtime_version_of(pid);
+    return runtime_version_major(version) < 10;
+}

@@ -11,3 +11,6 @@ char *runtime_version_in(struct bytes library);
 
 // 0 if `version` is NULL.
 unsigned runtime_version_major(const char *version);
+
+// Whether a session that starts with a collection may cause another as it, or any other, ends.
+bool runtime_collects_at_stops(uint32_t pid);
