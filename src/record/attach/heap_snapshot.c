@@ -17,7 +17,7 @@
 enum {
     MOST_ATTEMPTS = 3,
     CHECK_EVERY_BYTES = 8 << 20,
-    FINISH_BYTES_PER_OBJECT = 12, // that turning addresses into a graph takes
+    FINISH_BYTES_PER_OBJECT = 2, // for the index of addresses
 };
 
 struct attempt {

@@ -52,6 +52,17 @@ static void a_reply_gives_a_session_or_an_error(void **state G_GNUC_UNUSED)
     assert_int_equal(ipc_reply_size(LITERAL(MAGIC "\3\0\xff\0\0\0")), IPC_HEADER_BYTES);
 }
 
+static void a_dump_keeps_its_path_as_text_and_may_explain_a_failure(void **state G_GNUC_UNUSED)
+{
+    byte_buffer out = {0};
+    ipc_dump_write(&out, "%p", 2, false);
+    assert_wrote(&out, LITERAL(MAGIC "\x28\0\1\3\0\0\4\0\0\0%\0%\0p\0\0\0\2\0\0\0\0\0\0\0"));
+    struct bytes reply = LITERAL(MAGIC "\x22\0\xff\xff\0\0\5\x40\0\x80\3\0\0\0n\0o\0\0\0");
+    assert_true(bytes_equal(ipc_dump_error_text(reply), LITERAL("n\0o\0")));
+    for (reply.size -= 3; reply.size > 0; reply.size--)
+        assert_int_equal(ipc_dump_error_text(reply).size, 0);
+}
+
 static void an_advertisement_gives_its_cookie(void **state G_GNUC_UNUSED)
 {
     uint8_t cookie[IPC_COOKIE_BYTES];
@@ -66,6 +77,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(commands_have_the_documented_layout),
         cmocka_unit_test(a_reply_gives_a_session_or_an_error),
+        cmocka_unit_test(a_dump_keeps_its_path_as_text_and_may_explain_a_failure),
         cmocka_unit_test(an_advertisement_gives_its_cookie),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
