@@ -2,13 +2,15 @@
 
 #include "base/printable.h"
 #include "cli/main_column.h"
+#include "query/short_name.h"
 
 enum {
     GAP = 2,
     LEAST_MAIN_WIDTH = 16,
-    MAIN_WIDTH = 44,   // that the main column keeps before others get room,
-    MAIN_PERCENT = 40, // or this share of the terminal if that is more
-    TEXT_PERCENT = 48, // the most for any other text
+    MAIN_WIDTH = 44,    // that the main column keeps before others get room,
+    MAIN_PERCENT = 40,  // or this share of the terminal if that is more
+    TEXT_PERCENT = 48,  // the most for any other text
+    FRAME_PERCENT = 22, // and for any other frame, which shortens well
     HOT_PERCENT = 20,
     WARM_PERCENT = 5,
 };
@@ -46,9 +48,9 @@ static void measure(struct table *table)
             }
             g_autofree char *cell = value_spell(table->values[i], column->type);
             size_t width = MAX(printable_width(cell), printable_width(column->title));
-            if ((column->type == COLUMN_TEXT || column->type == COLUMN_FIELD) &&
-                i != result->main_column)
-                width = MIN(width, table->terminal.width * TEXT_PERCENT / 100);
+            size_t percent = column->type == COLUMN_FRAME ? FRAME_PERCENT : TEXT_PERCENT;
+            if (is_left_aligned(column) && column->type != COLUMN_CHART && i != result->main_column)
+                width = MIN(width, table->terminal.width * percent / 100);
             table->widths[i] = MAX(table->widths[i], width);
         }
     }
@@ -104,6 +106,13 @@ static void put_cell(const struct table *table, size_t column, enum style style,
     terminal_put(table->terminal, style, cut);
     if (column != table->last_column)
         fprintf(table->terminal.out, "%*s", (is_left ? padding : 0) + GAP, "");
+}
+
+static char *cell_spell(struct value value, const struct column *column, size_t width)
+{
+    return column->type == COLUMN_FRAME && value.kind == VALUE_TEXT
+               ? short_name(value.text, width)
+               : value_spell(value, column->type);
 }
 
 static enum style style_of(const struct column *column, struct value value)
@@ -162,7 +171,7 @@ void print_table(const struct result *result, struct terminal terminal)
         }
         for (size_t i = 0; i < result->columns.count; i++) {
             const struct column *column = &result->columns.items[i];
-            g_autofree char *cell = widths[i] > 0 ? value_spell(values[i], column->type) : NULL;
+            g_autofree char *cell = widths[i] > 0 ? cell_spell(values[i], column, widths[i]) : NULL;
             if (cell)
                 put_cell(&table, i, style_of(column, values[i]), cell);
         }

@@ -93,9 +93,13 @@ static void add_quality(struct result *result, const struct quality *of_one, con
         quality->partial_cause = arena_printf(&result->arena, "%s%s%s: %s", before ?: "",
                                               before ? "; " : "", path, of_one->partial_cause);
     quality->is_estimated |= of_one->is_estimated;
-    for (size_t i = 0; i < of_one->notes.count; i++)
-        result_add_note(result,
-                        arena_printf(&result->arena, "%s: %s", path, of_one->notes.items[i]));
+    if (of_one->is_estimated)
+        result_add_note(
+            result,
+            arena_printf(
+                &result->arena,
+                "%s keeps only a sample of its objects, so only the bytes of a type are exact.",
+                path));
 }
 
 // Only one heap need be in memory at a time.

@@ -1,11 +1,9 @@
 #include "query/growth_rows.h"
 
 #include "base/bars.h"
-#include "query/short_name.h"
 
 enum {
     BRIEF_ROWS = 20,
-    HOLDER_WIDTH = 48,
 };
 
 enum growth_column {
@@ -20,14 +18,15 @@ enum growth_column {
     SERIES,
     RISES,
     TREND,
-    HELD_BY,
+    ROOT,
+    HOLDER,
     PATH,
     COLUMN_COUNT_OF_PATHS,
 };
 
 // What is costly to make, and so made when a row is first shown.
 struct row_texts {
-    struct value series, trend, held_by, path;
+    struct value series, trend, root, path;
 };
 
 struct growth_rows {
@@ -76,20 +75,13 @@ static struct value path_of(const struct growth_rows *rows, uint32_t row)
     return path;
 }
 
-// The innermost root and the first object below it, which between them say whose it is.
-static struct value holders_of(const struct value_group *path, struct arena *arena)
+// The innermost root above the path's end.
+static struct value root_of(const struct value_group *path)
 {
-    if (path->count < 2)
-        return UNDEFINED;
-    size_t last = path->count - 2, root = 0;
-    while (root < last && path->items[root + 1].text[0] == '[')
-        root++;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = root; i <= MIN(root + 1, last); i++) {
-        g_autofree char *name = short_name(path->items[i].text, HOLDER_WIDTH);
-        g_string_append_printf(text, "%s%s", i > root ? " › " : "", name);
-    }
-    return text_value(arena_printf(arena, "%s%s", text->str, last > root + 1 ? " › …" : ""));
+    size_t count = 0;
+    while (count + 1 < path->count && path->items[count].text[0] == '[')
+        count++;
+    return count > 0 ? path->items[count - 1] : UNDEFINED;
 }
 
 static struct row_texts *texts_new(const struct growth_rows *rows, uint32_t row)
@@ -103,7 +95,7 @@ static struct row_texts *texts_new(const struct growth_rows *rows, uint32_t row)
     texts->trend = text_value(bars_draw(series, count, rows->arena));
     if (rows->kind == GROWTH_PATHS) {
         texts->path = path_of(rows, row);
-        texts->held_by = holders_of(texts->path.group, rows->arena);
+        texts->root = root_of(texts->path.group);
     }
     return texts;
 }
@@ -134,7 +126,10 @@ static void read_row(const void *state, size_t index, struct value *values)
     values[SERIES] = texts.series;
     values[TREND] = texts.trend;
     if (rows->kind == GROWTH_PATHS) {
-        values[HELD_BY] = texts.held_by;
+        uint32_t parent = rows->growth.rows.items[row].parent;
+        values[ROOT] = texts.root;
+        values[HOLDER] =
+            parent == NO_ID ? UNDEFINED : text_value(growth_name(&rows->growth, parent));
         values[PATH] = texts.path;
     }
 }
@@ -153,23 +148,24 @@ static bool has_changed(const struct growth_rows *rows, uint32_t row)
 static void add_columns(struct result *result, enum growth_kind kind, bool has_trend)
 {
     bool is_retained = kind == GROWTH_RETAINED;
-    unsigned spare = kind == GROWTH_PATHS ? 2 : 0;
     const struct column columns[] = {
         [NAME] = {"name", "Name", COLUMN_FRAME},
         [EXCLUSIVE] = {"exclusive", is_retained ? NULL : "Growth", COLUMN_BYTES},
-        [EXCLUSIVE_COUNT] = {"exclusive_count", "New objects", COLUMN_COUNT, 1 + spare},
+        [EXCLUSIVE_COUNT] = {"exclusive_count", is_retained ? NULL : "New objects", COLUMN_COUNT,
+                             2},
         [INCLUSIVE] = {"inclusive", is_retained ? "Growth" : NULL, COLUMN_BYTES},
         [INCLUSIVE_COUNT] = {"inclusive_count", NULL, COLUMN_COUNT},
         [BASE] = {"base_bytes", "Before", COLUMN_BYTES, 4},
-        [TEST] = {"test_bytes", "After", COLUMN_BYTES, 2 + spare},
+        [TEST] = {"test_bytes", "After", COLUMN_BYTES, 3},
         [PERCENT] = {"growth_percent", NULL, COLUMN_PERCENT},
         [SERIES] = {"series", NULL, COLUMN_BYTES},
-        [RISES] = {"rises", has_trend ? "Rises" : NULL, COLUMN_COUNT, 3},
-        [TREND] = {"trend", has_trend ? "Trend" : NULL, COLUMN_TEXT},
-        [HELD_BY] = {"held_by", "Held by", COLUMN_TEXT},
+        [RISES] = {"rises", has_trend ? "Rises" : NULL, COLUMN_COUNT, 5},
+        [TREND] = {"trend", has_trend ? "Trend" : NULL, COLUMN_CHART},
+        [ROOT] = {"root", "Root", COLUMN_FRAME},
+        [HOLDER] = {"holder", "Held by", COLUMN_FRAME, 1},
         [PATH] = {"path", NULL, COLUMN_TEXT},
     };
-    result_add_columns(result, columns, kind == GROWTH_PATHS ? COLUMN_COUNT_OF_PATHS : HELD_BY);
+    result_add_columns(result, columns, kind == GROWTH_PATHS ? COLUMN_COUNT_OF_PATHS : ROOT);
     result->main_column = NAME;
 }
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import axe from "axe-core";
+import { assertAccessible, assertExplained } from "./support/manners.mjs";
 import { churn, shop } from "./support/recordings.mjs";
 import {
   assertTableIs,
@@ -14,52 +14,29 @@ import {
   table,
   view,
 } from "./support/session.mjs";
-import { settle } from "./support/viewer.mjs";
 
 const PAGES = ["overview", "stacks", "gc", "jit", "locks", "requests", "counters", "events"];
 
 /** A collection needs a program that allocates, and the rest come from a service. */
 const stateOfPage = (name) => `page=${name}&file=${name === "gc" ? 1 : 0}`;
 
-async function violations(page, rules) {
-  await page.evaluate(`window.axe || (() => { ${axe.source} })()`);
-  const found = await page.evaluate((runOnly) => window.axe.run({ runOnly }), rules);
-  return found.violations.flatMap(({ id, nodes }) =>
-    nodes.map((node) => `${id}: ${node.html.slice(0, 160)}`),
-  );
-}
-
 test("every page fits 1280x720, has accessible names, and has contrast in both themes", async (t) => {
   const page = await view(t, [shop().trace, churn().trace]);
   for (const name of PAGES) {
-    await page.emulateMedia({ colorScheme: "light" });
     await show(page, stateOfPage(name));
-    assert.deepEqual(await violations(page, ["wcag2a", "wcag2aa"]), [], name);
-    const overflow = await page.evaluate(() => {
-      const { scrollWidth, scrollHeight } = document.documentElement;
-      return [scrollWidth - innerWidth, scrollHeight - innerHeight];
-    });
-    assert.deepEqual(overflow, [0, 0], name);
-    await page.emulateMedia({ colorScheme: "dark" });
-    await settle(page);
-    assert.deepEqual(await violations(page, ["color-contrast"]), [], `${name}, dark`);
+    await assertAccessible(page);
   }
 });
 
 test("every table is its command's, and every column and fact explains itself", async (t) => {
   const page = await view(t, [shop().trace, churn().trace]);
-  const check = async () => {
-    const mute = page.locator("[role=columnheader]:not([data-help]), [data-fact]:not([data-help])");
-    assert.deepEqual(await mute.allTextContents(), [], page.url());
-    assert.equal(await page.getByRole("alert").count(), 0, page.url());
-  };
   for (const name of PAGES) {
     await show(page, stateOfPage(name));
-    await check();
+    await assertExplained(page);
     const tabs = await page.getByRole("navigation", { name: "Tables" }).getByRole("link").all();
     for (const tab of tabs.slice(1)) {
       await follow(tab);
-      await check();
+      await assertExplained(page);
       if (await table(page).count()) await assertTableIs(page, await footCommand(page));
     }
   }

@@ -3,6 +3,7 @@ import type { Column } from "../api/protocol";
 import { COUNTERS } from "./counters";
 import { EVENTS } from "./events";
 import { GC } from "./gc";
+import { DIFF, HEAP } from "./heap";
 import { INFO } from "./info";
 import { JIT } from "./jit";
 import { LOCKS } from "./locks";
@@ -23,8 +24,10 @@ const COMMON: Glossary = {
 
 const BY_VIEW: Readonly<Record<string, Glossary>> = {
   counters: COUNTERS,
+  diff: DIFF,
   events: EVENTS,
   gc: GC,
+  heap: HEAP,
   info: INFO,
   jit: JIT,
   locks: LOCKS,

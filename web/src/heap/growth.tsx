@@ -1,8 +1,10 @@
 // What grew from one open snapshot to another.
-import type { Row } from "../api/rows";
+import { asList, asNumber, asText, type Row } from "../api/rows";
+import type { CellPlace } from "../grid/grid";
+import { frameCell } from "../stacks/frame-cell";
 import { catalog, choicesOf } from "../state/catalog";
 import { argumentsOf, get, go } from "../state/location";
-import { sentence } from "../text/format";
+import { brief, printable, sentence } from "../text/format";
 import { Blank } from "../widgets/answer";
 import { Select } from "../widgets/controls";
 import { HeapList } from "./list";
@@ -60,6 +62,27 @@ export function GrowthControls() {
   );
 }
 
+function growthCell(place: CellPlace) {
+  const { row, column } = place;
+  if (column.name === "trend") return <Trend series={asList(row.series).map(asNumber)} />;
+  const shown = frameCell(place);
+  if (!shown || column.isMain || !row.path) return shown;
+  const steps = asList(row.path).map((name) => printable(asText(name)));
+  return <span data-help={steps.join("\n› ")}>{shown.props.children}</span>;
+}
+
+function Trend({ series }: { series: readonly number[] }) {
+  const most = Math.max(...series, 1);
+  const text = series.map((bytes) => brief(bytes, "bytes")).join(", ");
+  return (
+    <span class="heap-trend" role="img" aria-label={text} data-help={text}>
+      {series.map((bytes, i) => (
+        <span key={i} style={{ height: `${(100 * bytes) / most}%` }} />
+      ))}
+    </span>
+  );
+}
+
 export function Growth() {
   if (snapshotFiles().length < 2)
     return (
@@ -83,6 +106,7 @@ export function Growth() {
       question={{ view: "diff", file, earlier, args: argumentsOf("heap", ["view", "type"]) }}
       order={get("heap.view") === "retained" ? "inclusive" : "exclusive"}
       leads={leads}
+      cell={growthCell}
     />
   );
 }

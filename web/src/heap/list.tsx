@@ -2,7 +2,7 @@
 import type { Question } from "../api/protocol";
 import type { Row } from "../api/rows";
 import { useAnswer } from "../api/use-answer";
-import type { CellPlace } from "../grid/grid";
+import type { GridProps } from "../grid/grid";
 import { pageSorting, sortArguments } from "../grid/header";
 import { ReplyGrid } from "../grid/tables";
 import { frameCell } from "../stacks/frame-cell";
@@ -16,7 +16,7 @@ interface ListProps {
   /** The column that the view sorts by. */
   order: string;
   leads: (row: Row) => Lead[];
-  cell?: (place: CellPlace) => ReturnType<typeof frameCell>;
+  cell?: GridProps["cell"];
 }
 
 export function HeapList({ label, question, order, leads, cell = frameCell }: ListProps) {

@@ -1,5 +1,5 @@
 // A chain of references from a root to an object.
-import type { Answer, Value } from "../api/protocol";
+import type { Value } from "../api/protocol";
 import { asList, asNumber, asText, type Row } from "../api/rows";
 import { splitName } from "../stacks/frame";
 import { href } from "../state/location";
@@ -9,7 +9,7 @@ import { toHeap } from "./state";
 function Step({ step }: { step: Row }) {
   const name = asText(step.name);
   const id = asText(step.id);
-  const [type] = splitName(asText(step.label) || name);
+  const [type] = splitName(name);
   const repeats = asNumber(step.repeats);
   return (
     <li class={name.startsWith("[") ? "is-root" : ""}>
@@ -24,7 +24,7 @@ function Step({ step }: { step: Row }) {
   );
 }
 
-export function Path({ steps }: { steps: Value | undefined; names?: Answer["short_names"] }) {
+export function Path({ steps }: { steps: Value | undefined }) {
   return (
     <ol class="heap-path" aria-label="Path from a root">
       {asList(steps).map((step, i) => (

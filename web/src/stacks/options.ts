@@ -96,16 +96,14 @@ function orderOf(column: string): string {
 }
 
 export function flameArguments(page: string, view: "tree" | "inverted"): Argument[] {
-  return [
-    ["view", view],
-    ["min-percent", FLAME_LEAST_PERCENT],
-    ["no-when", ""],
-    ...argumentsOf(page, ["zoom"]),
-  ];
+  return [["view", view], ["min-percent", FLAME_LEAST_PERCENT], ...argumentsOf(page, ["zoom"])];
 }
 
 function viewArguments(view: ViewName): Argument[] {
-  if (view === "flame") return flameArguments("stacks", option("inverted") ? "inverted" : "tree");
+  if (view === "flame") {
+    const args = flameArguments("stacks", option("inverted") ? "inverted" : "tree");
+    return isOfHeap() ? args : [...args, ["no-when", ""]];
+  }
   const args: Argument[] = view === "by-name" ? [] : [["view", view]];
   if (hasFocus(view)) args.push(["focus", option("focus") || "ROOT"]);
   if (isOutline(view)) args.push(["open", option("open") || "hot"]);

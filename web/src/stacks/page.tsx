@@ -94,7 +94,7 @@ function Summary({ answer }: { answer: Answer }) {
     <div class="toolbar stack-summary">
       <h2>{sentence(answer.quality.clock ?? "")}</h2>
       {estimated && <span class="badge">estimate</span>}
-      <Facts view="stacks" facts={facts} />
+      <Facts view={isOfHeap() ? "heap" : "stacks"} facts={facts} />
       <span class="spacer" />
       <span class="legend">
         {(isOfHeap() ? [] : KINDS).map(({ name, title }) => (

@@ -16,6 +16,7 @@ import { foundRows, useFinding } from "./find";
 import { FrameName } from "./frame";
 import {
   chosenName,
+  isOfHeap,
   isOutline,
   option,
   VIEWS,
@@ -143,7 +144,7 @@ export function StackTable({ reply, view }: { reply: Reply; view: ViewName }) {
   };
   return (
     <Grid
-      view="stacks"
+      view={isOfHeap() ? "heap" : "stacks"}
       label={VIEWS.find((each) => each.name === view)?.title ?? ""}
       source={source}
       selection={selection}

@@ -1,9 +1,10 @@
 // What a test does as a user would: record a program, open it, and read the page.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { launchBrowser, PERFGLASS, ROOT, SCREEN, settle, startViewer } from "./viewer.mjs";
 
@@ -31,6 +32,25 @@ export function record(name, command, options = []) {
   const trace = join(folder, `${name}.nettrace`);
   const printed = output(PERFGLASS, ["run", "-o", trace, ...options, "--", ...command]).trim();
   return { trace, truth: printed && JSON.parse(printed.split("\n").at(-1)) };
+}
+
+/** Snapshots of the Leak example, which grows between them, each with its own account. */
+export async function snapshotLeak(count) {
+  const [program, ...args] = example("Leak", "steps");
+  const leak = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
+  const snapshots = [];
+  try {
+    for await (const line of createInterface(leak.stdout)) {
+      const truth = JSON.parse(line.replace("ready", ""));
+      const file = join(folder, `leak-${snapshots.length}.gcdump`);
+      output(PERFGLASS, ["snapshot", String(truth.pid), "-o", file]);
+      if (snapshots.push({ file, truth }) === count) break;
+      leak.stdin.write("\n");
+    }
+  } finally {
+    leak.stdin.end();
+  }
+  return snapshots;
 }
 
 export function commandLine(...args) {

@@ -30,9 +30,10 @@ static void the_largest_growth_is_first_and_what_stayed_is_left_out(void **state
 static void a_path_tells_which_holder_of_a_type_grew(void **state G_GNUC_UNUSED)
 {
     g_auto(asker) heaps = comparing(BEFORE, AFTER, false);
-    assert_string_equal(asked_rows(&heaps, "diff --view paths --top 1", "exclusive held_by path"),
-                        "700 [static var Log] › List "
-                        "([.NET Roots], [static vars], [static var Log], List, Int32[])");
+    assert_string_equal(
+        asked_rows(&heaps, "diff --view paths --top 1", "exclusive root holder path"),
+        "700 [static var Log] List "
+        "([.NET Roots], [static vars], [static var Log], List, Int32[])");
     assert_string_equal(asked_rows(&heaps, "diff --view paths --fold Int32", "name exclusive"),
                         "List 700; New 8; Old -50");
 }
