@@ -47,8 +47,8 @@ int view_command(const struct view *view, int argc, char **argv)
 {
     // A reader that has seen enough ends us quietly, even if our parent ignores the signal.
     signal(SIGPIPE, SIG_DFL);
-    const struct parameter *tables[] = {view->parameters, common_parameters, format_parameters,
-                                        NULL};
+    const struct parameter *tables[] = {view->parameters, view_common_parameters(view),
+                                        format_parameters, NULL};
     struct command_description command = {view->name,
                                           view->compares ? "BASE [FILE...] TEST" : "FILE",
                                           view->summary, view->details, tables};

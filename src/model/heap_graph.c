@@ -32,11 +32,21 @@ static enum heap_role role_of(const char *name)
     return name[0] == '[' && g_str_has_suffix(name, "]") ? HEAP_ROOTS : HEAP_OBJECT;
 }
 
+struct bytes heap_name_without_bucket(const char *name)
+{
+    const char *suffix = strrchr(name, '(');
+    bool is_bucket = suffix && suffix > name && suffix[-1] == ' ' && g_str_has_suffix(name, ")") &&
+                     (g_str_has_prefix(suffix, "(Bytes > ") || strstr(suffix, "Ptrs,ElemSize="));
+    return (struct bytes){(const uint8_t *)name,
+                          is_bucket ? (size_t)(suffix - 1 - name) : strlen(name)};
+}
+
 heap_type_id heap_graph_add_type(struct heap_graph *graph, const char *name, const char *module)
 {
-    struct heap_type type = {arena_text(&graph->arena, name),
-                             module && *module ? arena_text(&graph->arena, module) : NULL,
-                             role_of(name), 1};
+    int length = (int)heap_name_without_bucket(name).size;
+    struct heap_type type = {
+        arena_printf(&graph->arena, "%.*s", length, name), arena_text(&graph->arena, name + length),
+        module && *module ? arena_text(&graph->arena, module) : NULL, role_of(name), 1};
     vector_push(&graph->types, type);
     return (heap_type_id)graph->types.count - 1;
 }

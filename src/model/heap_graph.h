@@ -26,6 +26,7 @@ enum heap_role {
 // Several may have one name.
 struct heap_type {
     const char *name;   // "System.Int32[]"
+    const char *bucket; // what followed the name in the file: " (Bytes > 1K)", or ""
     const char *module; // a path, or NULL
     enum heap_role role;
     double multiplier; // how many each of its nodes stands for: 1 unless the heap was sampled
@@ -85,7 +86,10 @@ struct heap_graph *heap_graph_new(void);
 void heap_graph_free(struct heap_graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(heap_graph, heap_graph_free)
 
-// Copies the names, and tells the role from them.
+// Other tools split a type by the size of its objects: "System.Int32[] (Bytes > 1K)".
+struct bytes heap_name_without_bucket(const char *name);
+
+// Copies the names, and tells the role and the bucket from them.
 heap_type_id heap_graph_add_type(struct heap_graph *graph, const char *name, const char *module);
 
 // Its references are the `edges` pushed since the node before it. The caller keeps to the limits.

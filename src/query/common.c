@@ -2,14 +2,18 @@
 
 #include "model/selection.h"
 
-const struct parameter common_parameters[] = {
-    {"top", PARAMETER_COUNT, "N", "Show at most N rows; 0 is all"},
-    {"process", PARAMETER_TEXT, "NAME|PID", "Only this process, or this .NET assembly"},
-    {"thread", PARAMETER_TEXT, "NAME|TID", "Only this thread, or those of this name"},
-    {"from", PARAMETER_NUMBER, "MS", "Start here, in ms from the trace's start"},
-    {"to", PARAMETER_NUMBER, "MS", "End here"},
-    {NULL},
-};
+const struct parameter *view_common_parameters(const struct view *view)
+{
+    static const struct parameter parameters[] = {
+        {"from", PARAMETER_NUMBER, "MS", "Start here, in ms from the trace's start"},
+        {"to", PARAMETER_NUMBER, "MS", "End here"},
+        {"thread", PARAMETER_TEXT, "NAME|TID", "Only this thread, or those of this name"},
+        {"process", PARAMETER_TEXT, "NAME|PID", "Only this process, or this .NET assembly"},
+        {"top", PARAMETER_COUNT, "N", "Show at most N rows; 0 is all"},
+        {NULL},
+    };
+    return parameters + (view->is_of_heaps ? 3 : 0);
+}
 
 const void *query_recall(const struct query *query, const struct memo_kind *kind, const char *key,
                          const void *input, struct trace *trace, struct result *result,

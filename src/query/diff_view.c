@@ -110,6 +110,7 @@ static bool add_file(const struct query *query, size_t index, struct earlier_tra
     g_autoptr(result) answer = NULL;
     const char *path = file.trace->path;
     asked->memo = file.memo;
+    asked->needs_all_paths = true;
     if (!query_run(asked, file.trace, &answer, error))
         return false;
     if (answer->quality.not_recorded)
@@ -243,5 +244,6 @@ const struct view diff_view = {
         },
     .check = check,
     .run = run,
+    .is_of_heaps = true,
     .compares = true,
 };

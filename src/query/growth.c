@@ -44,8 +44,7 @@ void growth_add(struct growth *growth, size_t snapshot, const struct result *tab
         result_read_row(table, i, values);
         bool has_parent = parent != NO_COLUMN && values[parent].kind == VALUE_INTEGER;
         rows[i] = row_of(growth, has_parent ? rows[values[parent].integer] : NO_ID,
-                         growth->keeps_buckets ? bytes_of_text(values[name].text)
-                                               : type_name_without_bucket(values[name].text));
+                         heap_name_without_bucket(values[name].text));
         struct growth_amount *sum = &growth_amounts(growth, rows[i])[snapshot];
         sum->exclusive += figure_at(values, at[0]);
         sum->exclusive_count += figure_at(values, at[1]);

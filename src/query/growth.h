@@ -16,10 +16,9 @@ struct growth_row {
     uint32_t parent; // an earlier row, or NO_ID
 };
 
-// Zeroed but for the first two members, it is empty.
+// Zeroed but for `snapshot_count`, it is empty.
 struct growth {
     size_t snapshot_count;
-    bool keeps_buckets; // a type's buckets of size stay apart, since their figures overlap
 
     struct intern_table names;
     VECTOR(struct growth_row) rows;

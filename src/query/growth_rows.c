@@ -49,7 +49,7 @@ struct growth *result_hold_growth(struct result *result, enum growth_kind kind,
 {
     struct growth_rows *rows = result->state = arena_new(&result->arena, struct growth_rows, 1);
     result->free_state = rows_free;
-    rows->growth = (struct growth){snapshot_count, kind == GROWTH_RETAINED};
+    rows->growth.snapshot_count = snapshot_count;
     rows->kind = kind;
     rows->arena = &result->arena;
     return &rows->growth;

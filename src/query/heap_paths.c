@@ -7,7 +7,7 @@ static bool translate(const struct query *query, const char *focus, struct query
                       GError **error)
 {
     *stacks = (struct query){&stacks_view, .is_brief = query->is_brief, .is_paged = query->is_paged,
-                             .memo = query->memo};
+                             .needs_all_paths = query->needs_all_paths, .memo = query->memo};
     for (size_t i = 0; i < query->arguments.count; i++) {
         const char *name = query->arguments.items[i].parameter->name;
         const char *text = query->arguments.items[i].text;

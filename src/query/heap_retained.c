@@ -1,6 +1,8 @@
 // `heap --view retained`: what each type and each root keeps alive.
 #include "analysis/heap/retention.h"
 #include "query/heap_holding.h"
+#include "query/stack_options.h"
+#include "query/stacks_view.h"
 
 enum {
     BRIEF_ROWS = 25
@@ -19,13 +21,16 @@ static void add_together(const struct heap_question *question, const bool *is_ch
                     COLUMN_BYTES, number_value(bytes));
 }
 
-static bool answer(const struct heap_question *question, GError **error)
+static void add_row(const struct heap_question *question, const char *name, double retained,
+                    struct amount own)
 {
-    static const struct column columns[] = {
-        {"name", "Type or root", COLUMN_FRAME},       {"retained_percent", "%", COLUMN_PERCENT},
-        {"retained_bytes", "Retained", COLUMN_BYTES}, {"bytes", "Own bytes", COLUMN_BYTES, 1},
-        {"count", "Objects", COLUMN_COUNT, 1},
-    };
+    result_add_row(question->result, text_value(name),
+                   number_value(100 * retained / question->census->whole.metric),
+                   number_value(retained), number_value(own.metric), number_value(own.count));
+}
+
+static bool add_plain_rows(const struct heap_question *question, GError **error)
+{
     const bool *is_chosen = NULL;
     const struct heap_holds *holds = NULL;
     const struct dominator_tree *tree = NULL;
@@ -33,36 +38,82 @@ static bool answer(const struct heap_question *question, GError **error)
         !(holds = heap_recall_holds(question, error)) ||
         !(tree = heap_recall_dominators(question, holds, error)))
         return false;
-    struct result *result = question->result;
     const struct heap_census *census = question->census;
     heap_add_unreachable(question, tree);
     if (is_chosen)
         add_together(question, is_chosen, holds, tree);
-    if (question->query->is_brief)
-        result_add_note(result, MEANING);
 
     g_autofree struct retention *rows = g_new0(struct retention, type_names_count(&census->names));
     heap_place first = heap_node_amount(question->graph, question->graph->top).count == 0;
     retention_add(rows, &census->names, question->graph, tree, first, tree->count);
-    result_add_columns(result, columns, G_N_ELEMENTS(columns));
-    result->main_column = result_column(result, "name");
     for (type_name_id name = 0; name < type_names_count(&census->names); name++) {
         struct amount own = census->by_name[name];
-        if (is_chosen ? !is_chosen[name] || rows[name].counted_end == 0
-                      : own.count == 0 && rows[name].retained == 0)
-            continue;
-        result_add_row(result, text_value(type_names_text(&census->names, name)),
-                       number_value(100 * rows[name].retained / census->whole.metric),
-                       number_value(rows[name].retained), number_value(own.metric),
-                       number_value(own.count));
+        if (is_chosen ? is_chosen[name] && rows[name].counted_end > 0
+                      : own.count > 0 || rows[name].retained > 0)
+            add_row(question, type_names_text(&census->names, name), rows[name].retained, own);
     }
-    return query_arrange_rows(question->query, result, "retained_bytes", BRIEF_ROWS, error);
+    return true;
+}
+
+// They are those of `stacks --source retained`, by name.
+static bool add_patterned_rows(const struct heap_question *question, GError **error)
+{
+    static const char *const kept[] = {PATTERN_OPTIONS, "process", "snapshot", NULL};
+    g_autoptr(query) asked = query_new(&stacks_view);
+    asked->memo = question->query->memo;
+    query_set(asked, "source", "retained", NULL);
+    for (size_t i = 0; i < question->query->arguments.count; i++) {
+        const struct argument *argument = &question->query->arguments.items[i];
+        if (g_strv_contains(kept, argument->parameter->name))
+            query_set(asked, argument->parameter->name, argument->text, NULL);
+    }
+    g_autoptr(result) names = result_new();
+    if (!stacks_answer_heap(asked, question->trace, question->graph, names, error))
+        return false;
+    result_add_note(question->result, dominator_tree_caveat(question->graph));
+    g_autofree struct value *values = g_new(struct value, names->columns.count);
+    for (size_t row = 0; row < names->row_count; row++) {
+        result_read_row(names, row, values);
+        const char *name = values[result_column(names, "name")].text;
+        struct amount own = {values[result_column(names, "exclusive")].number,
+                             values[result_column(names, "exclusive_count")].number};
+        bool is_top = strcmp(name, "ROOT") == 0 ||
+                      strcmp(name, heap_question_name(question, question->graph->top)) == 0;
+        if (!is_top || own.count > 0)
+            add_row(question, arena_text(&question->result->arena, name),
+                    values[result_column(names, "inclusive")].number, own);
+    }
+    return true;
+}
+
+static bool answer(const struct heap_question *question, GError **error)
+{
+    static const struct column columns[] = {
+        {"name", "Type or root", COLUMN_FRAME},       {"retained_percent", "%", COLUMN_PERCENT},
+        {"retained_bytes", "Retained", COLUMN_BYTES}, {"bytes", "Own bytes", COLUMN_BYTES, 1},
+        {"count", "Objects", COLUMN_COUNT, 1},
+    };
+    struct result *result = question->result;
+    result_add_columns(result, columns, G_N_ELEMENTS(columns));
+    result->main_column = result_column(result, "name");
+    if (question->query->is_brief)
+        result_add_note(result, MEANING);
+    return (query_has_patterns(question->query) ? add_patterned_rows : add_plain_rows)(question,
+                                                                                       error) &&
+           query_arrange_rows(question->query, result, "retained_bytes", BRIEF_ROWS, error);
+}
+
+static bool check(const struct query *query, GError **error)
+{
+    return !query_text(query, "type") || !query_has_patterns(query) ||
+           fail_usage(error, "--view retained takes --type or the pattern options, not both");
 }
 
 const struct heap_table heap_retained_table = {
     {"retained", "what each type and root alone keeps alive"},
     "Retained memory",
-    (const char *const[]){"type", SORT_OPTIONS, NULL},
+    (const char *const[]){"type", PATTERN_OPTIONS, SORT_OPTIONS, NULL},
     HEAP_EDGES,
-    .answer = answer,
+    check,
+    answer,
 };

@@ -10,8 +10,6 @@
     }
 
 // The message for an option of time or of threads.
-#define NOT_OF_A_HEAP "a heap is one moment of a whole process, so it has no --%s"
-
 // The file's own graph, or the one in its events that --snapshot and --process choose. `parts` are
 // heap_parts. The result holds it, and its quality says whether it is sampled or partial. The trace
 // is then catalogued. `graph` is NULL, with `not_recorded` set, if the trace holds no snapshot.

@@ -95,14 +95,12 @@ static bool answer(const struct heap_question *question, GError **error)
     };
     const struct query *query = question->query;
     struct result *result = question->result;
-    struct type_names names = {0};
-    struct suspect_tracer tracer = {question->graph, .names = &names};
+    struct suspect_tracer tracer = {question->graph, .names = &question->census->names};
     if (!(tracer.holds = heap_recall_holds(question, error)) ||
         !(tracer.tree = heap_recall_dominators(question, tracer.holds, error)))
         return false;
     heap_add_unreachable(question, tracer.tree);
-    type_names_init_unsized(&names, question->graph);
-    suspect_list suspects = suspects_find(tracer.graph, tracer.holds, tracer.tree, &names,
+    suspect_list suspects = suspects_find(tracer.graph, tracer.holds, tracer.tree, tracer.names,
                                           question->census->whole.metric);
     result_add_columns(result, columns, G_N_ELEMENTS(columns));
     result->main_column = 0;
@@ -114,7 +112,6 @@ static bool answer(const struct heap_question *question, GError **error)
     add_verdict(question, count, shown);
     suspect_tracer_deinit(&tracer);
     suspects_deinit(&suspects);
-    type_names_deinit(&names);
     // A person has a part for each in place of the rows.
     result_set_row_count(result, query->is_brief ? 0 : result->row_count, query_top(query, 0));
     return is_done;

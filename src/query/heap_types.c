@@ -187,4 +187,5 @@ const struct heap_table heap_types_table = {
     HEAP_ADDRESSES,
     check,
     answer,
+    .has_buckets = true,
 };

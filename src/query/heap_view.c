@@ -49,8 +49,6 @@ static bool check_option(const struct heap_table *table, const char *name, GErro
         if (g_strv_contains(tables[i]->options, name))
             g_string_append_printf(others, ", %s", tables[i]->choice.name);
     }
-    if (others->len == 0)
-        return fail_usage(error, NOT_OF_A_HEAP, name);
     return fail_usage(error, "--view %s has no use for --%s; it goes with %s", table->choice.name,
                       name, others->str + 2);
 }
@@ -115,10 +113,11 @@ bool heap_question_types(const struct heap_question *question, const bool **is_c
     return (*is_chosen = heap_question_match(question, text, error)) != NULL;
 }
 
-static bool census_build(const void *graph, struct trace *trace G_GNUC_UNUSED, void **value,
+static bool census_build(const void *input, struct trace *trace G_GNUC_UNUSED, void **value,
                          size_t *size_bytes, GError **error G_GNUC_UNUSED)
 {
-    *value = heap_census_new(graph);
+    const struct heap_question *question = input;
+    *value = heap_census_new(question->graph, table_of(question->query)->has_buckets);
     *size_bytes = heap_census_size(*value);
     return true;
 }
@@ -152,9 +151,10 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     unsigned parts = table->parts | (query_has_patterns(query) ? HEAP_EDGES : 0);
     if (!query_recall_heap(query, trace, parts, result, &question.graph, error))
         return false;
-    g_autofree char *key = query_heap_key(query);
-    if (question.graph && !(question.census = query_recall(query, &censuses, key, question.graph,
-                                                           trace, result, error)))
+    g_autofree char *heap = query_heap_key(query);
+    g_autofree char *key = g_strconcat(table->has_buckets ? "buckets " : "", heap, NULL);
+    if (question.graph &&
+        !(question.census = query_recall(query, &censuses, key, &question, trace, result, error)))
         return false;
     result->title = table->title;
     add_facts(&question);
@@ -192,4 +192,5 @@ const struct view heap_view = {
         },
     .check = check,
     .run = run,
+    .is_of_heaps = true,
 };

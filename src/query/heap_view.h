@@ -29,6 +29,7 @@ struct heap_table {
     bool (*check)(const struct query *query, GError **error);
     // Called if there is a heap, once the result has its title and the facts of the whole.
     bool (*answer)(const struct heap_question *question, GError **error);
+    bool has_buckets; // its census keeps a type's buckets apart, as the file does
 };
 
 // `text` is a name, a name as text output shortens it, or else a pattern. It fails if none fits.

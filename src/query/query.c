@@ -12,6 +12,7 @@ struct query *query_copy(const struct query *query)
     struct query *copy = query_new(query->view);
     copy->is_brief = query->is_brief;
     copy->is_paged = query->is_paged;
+    copy->needs_all_paths = query->needs_all_paths;
     copy->memo = query->memo;
     for (size_t i = 0; i < query->arguments.count; i++) {
         struct argument argument = query->arguments.items[i];
@@ -97,7 +98,8 @@ bool query_set(struct query *query, const char *name, const char *text, GError *
 bool query_set_lasting(struct query *query, const char *name, const char *text, GError **error)
 {
     const struct parameter *parameter =
-        find_parameter(query->view->parameters, name) ?: find_parameter(common_parameters, name);
+        find_parameter(query->view->parameters, name)
+            ?: find_parameter(view_common_parameters(query->view), name);
     if (!parameter)
         return fail_usage(error, "%s has no option --%s", query->view->name, name);
     if (parameter->type == PARAMETER_TEXT && !parameter->repeats && query_text(query, name))

@@ -36,17 +36,18 @@ struct view {
     const char *name;
     const char *summary;
     const char *details;                // more help, or NULL
-    const struct parameter *parameters; // ends with a NULL name; common_parameters apply too
+    const struct parameter *parameters; // ends with a NULL name; the common ones apply too
 
     // Refuses what is wrong whatever the trace. May be NULL.
     bool (*check)(const struct query *query, GError **error);
     bool (*run)(const struct query *query, struct trace *trace, struct result *result,
                 GError **error);
-    bool compares; // it takes `earlier` traces, and runs on the last
+    bool is_of_heaps; // so it has no use for a thread or a time
+    bool compares;    // it takes `earlier` traces, and runs on the last
 };
 
-// top, process, thread, from and to. Ends with a NULL name.
-extern const struct parameter common_parameters[];
+// top and process, and but for heaps thread, from and to. Ends with a NULL name.
+const struct parameter *view_common_parameters(const struct view *view);
 
 // Ends with NULL.
 extern const struct view *const views[];
@@ -73,7 +74,8 @@ struct query {
     // Rows will be read by their index, a few at a time, so none are streamed. A row's values then
     // last only until the next is read.
     bool is_paged;
-    struct memo *memo; // of the trace that it will run on, or NULL
+    bool needs_all_paths; // a heap's tree may not sum its smallest paths as one
+    struct memo *memo;    // of the trace that it will run on, or NULL
     struct arena arena;
 };
 

@@ -61,7 +61,8 @@ static bool check_heap_options(const struct query *query, GError **error)
                fail_usage(error, "--snapshot goes with a --source that is a heap");
     for (size_t i = 0; i < G_N_ELEMENTS(of_time); i++) {
         if (query_text(query, of_time[i]))
-            return fail_usage(error, NOT_OF_A_HEAP, of_time[i]);
+            return fail_usage(error, "a heap is one moment of a whole process, so it has no --%s",
+                              of_time[i]);
     }
     enum stack_order order = query_view_options(query).order;
     if (order == ORDER_FIRST || order == ORDER_LAST)
@@ -114,9 +115,9 @@ static bool source_build(const void *input, struct trace *trace, void **value, s
 static bool needs_all_paths(const struct query *query)
 {
     enum stack_view_kind view = query_stack_view(query);
-    return (view != VIEW_BY_NAME && view != VIEW_TREE) || query_has_patterns(query) ||
-           query_text(query, "fold-percent") || query_text(query, "drill") ||
-           query_text(query, "find");
+    return query->needs_all_paths || (view != VIEW_BY_NAME && view != VIEW_TREE) ||
+           query_has_patterns(query) || query_text(query, "fold-percent") ||
+           query_text(query, "drill") || query_text(query, "find");
 }
 
 static char *key_of(const struct query *query, const struct source_kind *kind, bool keeps_all_paths)

@@ -48,7 +48,7 @@ bool catalog_call(struct call *call, byte_buffer *out, G_GNUC_UNUSED GError **er
         put_text_member(out, "details", (*view)->details);
         put_plain(begin_member(out, "parameters"), "[");
         put_parameters(out, (*view)->parameters);
-        put_parameters(out, common_parameters);
+        put_parameters(out, view_common_parameters(*view));
         put_plain(out, "]}");
     }
     put_plain(out, "]}");

@@ -155,7 +155,8 @@ static bool read_heap(const struct event_source *source, struct trace *handle G_
     struct heap_graph *copy = *result = heap_graph_new();
     for (size_t i = 0; i < graph->types.count; i++) {
         const struct heap_type *type = &graph->types.items[i];
-        heap_graph_add_type(copy, type->name, type->module);
+        heap_graph_add_type(copy, arena_printf(&copy->arena, "%s%s", type->name, type->bucket),
+                            type->module);
         copy->types.items[i].multiplier = type->multiplier;
     }
     copy_vector(&copy->node_types, &graph->node_types);

@@ -43,7 +43,6 @@ test("the suspect is the field, and the growth is its arrays", async (t) => {
   const [path] = await rowsOf(table(page));
   assert.equal(path.root, FIELD);
   assert.equal(numberOf(path.exclusive), last.bytes - first.bytes);
-  assert.equal(numberOf(path.exclusive_count), last.count - first.count);
   await assertTableIs(page, await footCommand(page));
 
   await follow(link(table(page), "Holders"));

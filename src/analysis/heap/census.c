@@ -2,10 +2,10 @@
 
 #include "analysis/heap/type_frames.h"
 
-struct heap_census *heap_census_of_names(const struct heap_graph *graph)
+struct heap_census *heap_census_of_names(const struct heap_graph *graph, bool has_buckets)
 {
     struct heap_census *census = g_new0(struct heap_census, 1);
-    type_names_init(&census->names, graph);
+    type_names_init(&census->names, graph, has_buckets);
     census->frame_by_type = g_new(name_id, graph->types.count);
     vector_extend_to(&census->frame_by_name, type_names_count(&census->names));
     for (heap_type_id type = 0; type < graph->types.count; type++)
@@ -29,9 +29,9 @@ void heap_census_total(struct heap_census *census)
         amount_add(&census->whole, census->by_name[name], 1);
 }
 
-struct heap_census *heap_census_new(const struct heap_graph *graph)
+struct heap_census *heap_census_new(const struct heap_graph *graph, bool has_buckets)
 {
-    struct heap_census *census = heap_census_of_names(graph);
+    struct heap_census *census = heap_census_of_names(graph, has_buckets);
     census->by_name = g_new0(struct amount, type_names_count(&census->names));
     g_autofree struct type_tally *tallies = g_new0(struct type_tally, graph->types.count);
     for (heap_node_id node = 0; node < heap_node_count(graph); node++)

@@ -46,13 +46,13 @@ struct heap_census {
     VECTOR(name_id) frame_by_name;
 };
 
-struct heap_census *heap_census_new(const struct heap_graph *graph);
+struct heap_census *heap_census_new(const struct heap_graph *graph, bool has_buckets);
 void heap_census_free(struct heap_census *census);
 size_t heap_census_size(const struct heap_census *census);
 
 // For a census that is counted in another way: one without `by_name`; a name that no type need
 // have, which is its own frame; and the sum of `by_name` as `whole`.
-struct heap_census *heap_census_of_names(const struct heap_graph *graph);
+struct heap_census *heap_census_of_names(const struct heap_graph *graph, bool has_buckets);
 type_name_id heap_census_add_name(struct heap_census *census, const char *text);
 void heap_census_total(struct heap_census *census);
 

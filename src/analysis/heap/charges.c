@@ -69,7 +69,7 @@ bool heap_charges_new(const struct heap_graph *graph, const struct heap_tree *tr
                       struct heap_charges **result, GError **error)
 {
     g_autoptr(heap_charges) charges = g_new0(struct heap_charges, 1);
-    struct heap_census *census = charges->census = heap_census_of_names(graph);
+    struct heap_census *census = charges->census = heap_census_of_names(graph, false);
     type_name_id not_reachable = heap_census_add_name(census, NOT_REACHABLE);
     g_autoptr(name_rules) rules = NULL;
     if (!name_rules_new(&census->frames, filter, watch, &rules, error))

@@ -117,20 +117,18 @@ group_list paths_merge(const struct shortest_paths *paths, const struct heap_gra
     struct path_group unreached = {.farthest = NO_ID};
     g_autofree uint64_t *wanted = nodes_on_paths(paths, graph, names, is_chosen, &unreached.amount);
     g_autofree struct way *ways = large_array_new(struct way, heap_node_count(graph));
-    struct type_names unsized;
-    type_names_init_unsized(&unsized, graph);
     struct shapes shapes = {0};
     vector_push(&shapes.all, (struct shape){.name = NO_ID});
     for (uint32_t i = 0; i < paths->count; i++) {
         heap_node_id node = paths->order[i];
         if (!bit_set_has(wanted, node))
             continue;
-        type_name_id name = type_name_of_node(&unsized, graph, node);
+        type_name_id name = type_name_of_node(names, graph, node);
         struct way before = ways[paths->steps[node]]; // a root's is still empty
         bool is_root = paths->steps[node] == node;
         struct way way = {shape_extend(&shapes, before.shape, name), before.length + !is_root};
         ways[node] = way;
-        if (is_root || !is_chosen[type_name_of_node(names, graph, node)])
+        if (is_root || !is_chosen[name])
             continue;
         struct path_group *group = &shapes.all.items[way.shape].group;
         amount_add(&group->amount, heap_node_amount(graph, node), 1);
@@ -144,7 +142,6 @@ group_list paths_merge(const struct shortest_paths *paths, const struct heap_gra
     }
     if (unreached.amount.count > 0)
         vector_push(&groups, unreached);
-    type_names_deinit(&unsized);
     vector_deinit(&shapes.all);
     id_map_deinit(&shapes.extended);
     return groups;

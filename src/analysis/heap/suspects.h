@@ -8,7 +8,6 @@ enum {
     SUSPECT_LEAST_PERCENT = 5 // of what the roots hold
 };
 
-// The names are those of type_names_init_unsized.
 struct suspect_part {
     type_name_id name; // NO_ID if there is none
     struct amount own;

@@ -3,7 +3,7 @@
 #include "analysis/stacks/pattern.h"
 #include "base/text.h"
 
-static void name_types(struct type_names *names, const struct heap_graph *graph, bool has_buckets)
+void type_names_init(struct type_names *names, const struct heap_graph *graph, bool has_buckets)
 {
     *names = (struct type_names){g_new(type_name_id, graph->types.count)};
     g_autoptr(GString) text = g_string_new(NULL);
@@ -13,20 +13,9 @@ static void name_types(struct type_names *names, const struct heap_graph *graph,
         if (type->module)
             g_string_append_c(g_string_append(text, text_file_name(type->module)), '!');
         g_string_append(text, type->name);
-        names->by_type[id] =
-            intern_bytes(&names->texts, has_buckets ? bytes_of_text(text->str)
-                                                    : type_name_without_bucket(text->str));
+        g_string_append(text, has_buckets ? type->bucket : "");
+        names->by_type[id] = intern_text(&names->texts, text->str);
     }
-}
-
-void type_names_init(struct type_names *names, const struct heap_graph *graph)
-{
-    name_types(names, graph, true);
-}
-
-void type_names_init_unsized(struct type_names *names, const struct heap_graph *graph)
-{
-    name_types(names, graph, false);
 }
 
 void type_names_deinit(struct type_names *names)
@@ -41,26 +30,37 @@ const char *type_name_without_module(const char *name)
     return name[length] == '!' ? name + length + 1 : name;
 }
 
-struct bytes type_name_without_bucket(const char *name)
+static bool is_spelt(const char *name, const char *text)
 {
-    const char *suffix = strrchr(name, '(');
-    bool is_bucket = suffix && suffix > name && suffix[-1] == ' ' && g_str_has_suffix(name, ")") &&
-                     (g_str_has_prefix(suffix, "(Bytes > ") || strstr(suffix, "Ptrs,ElemSize="));
-    return (struct bytes){(const uint8_t *)name,
-                          is_bucket ? (size_t)(suffix - 1 - name) : strlen(name)};
+    return strcmp(name, text) == 0;
+}
+
+static bool is_of_type(const char *name, const char *text)
+{
+    return bytes_equal(heap_name_without_bucket(name), heap_name_without_bucket(text));
+}
+
+static bool is_of_type_in_any_module(const char *name, const char *text)
+{
+    return is_of_type(type_name_without_module(name), text);
+}
+
+static bool choose(const struct type_names *names, const char *text,
+                   bool (*fits)(const char *name, const char *text), bool *is_chosen)
+{
+    bool is_found = false;
+    for (type_name_id name = 0; name < type_names_count(names); name++)
+        is_found |= is_chosen[name] = fits(type_names_text(names, name), text);
+    return is_found;
 }
 
 bool type_names_choose(const struct type_names *names, const char *text, struct watch *watch,
                        bool *is_chosen, GError **error)
 {
-    bool is_name = false;
-    for (type_name_id name = 0; name < type_names_count(names); name++) {
-        const char *each = type_names_text(names, name);
-        is_name |= is_chosen[name] =
-            strcmp(each, text) == 0 ||
-            bytes_equal(type_name_without_bucket(each), bytes_of_text(text));
-    }
-    if (is_name)
+    bool has_bucket = heap_name_without_bucket(text).size < strlen(text);
+    if ((has_bucket && choose(names, text, is_spelt, is_chosen)) ||
+        choose(names, text, is_of_type, is_chosen) ||
+        choose(names, text, is_of_type_in_any_module, is_chosen))
         return true;
     g_autoptr(pattern) wanted = NULL;
     if (!pattern_new(text, &wanted, error))

@@ -13,9 +13,7 @@ struct type_names {
     struct intern_table texts;
 };
 
-void type_names_init(struct type_names *names, const struct heap_graph *graph);
-// Other names, in which the buckets of a type are one.
-void type_names_init_unsized(struct type_names *names, const struct heap_graph *graph);
+void type_names_init(struct type_names *names, const struct heap_graph *graph, bool has_buckets);
 void type_names_deinit(struct type_names *names);
 
 static inline uint32_t type_names_count(const struct type_names *names)
@@ -36,10 +34,7 @@ static inline type_name_id type_name_of_node(const struct type_names *names,
 
 const char *type_name_without_module(const char *name);
 
-// Other tools split a type by the size of its objects: "System.Int32[] (Bytes > 1K)".
-struct bytes type_name_without_bucket(const char *name);
-
-// Sets a flag for the name that is exactly `text` and for its buckets, or else for each that it
+// Sets a flag for the type that `text` names, with or without its module, or else for each that it
 // matches as a pattern. `watch` may be NULL.
 bool type_names_choose(const struct type_names *names, const char *text, struct watch *watch,
                        bool *is_chosen, GError **error);

@@ -139,7 +139,7 @@ static void retained_sizes_equal_brute_force(void **state G_GNUC_UNUSED)
             assert_int_equal(dominator_tree_retained(tree, node), bytes);
         }
         struct type_names names;
-        type_names_init(&names, graph);
+        type_names_init(&names, graph, false);
         g_autofree struct retention *rows = g_new0(struct retention, type_names_count(&names));
         retention_add(rows, &names, graph, tree, 0, tree->count);
         for (type_name_id name = 0; name < type_names_count(&names); name++) {

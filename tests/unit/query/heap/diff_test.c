@@ -60,6 +60,8 @@ static void an_array_that_outgrows_its_bucket_is_one_row(void **state G_GNUC_UNU
                                     "[.NET Roots] -> Byte[] (Bytes > 10K):16000", false);
     assert_string_equal(asked_rows(&heaps, "diff", "name exclusive exclusive_count"),
                         "Byte[] 14000 0");
+    assert_string_equal(asked_rows(&heaps, "diff --view retained", "name inclusive"),
+                        "Byte[] 14000");
 }
 
 static void a_trend_shows_what_rose_and_fell_back(void **state G_GNUC_UNUSED)

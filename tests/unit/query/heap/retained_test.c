@@ -97,6 +97,29 @@ static void a_sample_gives_estimates(void **state G_GNUC_UNUSED)
     assert_non_null(strstr(quality->notes.items[1], "Retained sizes are estimates"));
 }
 
+static void patterns_group_and_exclude_in_the_dominator_tree(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) asker =
+        asker_begin(heap_of_text("[.NET Roots] -> A1 -> A2 + B:5; A2 -> C:7"), false);
+    assert_string_equal(
+        asked_rows(&asker, "heap --view retained --group ^A->As", "name retained_bytes bytes"),
+        "As 32 20; C 7 7; B 5 5");
+    assert_string_equal(
+        asked_rows(&asker, "heap --view retained --exclude ^A2", "name retained_bytes"),
+        "A1 15; B 5");
+}
+
+static void only_types_keeps_buckets_apart(void **state G_GNUC_UNUSED)
+{
+    const char *heap = "[.NET Roots] -> M!Bag (Bytes > 1K):2000 -> M!Bag:30 -> M!List<Bag>:5";
+    g_auto(asker) asker = asker_begin(heap_of_text(heap), true);
+    assert_string_equal(asked_rows(&asker, "heap --type Bag", "name bytes"),
+                        "M!Bag (Bytes > 1K) 2000; M!Bag 30");
+    assert_string_equal(asked_rows(&asker, "heap --view retained --type M!Bag (Bytes > 1K)",
+                                   "name count retained_bytes"),
+                        "M!Bag 2 2035");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +129,8 @@ int main(void)
         cmocka_unit_test(what_no_root_holds_retains_only_itself),
         cmocka_unit_test(a_type_counts_each_byte_once),
         cmocka_unit_test(a_sample_gives_estimates),
+        cmocka_unit_test(patterns_group_and_exclude_in_the_dominator_tree),
+        cmocka_unit_test(only_types_keeps_buckets_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
