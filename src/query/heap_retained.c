@@ -29,13 +29,28 @@ static void add_row(const struct heap_question *question, const char *name, doub
                    number_value(retained), number_value(own.metric), number_value(own.count));
 }
 
-static bool add_plain_rows(const struct heap_question *question, GError **error)
+// By name: whether it only sorts other roots, as "[static vars]" does. Nobody can free that.
+static bool *groups_of_roots(const struct heap_question *question, const struct heap_holds *holds)
+{
+    const struct heap_graph *graph = question->graph;
+    const struct type_names *names = &question->census->names;
+    bool *is_group = g_new0(bool, type_names_count(names));
+    for (size_t i = 0; i < holds->roots.count; i++) {
+        heap_node_id root = holds->roots.items[i];
+        bool has_only_roots = heap_node_type(graph, root)->role == HEAP_ROOTS;
+        HEAP_EACH_EDGE (edge, graph, root)
+            has_only_roots &= bit_set_has(holds->root_set, graph->edges.items[edge]);
+        is_group[type_name_of_node(names, graph, root)] |= has_only_roots;
+    }
+    return is_group;
+}
+
+static bool add_plain_rows(const struct heap_question *question, const struct heap_holds *holds,
+                           const bool *is_group, GError **error)
 {
     const bool *is_chosen = NULL;
-    const struct heap_holds *holds = NULL;
     const struct dominator_tree *tree = NULL;
     if (!heap_question_types(question, &is_chosen, error) ||
-        !(holds = heap_recall_holds(question, error)) ||
         !(tree = heap_recall_dominators(question, holds, error)))
         return false;
     const struct heap_census *census = question->census;
@@ -46,17 +61,23 @@ static bool add_plain_rows(const struct heap_question *question, GError **error)
     g_autofree struct retention *rows = g_new0(struct retention, type_names_count(&census->names));
     heap_place first = heap_node_amount(question->graph, question->graph->top).count == 0;
     retention_add(rows, &census->names, question->graph, tree, first, tree->count);
-    for (type_name_id name = 0; name < type_names_count(&census->names); name++) {
-        struct amount own = census->by_name[name];
-        if (is_chosen ? is_chosen[name] && rows[name].counted_end > 0
-                      : own.count > 0 || rows[name].retained > 0)
-            add_row(question, type_names_text(&census->names, name), rows[name].retained, own);
+    // Equal rows keep this order, so a field comes before the object in it.
+    for (int has_objects = 0; has_objects < 2; has_objects++) {
+        for (type_name_id name = 0; name < type_names_count(&census->names); name++) {
+            struct amount own = census->by_name[name];
+            bool is_listed = is_chosen
+                                 ? is_chosen[name] && rows[name].counted_end > 0
+                                 : own.count > 0 || (rows[name].retained > 0 && !is_group[name]);
+            if (is_listed && (own.count > 0) == has_objects)
+                add_row(question, type_names_text(&census->names, name), rows[name].retained, own);
+        }
     }
     return true;
 }
 
 // They are those of `stacks --source retained`, by name.
-static bool add_patterned_rows(const struct heap_question *question, GError **error)
+static bool add_patterned_rows(const struct heap_question *question, const bool *is_group,
+                               GError **error)
 {
     static const char *const kept[] = {PATTERN_OPTIONS, "process", "snapshot", NULL};
     g_autoptr(query) asked = query_new(&stacks_view);
@@ -77,9 +98,8 @@ static bool add_patterned_rows(const struct heap_question *question, GError **er
         const char *name = values[result_column(names, "name")].text;
         struct amount own = {values[result_column(names, "exclusive")].number,
                              values[result_column(names, "exclusive_count")].number};
-        bool is_top = strcmp(name, "ROOT") == 0 ||
-                      strcmp(name, heap_question_name(question, question->graph->top)) == 0;
-        if (!is_top || own.count > 0)
+        type_name_id type = intern_find(&question->census->names.texts, bytes_of_text(name));
+        if (own.count > 0 || (type == NO_ID ? strcmp(name, "ROOT") != 0 : !is_group[type]))
             add_row(question, arena_text(&question->result->arena, name),
                     values[result_column(names, "inclusive")].number, own);
     }
@@ -98,8 +118,14 @@ static bool answer(const struct heap_question *question, GError **error)
     result->main_column = result_column(result, "name");
     if (question->query->is_brief)
         result_add_note(result, MEANING);
-    return (query_has_patterns(question->query) ? add_patterned_rows : add_plain_rows)(question,
-                                                                                       error) &&
+    const struct heap_holds *holds = heap_recall_holds(question, error);
+    if (!holds)
+        return false;
+    g_autofree bool *is_group = groups_of_roots(question, holds);
+    bool is_listed = query_has_patterns(question->query)
+                         ? add_patterned_rows(question, is_group, error)
+                         : add_plain_rows(question, holds, is_group, error);
+    return is_listed &&
            query_arrange_rows(question->query, result, "retained_bytes", BRIEF_ROWS, error);
 }
 

@@ -64,7 +64,7 @@ static void what_no_root_holds_retains_only_itself(void **state G_GNUC_UNUSED)
 {
     g_auto(asker) asker = asker_begin(heap_of_text(FIELD "Dead:5 -> Held + Gone:3"), false);
     assert_string_equal(asked_rows(&asker, "heap --view retained", "name retained_bytes"),
-                        "[static vars] 100; [static var F] 100; Held 100; Dead 5; Gone 3");
+                        "[static var F] 100; Held 100; Dead 5; Gone 3");
     assert_int_equal(answer_fact(&asker, "unreachable_bytes").number, 8);
 }
 
@@ -99,14 +99,18 @@ static void a_sample_gives_estimates(void **state G_GNUC_UNUSED)
 
 static void patterns_group_and_exclude_in_the_dominator_tree(void **state G_GNUC_UNUSED)
 {
-    g_auto(asker) asker =
-        asker_begin(heap_of_text("[.NET Roots] -> A1 -> A2 + B:5; A2 -> C:7"), false);
+    g_auto(asker) asker = asker_begin(
+        heap_of_text(
+            "[.NET Roots] -> [static vars] -> [static var F] -> A1 -> A2 + B:5; A2 -> C:7"),
+        false);
+    assert_string_equal(asked_rows(&asker, "heap --view retained --top 2", "name"),
+                        "[static var F]; A1");
     assert_string_equal(
         asked_rows(&asker, "heap --view retained --group ^A->As", "name retained_bytes bytes"),
-        "As 32 20; C 7 7; B 5 5");
+        "As 32 20; [static var F] 32 0; C 7 7; B 5 5");
     assert_string_equal(
         asked_rows(&asker, "heap --view retained --exclude ^A2", "name retained_bytes"),
-        "A1 15; B 5");
+        "A1 15; [static var F] 15; B 5");
 }
 
 static void only_types_keeps_buckets_apart(void **state G_GNUC_UNUSED)
