@@ -41,11 +41,10 @@ static bool job_run(const struct process_command *command, const char *name,
     if (!operands || operands[1])
         return fail_usage(error, "%s takes one process, by pid or name; 'perfglass ps' lists them",
                           name);
-    int64_t timeout_ms = DEFAULT_TIMEOUT_MS;
-    if (!command_line_number(&job->line, "timeout", (struct range){0.1, 1e6}, 1000, &timeout_ms,
-                             error) ||
+    if (!command_line_number(&job->line, "timeout", (struct range){0.1, 1e6}, 1000,
+                             &job->timeout_ms, error) ||
         !dotnet_process_find(operands[0], &job->process, error) ||
-        !runtime_client_open(job->process, timeout_ms, &job->client, error))
+        !runtime_client_open(job->process, job->timeout_ms, &job->client, error))
         return false;
     result_add_fact(job->result, "pid", NULL, COLUMN_ID, integer_value(job->process->pid));
     result_add_fact(job->result, "name", NULL, COLUMN_TEXT, text_value(job->process->name));
@@ -68,7 +67,7 @@ int process_command_run(const struct process_command *command, int argc, char **
                                         NULL};
     struct command_description description = {argv[0], "PID|NAME", command->summary,
                                               command->details, tables + !command->parameters};
-    struct process_job job = {.result = result_new()};
+    struct process_job job = {.timeout_ms = DEFAULT_TIMEOUT_MS, .result = result_new()};
     job.result->shape = SHAPE_DETAILS;
     g_autoptr(GError) error = NULL;
     bool is_done = command_line_parse(&job.line, &description, argc, argv, &error) &&

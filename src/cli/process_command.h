@@ -6,6 +6,7 @@
 
 struct process_job {
     struct command_line line;
+    int64_t timeout_ms;
     struct dotnet_process *process;
     struct runtime_client *client;
     struct result *result; // for the command to give a title and facts

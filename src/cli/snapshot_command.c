@@ -64,6 +64,12 @@ static void losses_explain(struct result *result, const struct heap_graph *graph
                                              "Events were lost at first, so the heap was walked %u "
                                              "times. The pause is their sum.",
                                              outcome->attempts));
+    if (outcome->young_walks > 0)
+        result_add_note(
+            result, arena_printf(&result->arena,
+                                 "A background collection was under way, so the runtime walked the "
+                                 "heap in %zu other collection%s too. The pause is the sum of all.",
+                                 outcome->young_walks, outcome->young_walks == 1 ? "" : "s"));
     if (!graph->partial_cause)
         return;
     result->quality.partial_cause = arena_text(&result->arena, graph->partial_cause);
@@ -88,7 +94,7 @@ static bool snapshot(struct process_job *job, GError **error)
                              1, &buffer_mb, error) ||
         !whole_file_create(process_job_output(job), job->process->name, "gcdump", &file, error))
         return false;
-    struct snapshot_options options = {(uint32_t)buffer_mb, progress_show};
+    struct snapshot_options options = {(uint32_t)buffer_mb, job->timeout_ms, progress_show};
     struct snapshot_outcome outcome;
     g_autoptr(heap_graph) graph = NULL;
     status_show("Waiting for the runtime to walk its heap");

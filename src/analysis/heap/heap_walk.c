@@ -19,17 +19,43 @@ struct heap_walk *heap_walk_new(void)
     return walk;
 }
 
+static void contents_free(struct heap_walk *walk)
+{
+    heap_graph_free(walk->graph);
+    vector_deinit(&walk->targets);
+    vector_deinit(&walk->dependents);
+    walk_roots_deinit(&walk->roots);
+}
+
 void heap_walk_free(struct heap_walk *walk)
 {
     if (!walk)
         return;
-    heap_graph_free(walk->graph);
-    vector_deinit(&walk->targets);
-    vector_deinit(&walk->dependents);
+    contents_free(walk);
     vector_deinit(&walk->suspensions);
+    vector_deinit(&walk->passed_starts_ns);
     walk_types_deinit(&walk->types);
-    walk_roots_deinit(&walk->roots);
     g_free(walk);
+}
+
+void heap_walk_await_full(struct heap_walk *walk)
+{
+    walk->awaits_full = true;
+}
+
+// Keeps the types, which the runtime will not describe again.
+static void pass_over(struct heap_walk *walk)
+{
+    vector_push(&walk->passed_starts_ns, walk->state.start_ns);
+    contents_free(walk);
+    *walk = (struct heap_walk){
+        .state.passed_walks = walk->passed_starts_ns.count,
+        .graph = heap_graph_new(),
+        .types = walk->types,
+        .suspensions = walk->suspensions,
+        .awaits_full = true,
+        .passed_starts_ns = walk->passed_starts_ns,
+    };
 }
 
 static bool is_under_way(const struct heap_walk *walk, const struct event *event)
@@ -169,6 +195,12 @@ static void on_boundary(void *state, const struct event *event)
     struct heap_walk *walk = state;
     if (!is_under_way(walk, event))
         return;
+    struct clr_gc_stop_fields stop;
+    if (walk->awaits_full && event_has_layout(event->type->identity, &clr_gc_stop_layout) &&
+        event_decode(event, &stop) && stop.Depth.number < HEAP_GEN2) {
+        pass_over(walk);
+        return;
+    }
     walk->is_closed = true;
     walk->state.has_ended = event->type->id != CLR_GC_START;
     if (walk->state.has_ended)
@@ -239,18 +271,26 @@ struct event_subscriber heap_walk_subscriber(struct heap_walk *walk)
     return (struct event_subscriber){subscribe, walk};
 }
 
-struct heap_walk_state heap_walk_state(const struct heap_walk *walk)
+// 0 unless the events tell.
+static int64_t pause_around(const struct heap_walk *walk, int64_t time_ns)
 {
-    struct heap_walk_state state = walk->state;
     struct time_span pause = ALL_TIME;
     for (size_t i = 0; i < walk->suspensions.count; i++) {
         struct walk_suspension suspension = walk->suspensions.items[i];
-        if (suspension.is_over && suspension.time_ns >= state.start_ns)
+        if (suspension.is_over && suspension.time_ns >= time_ns)
             pause.to_ns = MIN(pause.to_ns, suspension.time_ns);
-        if (!suspension.is_over && suspension.time_ns <= state.start_ns)
+        if (!suspension.is_over && suspension.time_ns <= time_ns)
             pause.from_ns = MAX(pause.from_ns, suspension.time_ns);
     }
-    if (state.has_ended && pause.from_ns > INT64_MIN && pause.to_ns < INT64_MAX)
-        state.pause_ns = pause.to_ns - pause.from_ns;
+    return pause.from_ns > INT64_MIN && pause.to_ns < INT64_MAX ? pause.to_ns - pause.from_ns : 0;
+}
+
+struct heap_walk_state heap_walk_state(const struct heap_walk *walk)
+{
+    struct heap_walk_state state = walk->state;
+    if (state.has_ended)
+        state.pause_ns = pause_around(walk, state.start_ns);
+    for (size_t i = 0; state.pause_ns > 0 && i < state.passed_walks; i++)
+        state.pause_ns += pause_around(walk, walk->passed_starts_ns.items[i]);
     return state;
 }

@@ -30,6 +30,10 @@ struct heap_walk *heap_walk_new(void);
 void heap_walk_free(struct heap_walk *walk);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(heap_walk, heap_walk_free)
 
+// While the collection that was asked for waits for a background one, each young collection walks
+// the heap too, with its dead old objects. After this, such walks are passed over.
+void heap_walk_await_full(struct heap_walk *walk);
+
 struct event_subscriber heap_walk_subscriber(struct heap_walk *walk);
 
 enum heap_walk_role {
@@ -46,6 +50,7 @@ struct heap_walk_state {
     uint64_t objects;     // so far
     int64_t start_ns;     // of its first event
     int64_t pause_ns;     // for which the program stood still; 0 until, or unless, the events tell
+    size_t passed_walks;  // whose pauses are in `pause_ns` too
     size_t unnamed_types; // once finished
 };
 

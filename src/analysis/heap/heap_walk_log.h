@@ -38,4 +38,7 @@ struct heap_walk {
     struct walk_types types;
     struct walk_roots roots;
     VECTOR(struct walk_suspension) suspensions;
+
+    bool awaits_full;
+    VECTOR(int64_t) passed_starts_ns;
 };

@@ -39,7 +39,8 @@ char *dotnet_application_name(const char *const *arguments)
     g_autofree char *program = g_path_get_basename(arguments[0]);
     // dotnet [exec] [--option VALUE]... app.dll
     const char *const *word = arguments + 1;
-    word += g_strcmp0(*word, "exec") == 0;
+    if (*word && strcmp(*word, "exec") == 0)
+        word++;
     while (word[0] && word[0][0] == '-' && word[1])
         word += 2;
     bool is_hosted = strcmp(program, "dotnet") == 0 && *word && (*word)[stem_length(*word)];

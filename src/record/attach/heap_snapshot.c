@@ -16,6 +16,8 @@
 
 enum {
     MOST_ATTEMPTS = 3,
+    IDLE_LOOKS = 5,
+    LOOK_EVERY_US = 4000,
     CHECK_EVERY_BYTES = 8 << 20,
     FINISH_BYTES_PER_OBJECT = 2, // for the index of addresses
 };
@@ -91,6 +93,17 @@ static bool type_names_reset(struct runtime_client *client, GError **error)
     return bare_session_start(client, 0, error) && runtime_client_stop(client, error);
 }
 
+// Ours would wait for it, and meanwhile every young collection would walk the whole heap too.
+// Its threads run without a break, except during those young ones.
+static void background_collection_await(uint32_t pid, int64_t patience_ms)
+{
+    int64_t deadline_us = g_get_monotonic_time() + patience_ms * G_TIME_SPAN_MILLISECOND;
+    for (int idle_looks = 0; idle_looks < IDLE_LOOKS && g_get_monotonic_time() < deadline_us;) {
+        idle_looks = proc_has_running_thread(pid, ".NET BGC") ? 0 : idle_looks + 1;
+        g_usleep(LOOK_EVERY_US);
+    }
+}
+
 // A session sends nothing until the collection that it starts with is over. If a second session
 // starts the collection, the first sends during the walk, and buffers far less. But .NET 8 then
 // walks the heap again at the stop, so there this is only for a buffer that may be too small.
@@ -107,9 +120,11 @@ static bool attempt_run(struct runtime_client *client, struct snapshot_buffer bu
         .providers = &provider,
         .provider_count = 1,
     };
+    if (!type_names_reset(client, error))
+        return false;
+    background_collection_await(pid, attempt->options->patience_ms);
     // The rundown of modules comes at the stop, and needs room in the same buffer.
-    return type_names_reset(client, error) &&
-           runtime_client_start(client, &session, (struct stream_sink){attempt_take, attempt},
+    return runtime_client_start(client, &session, (struct stream_sink){attempt_take, attempt},
                                 error) &&
            (!flows || bare_session_start(client, KEYWORD_COLLECT, error)) &&
            runtime_client_drain(client, &attempt->has_walked, error) &&
@@ -164,6 +179,7 @@ bool heap_snapshot_take(struct runtime_client *client, const struct snapshot_opt
         knows_pause &= pause_ns > 0;
         outcome->buffer_mb = buffer.size_mb;
         outcome->attempts++;
+        outcome->young_walks += heap_walk_state(stream->walk).passed_walks;
         outcome->lost_events = walk_stream_lost_events(stream);
         outcome->pause_ns = knows_pause ? outcome->pause_ns + pause_ns : 0;
         if (outcome->lost_events > 0 && options->buffer_mb == 0 &&

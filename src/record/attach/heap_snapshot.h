@@ -6,12 +6,14 @@
 
 struct snapshot_options {
     uint32_t buffer_mb;                 // 0 to size it from the heap, and to retry after losses
+    int64_t patience_ms;                // with a background collection that is under way
     void (*progress)(uint64_t objects); // may be NULL
 };
 
 struct snapshot_outcome {
     uint32_t buffer_mb;
     unsigned attempts;
+    size_t young_walks;   // made by other collections, as ours waited for a background one
     uint64_t lost_events; // in the last attempt
     bool lacks_type_names;
     int64_t pause_ns; // of all attempts; 0 if the events that tell were lost

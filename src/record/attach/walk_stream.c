@@ -52,6 +52,7 @@ struct walk_stream *walk_stream_new(void)
 {
     struct walk_stream *stream = g_new0(struct walk_stream, 1);
     stream->walk = heap_walk_new();
+    heap_walk_await_full(stream->walk);
     stream->reader =
         nettrace_reader_new((struct nettrace_sink){on_header, on_metadata, NULL, on_event, stream});
     return stream;

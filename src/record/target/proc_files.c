@@ -92,6 +92,20 @@ uint32_t proc_own_pid(uint32_t pid)
     return inner_id(pid, "status") ?: pid;
 }
 
+bool proc_has_running_thread(uint32_t pid, const char *name)
+{
+    g_autofree char *wanted = g_strdup_printf(" (%s) R ", name);
+    g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);
+    g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+    for (const char *tid; threads && (tid = g_dir_read_name(threads));) {
+        g_autofree char *file = g_strdup_printf("task/%s/stat", tid);
+        g_autofree char *text = proc_file_read(pid, file, NULL);
+        if (text && strstr(text, wanted))
+            return true;
+    }
+    return false;
+}
+
 void proc_thread_ids_read(uint32_t pid, struct id_map *tid_by_inner)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);

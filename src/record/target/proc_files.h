@@ -29,6 +29,9 @@ bool proc_has_inner_ids(uint32_t pid);
 // The pid by which the process knows itself.
 uint32_t proc_own_pid(uint32_t pid);
 
+// Whether a thread of this name is on a processor, or waits for one.
+bool proc_has_running_thread(uint32_t pid, const char *name);
+
 // Adds our id for each of its threads, by the inner one.
 void proc_thread_ids_read(uint32_t pid, struct id_map *tid_by_inner);
 

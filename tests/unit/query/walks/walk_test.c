@@ -206,6 +206,37 @@ static void the_pause_may_be_on_another_thread(void **state G_GNUC_UNUSED)
     assert_int_equal(found.pause_ns, 5 * NS_PER_MS);
 }
 
+static void a_young_walk_is_passed_over_but_for_its_types_and_pause(void **state G_GNUC_UNUSED)
+{
+    g_auto(gc_builder) b = walk_builder_begin(8);
+    g_auto(built_heap_walk) with_dead = {0};
+    g_auto(built_heap_walk) live = {0};
+    const struct built_gc young = {1, 1, BLOCKING};
+    build_suspend(gc_at(&b, 10, 1), FOR_COLLECTION, 0);
+    build_gc_start(&b, &young);
+    letters_add(&b, &with_dead, 3, true);
+    build_walk(&b, &with_dead);
+    build_gc_stop(&b, &young);
+    build_moment(gc_at(&b, 15, 1), GC_RESTARTED);
+    build_suspend(gc_at(&b, 20, 2), FOR_COLLECTION, 0);
+    walk_add_object(&live, 0x200, 24, 2);
+    build_walking_gc(&b, &live);
+    build_moment(gc_at(&b, 27, 2), GC_RESTARTED);
+
+    g_autoptr(heap_walk) reader = heap_walk_new();
+    heap_walk_await_full(reader);
+    struct event_subscriber subscriber = heap_walk_subscriber(reader);
+    assert_true(trace_scan(gc_built_trace(&b), &subscriber, NULL));
+    struct heap_walk_state found = heap_walk_state(reader);
+    assert_int_equal(found.objects, 1);
+    assert_int_equal(found.passed_walks, 1);
+    assert_int_equal(found.pause_ns, 12 * NS_PER_MS);
+    g_autoptr(heap_graph) graph = NULL;
+    assert_true(heap_walk_finish(reader, false, NULL, &graph, NULL));
+    assert_null(graph->partial_cause);
+    assert_string_equal(heap_node_type(graph, 0)->name, "B");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +246,7 @@ int main(void)
         cmocka_unit_test(what_is_missing_is_named),
         cmocka_unit_test(snapshots_are_chosen_by_time_and_process),
         cmocka_unit_test(the_pause_may_be_on_another_thread),
+        cmocka_unit_test(a_young_walk_is_passed_over_but_for_its_types_and_pause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
