@@ -18,6 +18,7 @@ enum {
     MOST_ATTEMPTS = 3,
     IDLE_LOOKS = 5,
     LOOK_EVERY_US = 4000,
+    SENDER_START_MS = 200,
     CHECK_EVERY_BYTES = 8 << 20,
     FINISH_BYTES_PER_OBJECT = 2, // for the index of addresses
 };
@@ -93,13 +94,11 @@ static bool type_names_reset(struct runtime_client *client, GError **error)
     return bare_session_start(client, 0, error) && runtime_client_stop(client, error);
 }
 
-// Ours would wait for it, and meanwhile every young collection would walk the whole heap too.
-// Its threads run without a break, except during those young ones.
-static void background_collection_await(uint32_t pid, int64_t patience_ms)
+static void threads_await_rest(uint32_t pid, const char *name, int64_t patience_ms)
 {
     int64_t deadline_us = g_get_monotonic_time() + patience_ms * G_TIME_SPAN_MILLISECOND;
     for (int idle_looks = 0; idle_looks < IDLE_LOOKS && g_get_monotonic_time() < deadline_us;) {
-        idle_looks = proc_has_running_thread(pid, ".NET BGC") ? 0 : idle_looks + 1;
+        idle_looks = proc_has_running_thread(pid, name) ? 0 : idle_looks + 1;
         g_usleep(LOOK_EVERY_US);
     }
 }
@@ -122,11 +121,16 @@ static bool attempt_run(struct runtime_client *client, struct snapshot_buffer bu
     };
     if (!type_names_reset(client, error))
         return false;
-    background_collection_await(pid, attempt->options->patience_ms);
+    // Ours would wait for a background collection, and meanwhile every young one would walk the
+    // whole heap too.
+    threads_await_rest(pid, ".NET BGC", attempt->options->patience_ms);
+    if (!runtime_client_start(client, &session, (struct stream_sink){attempt_take, attempt}, error))
+        return false;
+    // The thread that sends cannot finish starting during a collection.
+    if (flows)
+        threads_await_rest(pid, ".NET EventPipe", SENDER_START_MS);
     // The rundown of modules comes at the stop, and needs room in the same buffer.
-    return runtime_client_start(client, &session, (struct stream_sink){attempt_take, attempt},
-                                error) &&
-           (!flows || bare_session_start(client, KEYWORD_COLLECT, error)) &&
+    return (!flows || bare_session_start(client, KEYWORD_COLLECT, error)) &&
            runtime_client_drain(client, &attempt->has_walked, error) &&
            runtime_client_stop(client, error);
 }
