@@ -6,7 +6,8 @@ export const HEAP: Glossary = {
   unreachable_bytes:
     "Objects to which the snapshot shows no path from a root. Nothing retains them.",
   process_name: "The process that the snapshot is of.",
-  taken_at: "When the snapshot was taken, in UTC.",
+  taken_at:
+    "When the snapshot was taken: in UTC if it ends in Z, or else in that machine's local time.",
   type: "The name or pattern that chose the types.",
   selected_bytes: "The size of the objects that the filters leave.",
   selected_objects: "How many objects the filters leave.",

@@ -1,6 +1,7 @@
 import type { Glossary } from ".";
 
 export const INFO: Glossary = {
+  heap_snapshots: "How many times the trace holds a whole heap. The Heap page shows them.",
   format: "The file's format.",
   version: "The version of that format.",
   start_time: "When the recording began, in UTC.",

@@ -31,7 +31,7 @@ export interface Placing {
 }
 
 function pixelsOf(column: Column, title: string, rows: readonly Row[]): number {
-  if (column.type === "chart") return CHART_PIXELS;
+  if (column.type === "chart" && column.name !== "trend") return CHART_PIXELS;
   const cells = rows.map((row) => spell(row[column.name], column.type).slice(0, LONGEST_TEXT));
   const widest = Math.max(textPixels(title) + ARROW_PIXELS, ...cells.map(textPixels));
   return Math.ceil(widest + PADDING_PIXELS);

@@ -18,6 +18,7 @@ export const SOURCE_OPTIONS = [
   "drill",
   "only",
   "snapshot",
+  "priority",
 ];
 
 /** A heap has no time and no threads. */

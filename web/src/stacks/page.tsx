@@ -45,6 +45,9 @@ const SOURCE_TITLES: Record<string, string> = {
   retained: "Retained size",
 };
 
+/** These have no box of their own. */
+const CHIP_OPTIONS = SOURCE_OPTIONS.filter((name) => name !== "priority");
+
 function SourceChoice() {
   const view = currentView();
   const choose = (source: string) =>
@@ -68,7 +71,7 @@ function Narrowings({ answer }: { answer: Answer | undefined }) {
       : getAll(`stacks.${name}`).map(readablePatterns).join(", ");
   return (
     <>
-      {SOURCE_OPTIONS.filter(option).map((name) => (
+      {CHIP_OPTIONS.filter(option).map((name) => (
         <Chip
           key={name}
           label={name === "drill" ? "Drilled into" : sentence(name)}
@@ -136,7 +139,7 @@ function Result({ view }: { view: ViewName }) {
   const shown = useMemo(() => reply && <Shown reply={reply} view={view} />, [reply]);
   return (
     <>
-      {SOURCE_OPTIONS.some(option) && (
+      {CHIP_OPTIONS.some(option) && (
         <div class="toolbar">
           <Narrowings answer={asking.reply?.answer} />
         </div>

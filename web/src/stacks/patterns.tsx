@@ -10,7 +10,7 @@ import { Select, TextBox } from "../widgets/controls";
 import { IconButton } from "../widgets/icon";
 import { Modal } from "../widgets/modal";
 import { useShortcuts } from "../widgets/shortcuts";
-import { cleared, isOfHeap, option, options, PATTERN_OPTIONS } from "./options";
+import { cleared, currentSource, isOfHeap, option, options, PATTERN_OPTIONS } from "./options";
 
 const MERGE = "merge-threads";
 const LEAST_FOLD_PERCENT = 0.2;
@@ -154,6 +154,13 @@ export function Patterns() {
         label="Exclude"
         help="Drops the stacks that match any of these patterns, which “;” separates"
       />
+      {currentSource() === "heap" && (
+        <TextBox
+          stateKey="stacks.priority"
+          label="Priority"
+          help="Which of its holders an object is charged to: PATTERN->NUMBER, the highest first"
+        />
+      )}
       {!isOfHeap() && (
         <label class="toggle" data-help="Shows all threads of a process as one">
           <input
