@@ -214,6 +214,8 @@ def test_a_malformed_call_is_a_failure(server):
         *({"columns": columns} for columns in ["name", [1], [None]]),
         *({"args": args} for args in [{}, [1], [["top"]], [["top", 1]], [["top", "1"]] * 5000]),
         *({"args": [["include", text]]} for text in ["a\0b", "\ud800", "@("]),
+        *({"view": "diff", "earlier": files} for files in [[], 0, [1], ["0"], [0] * 5000]),
+        {"earlier": [0]},
         {"args": [["format", "json"]]},
     ]
     bodies = [json.dumps({**question("stacks"), **change}) for change in changes]
