@@ -258,7 +258,12 @@ def test_several_files_and_what_becomes_of_them(recording, tmp_path):
     with Server(*paths, stop=signal.SIGINT) as server:
         catalog = server.call("catalog")
         assert catalog["files"] == [
-            {"name": path.name, "path": str(path), "size_bytes": path.stat().st_size}
+            {
+                "name": path.name,
+                "path": str(path),
+                "size_bytes": path.stat().st_size,
+                "is_heap_snapshot": False,
+            }
             for path in paths
         ]
         assert {view["name"] for view in catalog["views"]} >= {asked[0] for asked in QUESTIONS}
