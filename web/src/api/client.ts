@@ -4,6 +4,8 @@ import type { Answer, Failure, QueryRequest } from "./protocol";
 
 /** A browser opens six connections to a server. The rest stay free for what the user waits for. */
 const BACKGROUND_LANES = 3;
+/** Time for the answer that the user waits for to be computed and drawn with the cores to itself. */
+const HEAD_START_MS = 100;
 
 /** A call has failed to reach the server. */
 export const isCutOff = signal(false);
@@ -39,6 +41,7 @@ export async function askInBackground(
   request: QueryRequest,
   isWanted: () => boolean,
 ): Promise<Answer | null> {
+  await new Promise((resume) => setTimeout(resume, HEAD_START_MS));
   if (freeLanes > 0) freeLanes--;
   else await new Promise<void>((resume) => queue.push(resume));
   try {
