@@ -122,6 +122,10 @@ bool query_check(const struct query *query, GError **error)
 bool query_check_file_count(const struct query *query, size_t count, GError **error)
 {
     const struct view *view = query->view;
+    if (view->is_of_heaps && !view->compares && count > 1)
+        return fail_usage(
+            error, "%s takes one file; --view chooses a table, and 'perfglass diff' compares files",
+            view->name);
     return (view->compares ? count > 1 : count == 1) ||
            fail_usage(error, "%s takes %s; see 'perfglass %s --help'", view->name,
                       view->compares ? "two files or more" : "one trace file", view->name);

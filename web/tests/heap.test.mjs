@@ -29,7 +29,7 @@ const link = (within, name) => within.getByRole("link", { name, exact: true }).f
 const panel = (page, name) => page.getByRole("region", { name, exact: true });
 
 test("the suspect is the field, and the growth is its arrays", async (t) => {
-  const page = await view(t, files, "file=2");
+  const page = await view(t, files);
   const [suspect] = commandLine("heap", files[2], "--view", "suspects").rows;
   assert.match(suspect.sentence, new RegExp(`static field ${last.field} `));
   assert.equal(await panel(page, "Suspects").locator("p").first().textContent(), suspect.sentence);
@@ -81,7 +81,7 @@ test("the icicle is the dominator tree, and zooms", async (t) => {
 test("every part of the heap's pages is accessible, explained and its command's", async (t) => {
   const page = await view(t, files);
   const tabs = ["", "types", "retained", "objects", "growth", "growth&heap.view=retained"];
-  const others = ["heap.tab=holders&heap.type=Leak.Product", "heap.tab=object&heap.object=0"];
+  const others = ["heap.tab=holders&heap.type=Leak.Product", "heap.tab=objects&heap.object=0"];
   const stacks = ["page=stacks", "page=stacks&stacks.source=retained&stacks.view=tree"];
   for (const state of [...tabs.map((tab) => `heap.tab=${tab}`), ...others, ...stacks]) {
     await show(page, state);

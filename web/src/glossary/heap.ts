@@ -34,7 +34,8 @@ export const HEAP: Glossary = {
   roots: "How many roots reach the object.",
   primary: "Whether it is on the path that memory is charged along, as in PerfView.",
   references: "How many references there are between the two types.",
-  min_depth: "The fewest steps from the top of the heap's paths to such a reference.",
+  min_depth:
+    "The least depth of such a reference in the tree of paths, which prefers static fields to short ways.",
   // Of a heap as stacks.
   total: "The size of the objects that the patterns leave.",
   role: "Whether the row holds the focus, is the focus, or is held by it.",

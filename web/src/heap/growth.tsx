@@ -97,7 +97,7 @@ export function Growth() {
   const leads = (row: Row) =>
     typeLeads(row).map((lead) => ({
       ...lead,
-      changes: { ...lead.changes, file: (row.test_bytes ? file : earlier[0]) || null },
+      changes: { ...lead.changes, file: row.test_bytes ? file : (earlier[0] ?? file) },
     }));
   return (
     <HeapList

@@ -1,6 +1,6 @@
 // Around one type or one object: its paths from roots, what refers to it, and what it refers to.
 import type { Argument } from "../api/protocol";
-import { type Row, rowsOf } from "../api/rows";
+import { asText, factOf, type Row, rowsOf } from "../api/rows";
 import { type Asking, useAnswer } from "../api/use-answer";
 import { ReplyGrid } from "../grid/tables";
 import { frameCell } from "../stacks/frame-cell";
@@ -50,7 +50,8 @@ function RootPaths({ asking, aside }: { asking: Asking; aside?: Lead }) {
                 {aside && (
                   <p>
                     <b>{spellWithUnit(row.bytes, "bytes")}</b> in {spell(row.count, "count")}{" "}
-                    {row.count === 1 ? "object" : "objects"}
+                    {row.count === 1 ? "object" : "objects"}, without what{" "}
+                    {row.count === 1 ? "it holds" : "they hold"}
                   </p>
                 )}
                 <Path steps={row.path} />
@@ -93,7 +94,7 @@ function HoldersOf({ type }: { type: string }) {
   return (
     <div class="board report">
       <Subject asking={roots} />
-      <RootPaths asking={roots} aside={objects} />
+      {!type.startsWith("[") && <RootPaths asking={roots} aside={objects} />}
       <Neighbours title="Referred from" asking={from} leads={typeLeads} />
       <Neighbours title="Refers to" asking={to} leads={typeLeads} />
     </div>
@@ -116,10 +117,11 @@ export function OneObject() {
   const references = useAnswer(heapQuestion("references", args));
   useMainAnswer(referrers.reply?.answer);
   if (referrers.error) return <Problem text={referrers.error} />;
+  const isRoot = referrers.reply && asText(factOf(referrers.reply.answer, "name")).startsWith("[");
   return (
     <div class="board report">
       <Subject asking={referrers} />
-      <RootPaths asking={roots} />
+      {!isRoot && <RootPaths asking={roots} />}
       <Neighbours title="Referrers" asking={referrers} leads={objectLeads} />
       <Neighbours title="References" asking={references} leads={objectLeads} />
     </div>

@@ -38,7 +38,7 @@ function Suspects({ answer }: { answer: Answer }) {
     <Panel title="Suspects" help="What keeps the most memory alive. That need not be a leak.">
       <div class="heap-paths">
         {rowsOf(answer.table).map((row, i) => {
-          const changes = toHeap("object", { object: asText(row.object) });
+          const changes = toHeap("objects", { object: asText(row.object) });
           return (
             <article key={i}>
               <header>

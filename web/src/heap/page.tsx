@@ -63,8 +63,8 @@ function GenerationChoice() {
 }
 
 export function HeapPage() {
-  const isObject = get("heap.tab") === "object";
-  const tab = TABS.find(({ name }) => name === (isObject ? "objects" : get("heap.tab"))) ?? TABS[0];
+  const tab = TABS.find(({ name }) => name === get("heap.tab")) ?? TABS[0];
+  const isObject = tab.name === "objects" && get("heap.object");
   const tabs = TABS.map(({ name, title, help }) => ({
     label: title,
     help,

@@ -29,7 +29,7 @@ export function typeLeads(row: Row): Lead[] {
 }
 
 export function objectLeads(row: Row): Lead[] {
-  const changes = toHeap("object", { object: asText(row.id) });
+  const changes = toHeap("objects", { object: asText(row.id) });
   return [
     { label: "What refers to this, and what it refers to", link: "Open", changes },
     { label: "What holds its type", changes: toHeap("holders", { type: asText(row.name) }) },

@@ -57,7 +57,7 @@ function FileChoice() {
       onChoose={(index) =>
         go({
           ...Object.fromEntries(OF_ONE_FILE.map((key) => [key, null])),
-          file: Number(index) || null,
+          file: index,
         })
       }
     />

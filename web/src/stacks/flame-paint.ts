@@ -3,7 +3,7 @@ import type { Range } from "../state/scope";
 import { themeValue } from "../state/theme";
 import type { Size } from "../widgets/size";
 import type { Box, Layout } from "./flame-layout";
-import { KINDS } from "./frame";
+import { KINDS, withoutNamespaces } from "./frame";
 
 export const LEVEL_PIXELS = 19;
 const LEAST_LABEL_PIXELS = 28;
@@ -20,15 +20,19 @@ export interface Scene {
   isFinding: boolean;
 }
 
+function cut(text: string, letters: number): string {
+  return text.length <= letters ? text : `${text.slice(0, letters - 1)}…`;
+}
+
 /** Gives up the arguments and then the namespace before it cuts the name itself. */
 function fitted(label: string, letters: number): string {
   if (label.length <= letters) return label;
+  if (/\w<.*>(\[,*\])*$/.test(label)) return cut(withoutNamespaces(label), letters);
   // "Type+<Read>d__4.MoveNext" is the body of the async method "Type.Read".
   const method = label.replace(/(?<=.)\(.*/s, "").replace(/\+<(\w+)>d__\d+\.MoveNext$/, ".$1");
   const parts = / \(|!\?$/.test(label) ? [label] : method.split(".");
   while (parts.length > 1 && parts.join(".").length > letters) parts.shift();
-  const text = parts.join(".");
-  return text.length <= letters ? text : `${text.slice(0, letters - 1)}…`;
+  return cut(parts.join("."), letters);
 }
 
 export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): void {

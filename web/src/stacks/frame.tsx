@@ -25,6 +25,11 @@ export function splitName(name: string): [method: string, module: string] {
   return [printable(method), printable(module + tag)];
 }
 
+/** "Shop.Cart<System.String>" as "Cart<String>". */
+export function withoutNamespaces(type: string): string {
+  return type.replace(/(?:\w+\.)+(?=\w)/g, "");
+}
+
 export function Swatch({ kind }: { kind: unknown }) {
   const { name, title } = kindOf(kind);
   return <span class={`swatch kind-${name}`} role="img" aria-label={title} />;

@@ -14,8 +14,11 @@ export const WHOLE_SCOPE: readonly ScopeKey[] = ["from", "to", "process", "threa
 /** For the views that are about whole processes. */
 export const PROCESS_SCOPE: readonly ScopeKey[] = ["from", "to", "process"];
 
+/** Of a series of snapshots, the last shows a leak best. */
 export function fileIndex(): number {
-  return Number(get("file"));
+  const { files } = catalog.value;
+  const isSeries = files.every((file) => file.is_heap_snapshot);
+  return Number(get("file") || (isSeries ? files.length - 1 : 0));
 }
 
 /** Such a file has no time, no threads and no events. */
