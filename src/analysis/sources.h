@@ -12,7 +12,7 @@ struct source_options {
 
     // For the sources that are made of a heap.
     const struct heap_graph *heap;
-    const char *priorities; // of the spanning tree, or NULL
+    const struct heap_tree *tree; // over that
     bool keeps_all_paths;   // whatever that costs: see a source's `name_totals`
 };
 

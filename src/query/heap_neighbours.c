@@ -113,8 +113,7 @@ static void add_rows(const struct heap_question *question, const struct heap_nei
 static bool answer(const struct heap_question *asked, enum neighbour_side side, GError **error)
 {
     const struct heap_tree *tree = heap_question_spanning_tree(asked, error);
-    const struct heap_charges *charges =
-        tree ? heap_question_charges(asked, tree, "spanning", error) : NULL;
+    const struct heap_charges *charges = tree ? heap_question_charges(asked, tree, error) : NULL;
     if (!charges)
         return false;
     struct heap_question question = *asked;

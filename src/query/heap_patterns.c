@@ -4,11 +4,11 @@
 #include "query/source_choice.h"
 #include "query/stack_options.h"
 
-static char *tree_key(const struct query *query, const char *tree_name)
+static char *tree_key(const struct query *query)
 {
     g_autofree char *heap = query_heap_key(query);
     g_autofree char *priority = query_key(query, (const char *const[]){"priority", NULL});
-    return g_strconcat(tree_name, " ", heap, priority, NULL);
+    return g_strconcat(heap, priority, NULL);
 }
 
 static bool tree_build(const void *input, struct trace *trace, void **value, size_t *size_bytes,
@@ -28,8 +28,8 @@ const struct heap_tree *heap_question_spanning_tree(const struct heap_question *
                                                     GError **error)
 {
     static const struct memo_kind trees = {"spanning tree", tree_build,
-                                           (GDestroyNotify)spanning_tree_free};
-    g_autofree char *key = tree_key(question->query, "");
+                                           (GDestroyNotify)heap_tree_free};
+    g_autofree char *key = tree_key(question->query);
     result_add_source_selection(question->result, question->query);
     return query_recall(question->query, &trees, key, question, question->trace, question->result,
                         error);
@@ -55,13 +55,12 @@ static bool charges_build(const void *input, struct trace *trace, void **value, 
 }
 
 const struct heap_charges *heap_question_charges(const struct heap_question *question,
-                                                 const struct heap_tree *tree,
-                                                 const char *tree_name, GError **error)
+                                                 const struct heap_tree *tree, GError **error)
 {
     static const struct memo_kind kind = {"heap charges", charges_build,
                                           (GDestroyNotify)heap_charges_free};
     const struct query *query = question->query;
-    g_autofree char *of_tree = tree_key(query, tree_name);
+    g_autofree char *of_tree = tree_key(query);
     g_autofree char *patterns = query_key(query, stack_pattern_options);
     g_autofree char *key = g_strconcat(of_tree, patterns, NULL);
     // A pattern that was copied from a row would otherwise match nothing, and not say why.

@@ -12,8 +12,6 @@
 const struct heap_tree *heap_question_spanning_tree(const struct heap_question *question,
                                                     GError **error);
 
-// Under the query's patterns. `tree_name` tells the tree from the heap's others that have the same
-// --priority, in a memo. The result holds them. NULL on failure.
+// Under the query's patterns, down that tree. The result holds them. NULL on failure.
 const struct heap_charges *heap_question_charges(const struct heap_question *question,
-                                                 const struct heap_tree *tree,
-                                                 const char *tree_name, GError **error);
+                                                 const struct heap_tree *tree, GError **error);

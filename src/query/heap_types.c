@@ -164,8 +164,7 @@ static bool answer(const struct heap_question *question, GError **error)
     if (!query_has_patterns(question->query))
         return list(question, NULL, error);
     const struct heap_tree *tree = heap_question_spanning_tree(question, error);
-    const struct heap_charges *charges =
-        tree ? heap_question_charges(question, tree, "spanning", error) : NULL;
+    const struct heap_charges *charges = tree ? heap_question_charges(question, tree, error) : NULL;
     if (!charges)
         return false;
     struct heap_question charged = *question;

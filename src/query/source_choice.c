@@ -2,9 +2,11 @@
 
 #include "analysis/events/event_stacks.h"
 #include "analysis/heap/priorities.h"
-#include "analysis/heap/spanning_tree.h"
+#include "analysis/heap/tree_source.h"
 #include "analysis/locks/wait_sources.h"
 #include "analysis/tasks/request_source.h"
+#include "query/heap_holding.h"
+#include "query/heap_patterns.h"
 #include "query/stack_options.h"
 
 static const struct {
@@ -92,19 +94,47 @@ bool query_check_source(const struct query *query, GError **error)
 struct source_order {
     const struct source_kind *kind;
     struct source_options options;
+    const struct query *query; // for a kind that needs a heap
 };
+
+// Without a memo, the larger form is gone before the paths are made.
+static struct heap_tree *dominators_by_node(struct heap_question question, GError **error)
+{
+    g_autoptr(result) holder = question.result = result_new();
+    const struct heap_holds *holds = heap_recall_holds(&question, error);
+    const struct dominator_tree *tree =
+        holds ? heap_recall_dominators(&question, holds, error) : NULL;
+    return tree ? dominator_tree_by_node(tree) : NULL;
+}
+
+// The tree is the one that the `heap` view's tables use.
+static bool build_of_heap(const struct source_order *order, struct trace *trace,
+                          struct stack_source **source, GError **error)
+{
+    struct source_options asked = order->options;
+    if (!asked.heap) {
+        *source = stack_source_new(UNIT_BYTES);
+        (*source)->is_timeless = true;
+        return true;
+    }
+    g_autoptr(result) holder = result_new();
+    g_autoptr(heap_tree) own = NULL;
+    struct heap_question question = {order->query, trace, holder, asked.heap};
+    if (order->kind->build == retained_source_build)
+        asked.tree = own = dominators_by_node(question, error);
+    else
+        asked.tree = heap_question_spanning_tree(&question, error);
+    return asked.tree && order->kind->build(trace, &asked, source, error);
+}
 
 static bool source_build(const void *input, struct trace *trace, void **value, size_t *size_bytes,
                          GError **error)
 {
     const struct source_order *order = input;
     struct stack_source *source = NULL;
-    if (order->kind->needs_heap && !order->options.heap) {
-        source = stack_source_new(UNIT_BYTES);
-        source->is_timeless = true;
-    } else if (!order->kind->build(trace, &order->options, &source, error)) {
+    if (!(order->kind->needs_heap ? build_of_heap(order, trace, &source, error)
+                                  : order->kind->build(trace, &order->options, &source, error)))
         return false;
-    }
     *value = source;
     *size_bytes = source->samples.count * sizeof *source->samples.items +
                   source->table.stacks.count * sizeof *source->table.stacks.items;
@@ -151,10 +181,8 @@ const struct stack_source *query_recall_heap_source(const struct query *query,
                                                     GError **error)
 {
     // Most heaps are not pruned, so a memo has one source for all questions.
-    struct source_order order = {kind,
-                                 {.heap = heap,
-                                  .priorities = query_text(query, "priority"),
-                                  .keeps_all_paths = !query->memo && needs_all_paths(query)}};
+    struct source_order order = {
+        kind, {.heap = heap, .keeps_all_paths = !query->memo && needs_all_paths(query)}, query};
     const struct stack_source *source = recall(query, &order, trace, result, error);
     if (!source || source->name_totals.count == 0 || !needs_all_paths(query))
         return source;

@@ -91,6 +91,18 @@ heap_place dominator_tree_parent(const struct dominator_tree *tree, heap_place p
     return NO_ID;
 }
 
+struct heap_tree *dominator_tree_by_node(const struct dominator_tree *tree)
+{
+    struct heap_tree made = {large_array_new(heap_node_id, tree->count),
+                             g_memdup2(tree->nodes, tree->count * sizeof *tree->nodes)};
+    memset(made.parents, 0xff, tree->count * sizeof *made.parents);
+    for (heap_place place = 0; place < tree->ends[0]; place++) {
+        TREE_EACH_CHILD (child, tree, place)
+            made.parents[tree->nodes[child]] = tree->nodes[place];
+    }
+    return g_memdup2(&made, sizeof made);
+}
+
 const char *dominator_tree_caveat(const struct heap_graph *graph)
 {
     if (graph->is_sampled)

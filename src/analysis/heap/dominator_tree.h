@@ -6,8 +6,8 @@
 // does not point into the graph.
 #pragma once
 
+#include "analysis/heap/heap_tree.h"
 #include "analysis/heap/holds.h"
-#include "model/watch.h"
 
 typedef uint32_t heap_place;
 
@@ -46,6 +46,9 @@ static inline double dominator_tree_retained(const struct dominator_tree *tree, 
 
 // The place of the immediate dominator, or NO_ID. It may read every place before this one.
 heap_place dominator_tree_parent(const struct dominator_tree *tree, heap_place place);
+
+// The same tree in the other form, for the caller to free.
+struct heap_tree *dominator_tree_by_node(const struct dominator_tree *tree);
 
 // Why the graph's retained sizes are not exact, as a sentence; or NULL.
 const char *dominator_tree_caveat(const struct heap_graph *graph);

@@ -7,6 +7,13 @@ enum {
     NODES_AHEAD = 16,
 };
 
+void heap_tree_free(struct heap_tree *tree)
+{
+    g_free(tree->parents);
+    g_free(tree->order);
+    g_free(tree);
+}
+
 uint32_t *heap_tree_descend(const struct heap_graph *graph, const struct heap_tree *tree,
                             const struct tree_descent *descent, struct watch *watch, GError **error)
 {

@@ -11,6 +11,10 @@ struct heap_tree {
     heap_node_id *order;   // every node, with a parent before its children
 };
 
+typedef struct heap_tree heap_tree;
+void heap_tree_free(struct heap_tree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(heap_tree, heap_tree_free)
+
 // Hands a number down a tree, such as a depth or the id of a path.
 struct tree_descent {
     // A node's number, from its parent's.

@@ -2,7 +2,6 @@
 
 #include "analysis/heap/bucket_queue.h"
 #include "analysis/heap/priorities.h"
-#include "analysis/heap/tree_source.h"
 #include "base/large_array.h"
 
 // Until a node has a parent, its entry is UNCLAIMED and the index of its type's rule, so that
@@ -155,24 +154,4 @@ bool spanning_tree_new(const struct heap_graph *graph, const char *priorities, s
     *tree = g_new(struct heap_tree, 1);
     **tree = (struct heap_tree){g_steal_pointer(&entries), g_steal_pointer(&order)};
     return true;
-}
-
-void spanning_tree_free(struct heap_tree *tree)
-{
-    g_free(tree->parents);
-    g_free(tree->order);
-    g_free(tree);
-}
-
-bool heap_source_build(struct trace *trace, const struct source_options *options,
-                       struct stack_source **source, GError **error)
-{
-    struct heap_tree *tree = NULL;
-    if (!spanning_tree_new(options->heap, options->priorities, trace->watch, &tree, error))
-        return false;
-    bool is_built = heap_tree_source(options, tree, trace->watch, source, error);
-    spanning_tree_free(tree);
-    if (is_built)
-        (*source)->clock = "heap";
-    return is_built;
 }

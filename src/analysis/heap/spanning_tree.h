@@ -7,11 +7,7 @@
 #pragma once
 
 #include "analysis/heap/heap_tree.h"
-#include "analysis/sources.h"
 
 // `priorities` is as in priorities.h. The tree does not point into the graph.
 bool spanning_tree_new(const struct heap_graph *graph, const char *priorities, struct watch *watch,
                        struct heap_tree **tree, GError **error);
-void spanning_tree_free(struct heap_tree *tree);
-
-source_builder heap_source_build;

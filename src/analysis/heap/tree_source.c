@@ -1,6 +1,7 @@
 #include "analysis/heap/tree_source.h"
 
 #include "analysis/heap/census.h"
+#include "analysis/heap/dominator_tree.h"
 #include "analysis/heap/path_maker.h"
 #include "analysis/heap/pruning.h"
 #include "analysis/heap/type_frames.h"
@@ -76,21 +77,36 @@ static void add_remark(struct stack_source *source)
     source->remark = text->len > 0 ? arena_text(&source->arena, g_strchomp(text->str)) : NULL;
 }
 
-bool heap_tree_source(const struct source_options *options, const struct heap_tree *tree,
-                      struct watch *watch, struct stack_source **result, GError **error)
+bool heap_source_build(struct trace *trace, const struct source_options *options,
+                       struct stack_source **result, GError **error)
 {
     g_autoptr(stack_source) source = stack_source_new(UNIT_BYTES);
     path_forest paths;
     g_autofree struct amount *own =
-        trace_paths(options->heap, tree, watch, &source->table, &paths, error);
+        trace_paths(options->heap, options->tree, trace->watch, &source->table, &paths, error);
     if (own)
         heap_paths_to_samples(&paths, own, options->keeps_all_paths, source);
     vector_deinit(&paths);
     if (!own)
         return false;
     add_remark(source);
+    source->clock = "heap";
     source->is_timeless = true;
     source->count_title = "Objects";
     *result = g_steal_pointer(&source);
+    return true;
+}
+
+bool retained_source_build(struct trace *trace, const struct source_options *options,
+                           struct stack_source **result, GError **error)
+{
+    if (!heap_source_build(trace, options, result, error))
+        return false;
+    struct stack_source *source = *result;
+    const char *caveat = dominator_tree_caveat(options->heap);
+    source->clock = "retained";
+    if (caveat)
+        source->remark =
+            source->remark ? arena_printf(&source->arena, "%s %s", caveat, source->remark) : caveat;
     return true;
 }

@@ -6,6 +6,6 @@
 #include "analysis/heap/heap_tree.h"
 #include "analysis/sources.h"
 
-// Of the graph in `options`. The caller sets the source's `clock`.
-bool heap_tree_source(const struct source_options *options, const struct heap_tree *tree,
-                      struct watch *watch, struct stack_source **source, GError **error);
+// Of the graph and the tree in the options: the spanning tree for the one, and the dominator tree
+// for the other, where what is below a frame is what the frame retains.
+source_builder heap_source_build, retained_source_build;

@@ -135,7 +135,7 @@ static void the_tree_is_that_of_a_naive_walk(void **state G_GNUC_UNUSED)
         assert_true(spanning_tree_new(graph, PRIORITIES, NULL, &tree, NULL));
         const heap_node_id *parents = naive_parents(graph, tree, &heap.texts);
         assert_memory_equal(tree->parents, parents, heap_node_count(graph) * sizeof *parents);
-        spanning_tree_free(tree);
+        heap_tree_free(tree);
         assert_by_name(&heap, graph, parents);
         assert_references(&heap, graph);
     }
