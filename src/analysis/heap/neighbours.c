@@ -24,13 +24,12 @@ static type_name_id not_reachable_name(const struct heap_charges *charges)
     return charges->distinct.items[charges->not_reachable].name;
 }
 
-// NO_NEIGHBOUR for the top.
+// The top has no holder, so it is its own.
 static type_name_id name_above(const struct search *search, heap_node_id node)
 {
-    heap_node_id parent = search->tree->parents[node];
-    if (parent != NO_ID)
-        return heap_charge_of(search->charges, parent)->name;
-    return node == search->graph->top ? NO_NEIGHBOUR : not_reachable_name(search->charges);
+    heap_node_id parent = node == search->graph->top ? node : search->tree->parents[node];
+    return parent != NO_ID ? heap_charge_of(search->charges, parent)->name
+                           : not_reachable_name(search->charges);
 }
 
 static uint32_t holder_step(void *context, type_name_id above, heap_node_id node)
@@ -39,7 +38,7 @@ static uint32_t holder_step(void *context, type_name_id above, heap_node_id node
     if (!bit_set_has(search->is_focus, node))
         return above;
     type_name_id holder = name_above(search, node);
-    return holder == search->focus ? above : holder;
+    return holder == search->focus && above != NO_NEIGHBOUR ? above : holder;
 }
 
 static uint32_t held_step(void *context, type_name_id above, heap_node_id node)
@@ -52,8 +51,7 @@ static uint32_t held_step(void *context, type_name_id above, heap_node_id node)
 
 static bool share_amounts(struct search *search, GError **error)
 {
-    bool holds_unreached =
-        search->side == REFS_TO && search->focus == not_reachable_name(search->charges);
+    bool holds_unreached = search->focus == not_reachable_name(search->charges);
     struct tree_descent descent = {search->side == REFS_TO ? held_step : holder_step, search,
                                    NO_NEIGHBOUR, holds_unreached ? search->focus : NO_NEIGHBOUR};
     g_autofree type_name_id *names =

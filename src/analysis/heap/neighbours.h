@@ -19,8 +19,8 @@ struct heap_neighbour {
     bool is_primary;             // a parent or a child of the focus in the tree
 };
 
-// Fills one for each name of the charges' census. That of the focus has only an amount: in REFS_TO,
-// its own.
+// Fills one for each name of the charges' census. That of the focus has only an amount: in REFS_TO
+// its own, and in REFERRED_FROM what it has with nothing above it.
 bool heap_neighbours_find(const struct heap_graph *graph, const struct heap_tree *tree,
                           const struct heap_charges *charges, type_name_id focus,
                           enum neighbour_side side, struct watch *watch,

@@ -123,6 +123,16 @@ static void a_heap_has_no_time(void **state G_GNUC_UNUSED)
     }
 }
 
+static void a_focus_without_a_holder_still_has_all_below_it(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) heap = asker_begin(heap_of_text("[.NET Roots] -> A -> B:5; Dead:7"), false);
+    assert_string_equal(asked_rows(&heap, "heap --view referred-from --focus [.NET Roots]", "name"),
+                        "");
+    assert_int_equal(answer_fact(&heap, "focus_inclusive").number, 15);
+    assert_true(ask(&heap, "heap --view referred-from --focus not reach"));
+    assert_int_equal(answer_fact(&heap, "focus_inclusive").number, 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +143,7 @@ int main(void)
         cmocka_unit_test(what_no_root_reaches_is_counted_apart),
         cmocka_unit_test(a_sampled_heap_is_scaled_in_a_drill_too),
         cmocka_unit_test(a_heap_has_no_time),
+        cmocka_unit_test(a_focus_without_a_holder_still_has_all_below_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
