@@ -24,6 +24,11 @@ static inline bool bit_set_add(uint64_t *set, size_t number)
     return is_new;
 }
 
+static inline void bit_set_remove(uint64_t *set, size_t number)
+{
+    set[number / 64] &= ~((uint64_t)1 << number % 64);
+}
+
 static inline size_t bit_set_count(const uint64_t *set, size_t limit)
 {
     size_t count = 0;

@@ -247,9 +247,10 @@ static bool answer_neighbours(const struct heap_question *question,
     rows->holding = bit_set_new(limit);
     list(rows, node);
     if (bit_set_count(rows->holding, limit) < bit_set_count(rows->listed, limit))
-        result_add_note(question->result,
-                        "A reference that does not hold is a weak or dependent handle's, or is a "
-                        "static field seen again in the runtime's array of statics.");
+        result_add_note(
+            question->result,
+            "A reference that does not hold comes by way of a weak or dependent handle, "
+            "or is a static field seen again in the runtime's array of statics.");
     return rows_finish(question, rows, error);
 }
 

@@ -61,7 +61,7 @@ static bool is_object_array(const char *name)
 
 struct statics_array {
     heap_node_id node;
-    uint32_t matches; // of its references with those of static fields
+    uint32_t matches; // different objects that both it and a static field refer to
 };
 
 typedef VECTOR(struct statics_array) array_list;
@@ -72,11 +72,26 @@ static int array_compare(const void *left, const void *right)
     return compare_values(b->matches, a->matches) ?: compare_values(a->node, b->node);
 }
 
+// `met` is an empty bit set of nodes, and is left so.
+static uint32_t count_matches(const struct heap_graph *graph, heap_node_id array,
+                              const struct id_map *fields_by_target, uint64_t *met)
+{
+    uint32_t matches = 0;
+    HEAP_EACH_EDGE (slot, graph, array) {
+        heap_node_id target = graph->edges.items[slot];
+        matches += id_map_get(fields_by_target, target) != NO_ID && bit_set_add(met, target);
+    }
+    HEAP_EACH_EDGE (slot, graph, array)
+        bit_set_remove(met, graph->edges.items[slot]);
+    return matches;
+}
+
 // The arrays that may be the runtime's, the likeliest first.
 static array_list arrays_find(const struct heap_graph *graph, const node_list *roots,
                               const struct id_map *fields_by_target)
 {
     g_autofree uint64_t *seen = bit_set_new(heap_node_count(graph));
+    g_autofree uint64_t *met = bit_set_new(heap_node_count(graph));
     array_list arrays = {0};
     for (size_t i = 0; i < roots->count; i++) {
         if (heap_root_kind(graph, roots->items[i]) != ROOT_HANDLE)
@@ -86,8 +101,7 @@ static array_list arrays_find(const struct heap_graph *graph, const node_list *r
             if (!is_object_array(heap_node_type(graph, array.node)->name) ||
                 !bit_set_add(seen, array.node))
                 continue;
-            HEAP_EACH_EDGE (slot, graph, array.node)
-                array.matches += id_map_get(fields_by_target, graph->edges.items[slot]) != NO_ID;
+            array.matches = count_matches(graph, array.node, fields_by_target, met);
             if (array.matches > 0)
                 vector_push(&arrays, array);
         }
@@ -129,31 +143,32 @@ static void drop_static_slots(struct heap_holds *holds, const struct heap_graph 
 
 static void drop_dependent_handles(struct heap_holds *holds, const struct heap_graph *graph)
 {
-    const node_list *roots = &holds->roots;
-    uint32_t count = heap_node_count(graph);
-    g_autofree uint64_t *held = bit_set_new(count);
-    g_autofree uint64_t *dependent = bit_set_new(count);
-    bool has_any = false;
-    for (size_t i = 0; i < roots->count; i++) {
-        heap_node_id root = roots->items[i];
-        if (heap_root_kind(graph, root) != ROOT_DEPENDENT || root == graph->top)
-            continue;
-        has_any |= heap_edges_start(graph, root) < heap_edges_end(graph, root);
-        bit_set_add(held, root); // which stops the spread there
-        bit_set_add(dependent, root);
-    }
-    if (!has_any)
-        return;
-    heap_holds_spread(holds, graph, graph->top, held);
-    // Unreachable objects are among those whose references are dropped here, to no effect.
-    for (heap_node_id node = 0; node < count; node++) {
-        if (bit_set_has(held, node) && !bit_set_has(dependent, node))
-            continue;
-        HEAP_EACH_EDGE (edge, graph, node) {
-            if (bit_set_has(held, graph->edges.items[edge]))
-                bit_set_add(holds->idle_edges, edge);
+    g_autofree uint64_t *held = bit_set_new(heap_node_count(graph));
+    node_list pending = {0}; // the handles, and what only they hold
+    for (size_t i = 1; i < holds->roots.count; i++) {
+        heap_node_id root = holds->roots.items[i];
+        if (heap_root_kind(graph, root) == ROOT_DEPENDENT &&
+            heap_edges_start(graph, root) < heap_edges_end(graph, root)) {
+            bit_set_add(held, root); // which stops the spread there
+            vector_push(&pending, root);
         }
     }
+    if (pending.count == 0)
+        return;
+    heap_holds_spread(holds, graph, graph->top, held);
+    g_autofree uint64_t *met = bit_set_new(heap_node_count(graph));
+    while (pending.count > 0) {
+        heap_node_id node = pending.items[--pending.count];
+        HEAP_EACH_EDGE (edge, graph, node) {
+            heap_node_id target = graph->edges.items[edge];
+            bool is_held = bit_set_has(held, target);
+            if (is_held && !bit_set_has(holds->root_set, target))
+                bit_set_add(holds->idle_edges, edge);
+            else if (!is_held && bit_set_add(met, target))
+                vector_push(&pending, target);
+        }
+    }
+    vector_deinit(&pending);
 }
 
 struct heap_holds *heap_holds_new(const struct heap_graph *graph)

@@ -124,6 +124,49 @@ static void only_types_keeps_buckets_apart(void **state G_GNUC_UNUSED)
                         "M!Bag 2 2035");
 }
 
+static void an_array_filled_with_a_statics_value_is_not_the_runtimes(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) asker = asker_begin(
+        heap_of_text(
+            FIELD
+            "[static vars] -> [static var G] -> Other; "
+            "[other roots] -> [StrongHandle] -> System.Object[]#own:9000 + "
+            "System.Object[]#runtime; "
+            "System.Object[]#runtime -> Held + Other; System.Object[]#own -> Held + Held + Held"),
+        false);
+    assert_string_equal(asked_rows(&asker, "heap --view suspects", "name retained_bytes"),
+                        "System.Object[] 9000");
+}
+
+static void dependent_handles_leave_other_references_alone(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) asker =
+        asker_begin(heap_of_text(FIELD "Dead -> Held; [other roots] -> [Dependent Handles] -> "
+                                       "[Dependent handle] -> Value:5 -> Held"),
+                    false);
+    assert_string_equal(
+        asked_rows(&asker, "heap --view referrers --object 4 --sort id", "name holds"),
+        "[static var F] yes; Dead yes; Value no");
+    assert_true(ask(&asker, "heap --view retained"));
+    assert_int_equal(answer_fact(&asker, "unreachable_bytes").number, 10);
+}
+
+static void a_source_uses_the_tree_that_a_table_found(void **state G_GNUC_UNUSED)
+{
+    const char *pairs[][2] = {{"heap --view suspects", "stacks --source retained"},
+                              {"heap --view refs-to --focus Held", "stacks --source heap"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        g_auto(asker) asker = asker_begin(heap_of_text(FIELD "Held -> Inner:5"), true);
+        assert_true(ask(&asker, pairs[i][0]));
+        // Any tree that is made from now on lacks the last reference.
+        struct heap_graph *graph = memo_entry_value(asker.result->held.items[0]);
+        graph->edges.items[graph->edges.count - 1] = graph->top;
+        assert_true(ask(&asker, pairs[i][1]));
+        assert_string_equal(answer_cell(&asker, 0, "name").text, "Held");
+        assert_int_equal(answer_cell(&asker, 0, "inclusive").number, 105);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +178,9 @@ int main(void)
         cmocka_unit_test(a_sample_gives_estimates),
         cmocka_unit_test(patterns_group_and_exclude_in_the_dominator_tree),
         cmocka_unit_test(only_types_keeps_buckets_apart),
+        cmocka_unit_test(an_array_filled_with_a_statics_value_is_not_the_runtimes),
+        cmocka_unit_test(dependent_handles_leave_other_references_alone),
+        cmocka_unit_test(a_source_uses_the_tree_that_a_table_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
