@@ -128,16 +128,17 @@ group_list paths_merge(const struct shortest_paths *paths, const struct heap_gra
         bool is_root = paths->steps[node] == node;
         struct way way = {shape_extend(&shapes, before.shape, name), before.length + !is_root};
         ways[node] = way;
-        if (is_root || !is_chosen[name])
+        struct amount amount = heap_node_amount(graph, node);
+        if (!is_chosen[name] || (is_root && amount.count == 0))
             continue;
         struct path_group *group = &shapes.all.items[way.shape].group;
-        amount_add(&group->amount, heap_node_amount(graph, node), 1);
-        if (way.length > group->length)
+        amount_add(&group->amount, amount, 1);
+        if (way.length > group->length || is_root)
             *group = (struct path_group){group->amount, node, way.length};
     }
     group_list groups = {0};
     for (size_t i = 0; i < shapes.all.count; i++) {
-        if (shapes.all.items[i].group.length > 0)
+        if (shapes.all.items[i].group.length > 0 || shapes.all.items[i].group.amount.count > 0)
             vector_push(&groups, shapes.all.items[i].group);
     }
     if (unreached.amount.count > 0)

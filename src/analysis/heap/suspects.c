@@ -50,7 +50,7 @@ static heap_place *heaviest_children(const struct dominator_tree *tree)
 static bool is_group(const struct finder *finder, heap_place place)
 {
     heap_node_id node = finder->tree->nodes[place];
-    return place == 0 || bit_set_has(finder->holds->statics_arrays, node) ||
+    return bit_set_has(finder->holds->statics_arrays, node) ||
            (bit_set_has(finder->holds->root_set, node) &&
             heap_root_kind(finder->graph, node) != ROOT_STATIC_FIELD);
 }
@@ -269,8 +269,9 @@ suspect_list suspects_find(const struct heap_graph *graph, const struct heap_hol
     double least_bytes = MAX(tree->retained[0] * SUSPECT_LEAST_PERCENT, heap_bytes) / 100;
     struct finder finder = {graph,       holds,    tree,          names, tree->retained[0],
                             least_bytes, heaviest, sibling_bytes, tally, own};
-    if (heap_bytes > 0)
-        vector_push(&finder.to_visit, (struct visit){0, NO_ID});
+    bool is_top_an_object = heap_node_amount(graph, graph->top).count > 0;
+    if (tree->retained[0] >= least_bytes && heap_bytes > 0)
+        vector_push(&finder.to_visit, (struct visit){0, is_top_an_object ? 0 : NO_ID});
     while (finder.to_visit.count > 0) {
         struct visit visit = finder.to_visit.items[--finder.to_visit.count];
         sum_children(&finder, visit.place);

@@ -162,6 +162,15 @@ static void roots_in_odd_places(void **state G_GNUC_UNUSED)
     }
 }
 
+static void the_top_may_be_an_object(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) asker = asker_begin(heap_of_text("Big:9000 -> Small"), false);
+    assert_string_equal(asked_rows(&asker, "heap --view suspects", "sentence"),
+                        "The root Big holds 9.0 KB (100% of the heap), mostly one Big.");
+    assert_string_equal(asked_rows(&asker, "heap --view roots --type Big", "count bytes length"),
+                        "1 9000 0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +184,7 @@ int main(void)
         cmocka_unit_test(nothing_may_stand_out),
         cmocka_unit_test(suspects_never_overlap),
         cmocka_unit_test(roots_in_odd_places),
+        cmocka_unit_test(the_top_may_be_an_object),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
