@@ -181,10 +181,13 @@ static void add_facts(struct result *result, const struct growth *growth, enum g
         count += amounts[last].exclusive_count - amounts[0].exclusive_count;
     }
     double elapsed_ms = ms_between(base[SNAPSHOT_TAKEN_AT], test[SNAPSHOT_TAKEN_AT]);
+    // The rows of retained bytes overlap, so they have no sum.
+    const char *title =
+        kind == GROWTH_RETAINED && growth->is_chosen ? "Growth in own bytes" : "Growth";
     const struct fact facts[] = {
         {{"view", NULL, COLUMN_TEXT}, text_value(kinds[kind].choice.name)},
         {{"unit", NULL, COLUMN_TEXT}, text_value("bytes")},
-        {{"total", "Growth", COLUMN_BYTES}, number_value(bytes)},
+        {{"total", title, COLUMN_BYTES}, number_value(bytes)},
         {{"count", "New objects", COLUMN_COUNT}, number_value(count)},
         {{"elapsed_ms", NULL, COLUMN_MS}, number_value(elapsed_ms)},
     };
@@ -214,9 +217,11 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
         return false;
 
     const char *type = query_text(query, "type");
-    if (type && !growth_choose(growth, type, trace->watch, error))
-        return false;
     enum growth_kind kind = kind_of(query);
+    bool has_frames =
+        kind == GROWTH_PATHS || (kind == GROWTH_RETAINED && query_has_patterns(query));
+    if (type && !growth_choose(growth, type, has_frames, trace->watch, error))
+        return false;
     result->title = kinds[kind].title;
     add_facts(result, growth, kind, snapshots);
     add_cautions(result, snapshots);

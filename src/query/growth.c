@@ -1,5 +1,6 @@
 #include "query/growth.h"
 
+#include "analysis/heap/type_frames.h"
 #include "query/heap_view.h"
 
 void growth_deinit(struct growth *growth)
@@ -53,9 +54,23 @@ void growth_add(struct growth *growth, size_t snapshot, const struct result *tab
     }
 }
 
-bool growth_choose(struct growth *growth, const char *text, struct watch *watch, GError **error)
+static bool has_name(const struct type_names *names, const char *text)
 {
-    growth->is_chosen = g_new0(bool, growth->names.values.count + 1);
-    return heap_choose_types(&(struct type_names){.texts = growth->names}, text, watch,
+    for (type_name_id id = 0; id < type_names_count(names); id++) {
+        const char *name = type_names_text(names, id);
+        if (strcmp(name, text) == 0 || strcmp(type_name_without_module(name), text) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool growth_choose(struct growth *growth, const char *text, bool has_frames, struct watch *watch,
+                   GError **error)
+{
+    const struct type_names names = {.texts = growth->names};
+    g_autofree char *frame =
+        has_frames && !has_name(&names, text) ? heap_frame_of_type_name(text) : NULL;
+    growth->is_chosen = g_new0(bool, type_names_count(&names) + 1);
+    return heap_choose_types(&names, frame && has_name(&names, frame) ? frame : text, watch,
                              growth->is_chosen, error);
 }

@@ -33,7 +33,9 @@ void growth_add(struct growth *growth, size_t snapshot, const struct result *tab
                 growth_columns columns);
 
 // Keeps the rows of this name, or else of those that it matches as a pattern. Fails if none does.
-bool growth_choose(struct growth *growth, const char *text, struct watch *watch, GError **error);
+// `has_frames` says that the rows name types as paths do.
+bool growth_choose(struct growth *growth, const char *text, bool has_frames, struct watch *watch,
+                   GError **error);
 
 static inline bool growth_is_chosen(const struct growth *growth, uint32_t row)
 {

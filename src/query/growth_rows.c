@@ -1,9 +1,11 @@
 #include "query/growth_rows.h"
 
 #include "base/bars.h"
+#include "base/printable.h"
 
 enum {
     BRIEF_ROWS = 20,
+    END_NAMES = 25, // that a very long path keeps at each end
 };
 
 enum growth_column {
@@ -26,14 +28,22 @@ enum growth_column {
 
 // What is costly to make, and so made when a row is first shown.
 struct row_texts {
-    struct value series, trend, root, path;
+    struct value series, trend, path;
+};
+
+// What a row of a tree has above it. ROOT, which every path has, does not count.
+struct ancestry {
+    uint32_t length; // of its path
+    uint32_t root;   // the innermost of the roots that its path starts with, or NO_ID
+    uint32_t head;   // the last of its path's first END_NAMES
 };
 
 struct growth_rows {
     struct growth growth;
     enum growth_kind kind;
     VECTOR(uint32_t) changed;
-    struct row_texts **texts; // by item of `changed`; NULL until the rows are in order
+    struct ancestry *ancestries; // by row, for paths
+    struct row_texts **texts;    // by item of `changed`; NULL until the rows are in order
     struct arena *arena;
 };
 
@@ -62,26 +72,43 @@ static double bytes_in(const struct growth_rows *rows, uint32_t row, size_t snap
     return rows->kind == GROWTH_RETAINED ? amount->inclusive : amount->exclusive;
 }
 
-// From the outermost root down to the row. It leaves out ROOT, which every path has.
-static struct value path_of(const struct growth_rows *rows, uint32_t row)
+static struct ancestry *trace_ancestries(const struct growth *growth, struct arena *arena)
 {
-    const struct growth_row *all = rows->growth.rows.items;
-    size_t count = 0;
-    for (uint32_t at = row; all[at].parent != NO_ID; at = all[at].parent)
-        count++;
-    struct value path = list_value(rows->arena, count);
-    for (uint32_t at = row; count > 0; at = all[at].parent)
-        path.group->items[--count] = text_value(growth_name(&rows->growth, at));
-    return path;
+    struct ancestry *all = arena_new(arena, struct ancestry, growth->rows.count + 1);
+    for (uint32_t row = 0; row < growth->rows.count; row++) {
+        uint32_t parent = growth->rows.items[row].parent;
+        if (parent == NO_ID) {
+            all[row] = (struct ancestry){0, NO_ID, row};
+            continue;
+        }
+        struct ancestry above = all[parent];
+        bool is_root = growth_name(growth, parent)[0] == '[' &&
+                       (above.length == 1 || above.root == growth->rows.items[parent].parent);
+        all[row] = (struct ancestry){above.length + 1, is_root ? parent : above.root,
+                                     above.length < END_NAMES ? row : above.head};
+    }
+    return all;
 }
 
-// The innermost root above the path's end.
-static struct value root_of(const struct value_group *path)
+static struct value name_value(const struct growth_rows *rows, uint32_t row)
 {
-    size_t count = 0;
-    while (count + 1 < path->count && path->items[count].text[0] == '[')
-        count++;
-    return count > 0 ? path->items[count - 1] : UNDEFINED;
+    return row == NO_ID ? UNDEFINED : text_value(growth_name(&rows->growth, row));
+}
+
+// From the outermost root down to the row. Each node of a long list may be a row, so whole paths
+// would take quadratic room.
+static struct value path_of(const struct growth_rows *rows, uint32_t row)
+{
+    struct ancestry ancestry = rows->ancestries[row];
+    size_t count = MIN(ancestry.length, 2 * END_NAMES + 1);
+    bool is_cut = count < ancestry.length;
+    struct value path = list_value(rows->arena, count);
+    while (count-- > 0) {
+        bool is_gap = is_cut && count == END_NAMES;
+        path.group->items[count] = is_gap ? text_value(ELLIPSIS) : name_value(rows, row);
+        row = is_gap ? ancestry.head : rows->growth.rows.items[row].parent;
+    }
+    return path;
 }
 
 static struct row_texts *texts_new(const struct growth_rows *rows, uint32_t row)
@@ -93,10 +120,8 @@ static struct row_texts *texts_new(const struct growth_rows *rows, uint32_t row)
     for (size_t i = 0; i < count; i++)
         texts->series.group->items[i] = number_value(series[i] = bytes_in(rows, row, i));
     texts->trend = text_value(bars_draw(series, count, rows->arena));
-    if (rows->kind == GROWTH_PATHS) {
+    if (rows->kind == GROWTH_PATHS)
         texts->path = path_of(rows, row);
-        texts->root = root_of(texts->path.group);
-    }
     return texts;
 }
 
@@ -126,10 +151,8 @@ static void read_row(const void *state, size_t index, struct value *values)
     values[SERIES] = texts.series;
     values[TREND] = texts.trend;
     if (rows->kind == GROWTH_PATHS) {
-        uint32_t parent = rows->growth.rows.items[row].parent;
-        values[ROOT] = texts.root;
-        values[HOLDER] =
-            parent == NO_ID ? UNDEFINED : text_value(growth_name(&rows->growth, parent));
+        values[ROOT] = name_value(rows, rows->ancestries[row].root);
+        values[HOLDER] = name_value(rows, rows->growth.rows.items[row].parent);
         values[PATH] = texts.path;
     }
 }
@@ -178,6 +201,8 @@ bool result_show_growth(struct result *result, const struct query *query, GError
         if (growth_is_chosen(growth, row) && has_changed(rows, row))
             vector_push(&rows->changed, row);
     }
+    if (kind == GROWTH_PATHS)
+        rows->ancestries = trace_ancestries(growth, &result->arena);
     add_columns(result, kind, growth->snapshot_count > 2);
     result->read_row = read_row;
     result->row_count = rows->changed.count;

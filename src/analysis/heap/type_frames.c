@@ -1,5 +1,7 @@
 #include "analysis/heap/type_frames.h"
 
+#include "analysis/heap/type_names.h"
+
 // Of the usual namespace at the start of `text`, or 0.
 static size_t namespace_length(const char *text)
 {
@@ -39,4 +41,16 @@ name_id heap_type_frame_name(const struct heap_type *type, struct stack_table *t
     g_autofree char *name = g_strdup(type->name);
     drop_namespaces(name);
     return stack_table_code_name(table, type->module, name, FRAME_MANAGED);
+}
+
+char *heap_frame_of_type_name(const char *name)
+{
+    const char *type = type_name_without_module(name);
+    g_autofree char *module = g_strndup(name, type > name ? (size_t)(type - name) - 1 : 0);
+    struct stack_table table = {0};
+    name_id id = heap_type_frame_name(&(struct heap_type){type, .module = module}, &table);
+    const char *text = table.names.items[id].short_name;
+    char *frame = g_strdup(*module ? text : type_name_without_module(text));
+    stack_table_deinit(&table);
+    return frame;
 }

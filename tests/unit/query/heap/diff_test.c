@@ -108,6 +108,45 @@ static void every_view_accounts_for_the_whole_change(void **state G_GNUC_UNUSED)
     }
 }
 
+static void paths_sort_by_their_root(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) heaps = comparing(BEFORE, AFTER, false);
+    assert_string_equal(asked_rows(&heaps, "diff --view paths --sort root --reverse", "root"),
+                        "[static var Log]; [static var Cache]; [static var Cache]");
+    assert_string_equal(asked_rows(&heaps, "diff --view paths --sort root --top 1", "root"),
+                        "[static var Cache]");
+}
+
+static void paths_take_a_type_as_the_other_tables_name_it(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) heaps =
+        comparing("[.NET Roots] -> A",
+                  "[.NET Roots] -> Core.dll!System.Int32[]:7 + Core.dll!System.Int32[][]", false);
+    const char *names[] = {"Core.dll!System.Int32[]", "System.Int32[]", "Core!Int32[]"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *command = g_strconcat("diff --view paths --type ", names[i], NULL);
+        assert_string_equal(asked_rows(&heaps, command, "name exclusive"), "Core!Int32[] 7");
+    }
+}
+
+static void a_very_long_path_keeps_its_ends(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GString) list = g_string_new("[.NET Roots]");
+    for (int i = 1; i < 200; i++)
+        g_string_append_printf(list, " -> T%d:%d", i, i);
+    g_auto(asker) heaps = comparing("[.NET Roots]", list->str, false);
+    assert_true(ask(&heaps, "diff --view paths"));
+    for (size_t row = 0; row < heaps.result->row_count; row++) {
+        const struct value_group *path = answer_cell(&heaps, row, "path").group;
+        assert_int_equal(path->count, MIN(200 - row, 51));
+        assert_string_equal(path->items[0].text, "[.NET Roots]");
+        assert_string_equal(path->items[path->count - 1].text,
+                            answer_cell(&heaps, row, "name").text);
+    }
+    assert_non_null(
+        strstr(asked_rows(&heaps, "diff --view paths --top 1", "path"), "T24, …, T175"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +158,9 @@ int main(void)
         cmocka_unit_test(a_trend_shows_what_rose_and_fell_back),
         cmocka_unit_test(a_partial_base_is_named),
         cmocka_unit_test(every_view_accounts_for_the_whole_change),
+        cmocka_unit_test(paths_sort_by_their_root),
+        cmocka_unit_test(paths_take_a_type_as_the_other_tables_name_it),
+        cmocka_unit_test(a_very_long_path_keeps_its_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
