@@ -77,18 +77,18 @@ static void add_kept_paths(const path_forest *paths, const struct amount *own, c
     vector_deinit(&left_out);
 }
 
-// Labels each path with a name in place of its frame: one for all the names that are shown alike.
-static void label_by_name(path_forest *paths, const struct stack_table *table)
+// Gives the frames that are shown alike the same label.
+static void merge_labels(path_forest *paths, const struct stack_table *table)
 {
     struct intern_table shown = {0};
-    g_autofree name_id *by_shown = g_new(name_id, table->frames.count);
-    g_autofree name_id *by_frame = g_new(name_id, table->frames.count);
+    g_autofree frame_id *by_shown = g_new(frame_id, table->frames.count);
+    g_autofree frame_id *by_frame = g_new(frame_id, table->frames.count);
     for (frame_id frame = 0; frame < table->frames.count; frame++) {
         name_id name = table->frames.items[frame].name;
         size_t known = shown.values.count;
         uint32_t text = intern_text(&shown, table->names.items[name].short_name);
         if (text == known)
-            by_shown[text] = name;
+            by_shown[text] = frame;
         by_frame[frame] = by_shown[text];
     }
     intern_table_deinit(&shown);
@@ -96,36 +96,40 @@ static void label_by_name(path_forest *paths, const struct stack_table *table)
         paths->items[path].label = by_frame[paths->items[path].label];
 }
 
-// Turns `amounts` into inclusive ones on the way.
-static void total_names(path_forest *paths, struct amount *amounts, struct stack_source *source)
+// What is at and below a path is what the walk passes between entering it and leaving it.
+static void total_names(path_forest *paths, const struct amount *own, struct stack_source *source)
 {
-    label_by_name(paths, &source->table);
-    vector_extend_to(&source->name_totals, source->table.names.count);
-    struct name_totals *totals = source->name_totals.items;
-    for (path_id path = 0; path < paths->count; path++)
-        amount_add(&totals[paths->items[path].label].exclusive, amounts[path], 1);
-    for (path_id path = (path_id)paths->count; path-- > 0;) {
-        if (paths->items[path].parent != NO_ID)
-            amount_add(&amounts[paths->items[path].parent], amounts[path], 1);
-    }
+    const struct stack_table *table = &source->table;
+    merge_labels(paths, table);
+    vector_extend_to(&source->name_totals, table->names.count);
+    g_autofree struct amount *at_entry = g_new0(struct amount, table->frames.count);
+    struct amount passed = {0};
     struct ledger ledger = {.counts_once = true};
-    ledger_seal(&ledger, paths, source->name_totals.count);
+    ledger_seal(&ledger, paths, table->frames.count);
     for (struct ledger_walk walk = ledger_walk_start(&ledger); walk.node != NO_ID;
          ledger_walk_next(&walk)) {
-        if (!walk.is_leaving && walk.row != NO_ID)
-            amount_add(&totals[walk.row].inclusive, amounts[walk.node], 1);
+        frame_id frame = paths->items[walk.node].label;
+        struct name_totals *totals = &source->name_totals.items[table->frames.items[frame].name];
+        if (!walk.is_leaving) {
+            at_entry[frame] = walk.row != NO_ID ? passed : at_entry[frame];
+            amount_add(&passed, own[walk.node], 1);
+            amount_add(&totals->exclusive, own[walk.node], 1);
+        } else if (walk.row != NO_ID) {
+            totals->inclusive.metric += passed.metric - at_entry[frame].metric;
+            totals->inclusive.count += passed.count - at_entry[frame].count;
+        }
     }
     ledger_deinit(&ledger);
 }
 
-void heap_paths_to_samples(path_forest *paths, struct amount *own, bool keeps_all,
+void heap_paths_to_samples(path_forest *paths, const struct amount *own, bool keeps_all,
                            struct stack_source *source)
 {
     bool cuts_long = !keeps_all && has_long_path(paths);
     bool prunes = cuts_long || (!keeps_all && paths->count > MANY_PATHS);
+    if (prunes)
+        total_names(paths, own, source);
     bool *is_kept = prunes ? choose_paths(paths, own, cuts_long) : NULL;
     add_kept_paths(paths, own, is_kept, source);
     g_free(is_kept);
-    if (prunes)
-        total_names(paths, own, source);
 }
