@@ -77,52 +77,55 @@ static void add_kept_paths(const path_forest *paths, const struct amount *own, c
     vector_deinit(&left_out);
 }
 
-// Gives the frames that are shown alike the same label.
-static void merge_labels(path_forest *paths, const struct stack_table *table)
+// By frame: one name for all that are shown alike. The caller frees them.
+static name_id *shown_names(const struct stack_table *table)
 {
     struct intern_table shown = {0};
-    g_autofree frame_id *by_shown = g_new(frame_id, table->frames.count);
-    g_autofree frame_id *by_frame = g_new(frame_id, table->frames.count);
+    g_autofree name_id *by_shown = g_new0(name_id, table->frames.count);
+    name_id *by_frame = g_new0(name_id, table->frames.count);
     for (frame_id frame = 0; frame < table->frames.count; frame++) {
         name_id name = table->frames.items[frame].name;
         size_t known = shown.values.count;
         uint32_t text = intern_text(&shown, table->names.items[name].short_name);
         if (text == known)
-            by_shown[text] = frame;
+            by_shown[text] = name;
         by_frame[frame] = by_shown[text];
     }
     intern_table_deinit(&shown);
-    for (path_id path = 0; path < paths->count; path++)
-        paths->items[path].label = by_frame[paths->items[path].label];
+    return by_frame;
 }
 
-// What is at and below a path is what the walk passes between entering it and leaving it.
-static void total_names(path_forest *paths, const struct amount *own, struct stack_source *source)
+// A name includes what a depth-first walk passes while it is within some path of that name.
+static void total_names(const path_forest *paths, const struct amount *own,
+                        struct stack_source *source)
 {
-    const struct stack_table *table = &source->table;
-    merge_labels(paths, table);
-    vector_extend_to(&source->name_totals, table->names.count);
-    g_autofree struct amount *at_entry = g_new0(struct amount, table->frames.count);
+    g_autofree name_id *names = shown_names(&source->table);
+    vector_extend_to(&source->name_totals, source->table.names.count);
+    g_autofree struct opening {
+        uint32_t depth;
+        struct amount passed;
+    } *openings = g_new0(struct opening, source->name_totals.count);
     struct amount passed = {0};
-    struct ledger ledger = {.counts_once = true};
-    ledger_seal(&ledger, paths, table->frames.count);
+    struct ledger ledger = {0};
+    ledger_seal(&ledger, paths, source->table.frames.count);
     for (struct ledger_walk walk = ledger_walk_start(&ledger); walk.node != NO_ID;
          ledger_walk_next(&walk)) {
-        frame_id frame = paths->items[walk.node].label;
-        struct name_totals *totals = &source->name_totals.items[table->frames.items[frame].name];
+        struct name_totals *totals = &source->name_totals.items[names[walk.row]];
+        struct opening *opening = &openings[names[walk.row]];
         if (!walk.is_leaving) {
-            at_entry[frame] = walk.row != NO_ID ? passed : at_entry[frame];
+            if (opening->depth++ == 0)
+                opening->passed = passed;
             amount_add(&passed, own[walk.node], 1);
             amount_add(&totals->exclusive, own[walk.node], 1);
-        } else if (walk.row != NO_ID) {
-            totals->inclusive.metric += passed.metric - at_entry[frame].metric;
-            totals->inclusive.count += passed.count - at_entry[frame].count;
+        } else if (--opening->depth == 0) {
+            totals->inclusive.metric += passed.metric - opening->passed.metric;
+            totals->inclusive.count += passed.count - opening->passed.count;
         }
     }
     ledger_deinit(&ledger);
 }
 
-void heap_paths_to_samples(path_forest *paths, const struct amount *own, bool keeps_all,
+void heap_paths_to_samples(const path_forest *paths, const struct amount *own, bool keeps_all,
                            struct stack_source *source)
 {
     bool cuts_long = !keeps_all && has_long_path(paths);

@@ -8,6 +8,6 @@
 #define PRUNED "[smaller and deeper paths]"
 
 // `paths` is as path_maker.h gives it, and `own` is by path. Gives the source, whose table has the
-// frames, its stacks and samples; and its `name_totals` if any path is left out. It spoils `paths`.
-void heap_paths_to_samples(path_forest *paths, const struct amount *own, bool keeps_all,
+// frames, its stacks and samples; and its `name_totals` if any path is left out.
+void heap_paths_to_samples(const path_forest *paths, const struct amount *own, bool keeps_all,
                            struct stack_source *source);
