@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    MEMBERS_PER_CONTAINER = 10 // at least
+};
+
 void suspect_tracer_deinit(struct suspect_tracer *tracer)
 {
     shortest_paths_deinit(&tracer->from_roots);
@@ -83,6 +87,28 @@ static heap_node_id container_of(const struct suspect_tracer *tracer, const node
     return path->items[at];
 }
 
+// Members that are linked to one another are all reached through whatever refers to one of them.
+// That is not their container if very many have its like, as each timer has a TimerHolder.
+static bool is_one_members_own(const struct suspect_tracer *tracer, const struct suspect *suspect,
+                               heap_node_id node)
+{
+    const struct heap_graph *graph = tracer->graph;
+    type_name_id name = type_name_of_node(tracer->names, graph, node);
+    g_autofree uint64_t *members = bit_set_new(heap_node_count(graph));
+    for (size_t i = 0; i < suspect->members.count; i++)
+        bit_set_add(members, suspect->members.items[i]);
+    size_t alike = 0;
+    for (heap_node_id other = 0; other < heap_node_count(graph); other++) {
+        if (other == node || type_name_of_node(tracer->names, graph, other) != name)
+            continue;
+        bool has_member = false;
+        HEAP_EACH_EDGE (edge, graph, other)
+            has_member |= bit_set_has(members, graph->edges.items[edge]);
+        alike += has_member;
+    }
+    return alike > 1 && alike * MEMBERS_PER_CONTAINER > suspect->members.count;
+}
+
 static void count_roots(struct suspect_tracer *tracer, const node_list *targets,
                         struct suspect_roots *found)
 {
@@ -118,5 +144,7 @@ struct suspect_roots suspect_trace(struct suspect_tracer *tracer, const struct s
     if (found.path.count > 1)
         found.chief.object = found.path.items[1];
     found.container = container_of(tracer, &found.path, suspect->is_chain);
+    if (!is_one && found.container != NO_ID && is_one_members_own(tracer, suspect, found.container))
+        found.container = NO_ID;
     return found;
 }

@@ -23,7 +23,7 @@ struct suspect_roots {
     struct root_hold {
         heap_node_id root, object;
     } chief, other;
-    // The collection that the path's last node is, or is an inner part of; NO_ID if that is a root.
+    // The collection that the path's last node is, or is an inner part of; or NO_ID.
     heap_node_id container;
 };
 

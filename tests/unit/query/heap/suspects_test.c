@@ -171,6 +171,17 @@ static void the_top_may_be_an_object(void **state G_GNUC_UNUSED)
                         "1 9000 0");
 }
 
+static void what_holds_one_link_of_a_chain_does_not_contain_it(void **state G_GNUC_UNUSED)
+{
+    check(CACHE
+          " -> Holder[] -> Holder -> Timer#0; Timer#0 -> Timer#a0; [local vars] -> Timer#a100",
+          "Holder[] -> Holder#@ -> Timer#@; Timer#a@ -> Timer#a^ + State#@:1000; Timer#a^ -> "
+          "Timer#a@; [local vars] -> Timer#@",
+          100,
+          "The static field Cache and a local variable together hold 102 KB (99% of the heap), "
+          "mostly 100 State.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +196,7 @@ int main(void)
         cmocka_unit_test(suspects_never_overlap),
         cmocka_unit_test(roots_in_odd_places),
         cmocka_unit_test(the_top_may_be_an_object),
+        cmocka_unit_test(what_holds_one_link_of_a_chain_does_not_contain_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
