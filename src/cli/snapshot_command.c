@@ -81,9 +81,8 @@ static void losses_explain(struct result *result, const struct heap_graph *graph
                                      "needs a larger --buffer-mb, and that much free memory.",
                                      outcome->buffer_mb));
     else if (outcome->lacks_type_names)
-        result_add_note(result, "While another session asks for type names, as 'perfglass run' "
-                                "does unless its profile is cpu or gc-collect, the runtime names "
-                                "each type only once. End that session and try again.");
+        result_add_note(result, "While another session has the runtime's keyword Type (0x80000), "
+                                "each type is named only once. End that session and try again.");
 }
 
 static bool snapshot(struct process_job *job, GError **error)

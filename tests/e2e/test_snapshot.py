@@ -143,14 +143,24 @@ def test_lost_events_are_retried_with_a_larger_buffer(open_folder):
     assert_exact(taken, leak.truth)
 
 
-@pytest.mark.parametrize("runtime", sorted(DOTNET))
-def test_names_are_whole_each_time_beside_another_session_with_server_gc(runtime):
-    recorder = PERFGLASS, "run", "--profile", "gc-collect", "--"
+@pytest.mark.parametrize("runtime, profile", [("net8", "default"), ("net10", "gc")])
+def test_names_are_whole_each_time_during_a_recording_with_server_gc(runtime, profile):
+    recorder = PERFGLASS, "run", "--profile", profile, "--"
     settings = {"DOTNET_gcServer": "1", "DOTNET_gcConcurrent": "0"}
     with started(*recorder, DOTNET[runtime], LEAK, "objects", 10_000, 2, **settings) as process:
         truth = Leak(process).truth
         for _ in range(2):
             assert_exact(answer("snapshot", truth["pid"]), truth)
+
+
+def test_names_that_another_session_has_used_up_are_missed():
+    providers = "Microsoft-Windows-DotNETRuntime:0x80000:4"
+    recorder = PERFGLASS, "run", "--profile", "gc-collect", "--providers", providers, "--"
+    with started(*recorder, DOTNET["net10"], LEAK, "steps") as process:
+        pid = Leak(process).truth["pid"]
+        second = [answer("snapshot", pid) for _ in range(2)][1]
+    assert second["quality"]["partial"] and "0x80000" in second["quality"]["notes"][0]
+    assert answer("heap", second["summary"]["file"])["quality"]["partial"]
 
 
 def test_an_interrupted_snapshot_leaves_no_session_and_no_file(leak):

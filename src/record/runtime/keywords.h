@@ -12,7 +12,7 @@
 #define KEYWORD_CONTENTION 0x4000
 #define KEYWORD_EXCEPTION 0x8000
 #define KEYWORD_THREADING 0x10000
-#define KEYWORD_TYPE_NAMES 0x1080000 // two that, together, name the types of finalized objects
+#define KEYWORD_TYPE_NAMES 0x1080000 // two that, together, name the types in a heap walk
 #define KEYWORD_HEAP_WALK 0x100000
 #define KEYWORD_SURVIVAL 0x400000
 #define KEYWORD_COLLECT 0x800000 // a session that has it starts with a full collection

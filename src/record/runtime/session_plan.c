@@ -22,21 +22,22 @@ enum {
     EVENTS_BUFFER_MB = 128
 };
 
+// The private provider names finalized types. KEYWORD_TYPE_NAMES would too, but while any session
+// has that, a runtime names each type only once, and so heap snapshots would lack names.
 static const struct ipc_provider default_providers[] = {
     {RUNTIME,
-     KEYWORD_GC | KEYWORD_TYPE_NAMES | KEYWORD_CONTENTION | KEYWORD_WAIT_HANDLES |
-         KEYWORD_THREADING | KEYWORD_ALLOCATION_SAMPLING,
+     KEYWORD_GC | KEYWORD_CONTENTION | KEYWORD_WAIT_HANDLES | KEYWORD_THREADING |
+         KEYWORD_ALLOCATION_SAMPLING,
      VERBOSE},
-    {RUNTIME_PRIVATE, KEYWORD_GC, INFORMATIONAL},
+    {RUNTIME_PRIVATE, KEYWORD_GC, VERBOSE},
     {"System.Runtime", 0, INFORMATIONAL, COUNTERS_EACH_SECOND},
     {"Microsoft.AspNetCore.Hosting", 0, INFORMATIONAL, COUNTERS_EACH_SECOND},
     {0},
 };
 
 static const struct ipc_provider gc_providers[] = {
-    {RUNTIME, KEYWORD_GC | KEYWORD_TYPE_NAMES | KEYWORD_SURVIVAL | KEYWORD_ALLOCATION_SAMPLING,
-     VERBOSE},
-    {RUNTIME_PRIVATE, KEYWORD_GC, INFORMATIONAL},
+    {RUNTIME, KEYWORD_GC | KEYWORD_SURVIVAL | KEYWORD_ALLOCATION_SAMPLING, VERBOSE},
+    {RUNTIME_PRIVATE, KEYWORD_GC, VERBOSE},
     {0},
 };
 
