@@ -75,7 +75,7 @@ typedef struct heap_graph {
     uint64_t pid;
 
     bool is_sampled;
-    const char *partial_cause; // why objects, references or roots are missing; NULL if none are
+    const char *partial_cause; // why it is not just the live heap, whole; NULL if it is
     struct arena arena;
 } heap_graph;
 

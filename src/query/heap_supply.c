@@ -59,10 +59,20 @@ bool query_describe_heap_walks(const struct query *query, struct trace *trace,
     return places != NULL;
 }
 
-// From 1 to `count`, or else 0 and an error.
-static size_t number_choose(const struct query *query, size_t count, GError **error)
+// The last of a full collection, or else the last.
+static size_t default_number(const struct walk_place *places, size_t count)
 {
-    double number = query_number(query, "snapshot", (double)count);
+    size_t number = count;
+    while (number > 0 && places[number - 1].is_young)
+        number--;
+    return number ?: count;
+}
+
+// From 1 to `count`, or else 0 and an error.
+static size_t number_choose(const struct query *query, size_t by_default, size_t count,
+                            GError **error)
+{
+    double number = query_number(query, "snapshot", (double)by_default);
     if (number >= 1 && number <= (double)count)
         return (size_t)number;
     g_autofree char *held =
@@ -106,7 +116,7 @@ static bool place_choose(const struct query *query, struct trace *trace, struct 
                            : "The trace holds no heap snapshot; `perfglass snapshot` takes one.";
         return true;
     }
-    size_t number = number_choose(query, count, error);
+    size_t number = number_choose(query, default_number(places, count), count, error);
     if (number == 0)
         return false;
     *place = places[number - 1];
@@ -136,7 +146,7 @@ bool query_recall_heap(const struct query *query, struct trace *trace, unsigned 
     *graph = NULL;
     result->is_of_heap = true;
     struct heap_request request = {query->memo ? HEAP_ALL_PARTS : parts, {NO_ID}};
-    if (trace->is_heap_snapshot ? number_choose(query, 1, error) == 0
+    if (trace->is_heap_snapshot ? number_choose(query, 1, 1, error) == 0
                                 : !place_choose(query, trace, result, &request.place, error))
         return false;
     if (!trace->is_heap_snapshot && request.place.thread == NO_ID)

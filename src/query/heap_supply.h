@@ -6,10 +6,10 @@
 
 #define SNAPSHOT_PARAMETER                                                                         \
     {                                                                                              \
-        "snapshot", PARAMETER_COUNT, "N", "Which of a trace's snapshots; the last by default"      \
+        "snapshot", PARAMETER_COUNT, "N",                                                          \
+            "Which of a trace's snapshots; the last full one by default"                           \
     }
 
-// The message for an option of time or of threads.
 // The file's own graph, or the one in its events that --snapshot and --process choose. `parts` are
 // heap_parts. The result holds it, and its quality says whether it is sampled or partial. The trace
 // is then catalogued. `graph` is NULL, with `not_recorded` set, if the trace holds no snapshot.

@@ -190,14 +190,22 @@ static void on_range(void *state, const struct event *event)
                                      (enum heap_generation)range.Generation.number});
 }
 
+bool heap_walk_ends_young(const struct event *boundary)
+{
+    struct clr_gc_stop_fields stop;
+    if (event_has_layout(boundary->type->identity, &clr_gc_stop_layout))
+        return event_decode(boundary, &stop) && stop.Depth.number < HEAP_GEN2;
+    // Generational analysis is for young collections, and does not tell which it has walked.
+    return boundary->type->id == CLR_GEN_AWARE_END;
+}
+
 static void on_boundary(void *state, const struct event *event)
 {
     struct heap_walk *walk = state;
     if (!is_under_way(walk, event))
         return;
-    struct clr_gc_stop_fields stop;
-    if (walk->awaits_full && event_has_layout(event->type->identity, &clr_gc_stop_layout) &&
-        event_decode(event, &stop) && stop.Depth.number < HEAP_GEN2) {
+    walk->is_young = heap_walk_ends_young(event);
+    if (walk->is_young && walk->awaits_full) {
         pass_over(walk);
         return;
     }

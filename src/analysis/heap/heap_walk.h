@@ -44,6 +44,9 @@ enum heap_walk_role {
 
 enum heap_walk_role heap_walk_role_of(const struct event_type *type);
 
+// Whether a walk that this event closes may have dead objects, in generations left uncollected.
+bool heap_walk_ends_young(const struct event *boundary);
+
 struct heap_walk_state {
     bool has_begun;
     bool has_ended;       // its collection has; this never comes if the runtime dropped that event
@@ -57,7 +60,7 @@ struct heap_walk_state {
 struct heap_walk_state heap_walk_state(const struct heap_walk *walk);
 
 // Gives the sealed graph, once. The caller fills in what it knows of the process, the time and the
-// tool. Whatever is missing is in `partial_cause`, and `has_lost_events` says that the stream
-// itself had gaps. It fails if no walk has begun, or the heap is beyond the limits.
+// tool. Whatever is missing or dead is in `partial_cause`, and `has_lost_events` says that the
+// stream itself had gaps. It fails if no walk has begun, or the heap is beyond the limits.
 bool heap_walk_finish(struct heap_walk *walk, bool has_lost_events, struct watch *watch,
                       struct heap_graph **graph, GError **error);

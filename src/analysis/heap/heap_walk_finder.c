@@ -5,7 +5,7 @@
 
 struct finder {
     walk_places *places;
-    VECTOR(bool) is_walking; // by thread
+    VECTOR(size_t) numbers; // by thread: of its walk under way in `places`, from 1; or 0
 };
 
 bool trace_has_heap_walks(const struct trace *trace)
@@ -18,24 +18,29 @@ bool trace_has_heap_walks(const struct trace *trace)
     return false;
 }
 
-static bool *walking_flag(struct finder *finder, const struct event *event)
+static size_t *number_of(struct finder *finder, const struct event *event)
 {
-    vector_extend_to(&finder->is_walking, event->thread + 1);
-    return &finder->is_walking.items[event->thread];
+    vector_extend_to(&finder->numbers, event->thread + 1);
+    return &finder->numbers.items[event->thread];
 }
 
 static void on_part(void *state, const struct event *event)
 {
     struct finder *finder = state;
-    bool *is_walking = walking_flag(finder, event);
-    if (!*is_walking)
-        vector_push(finder->places, (struct walk_place){event->thread, event->time_ns});
-    *is_walking = true;
+    size_t *number = number_of(finder, event);
+    if (*number > 0)
+        return;
+    vector_push(finder->places, (struct walk_place){event->thread, event->time_ns});
+    *number = finder->places->count;
 }
 
 static void on_boundary(void *state, const struct event *event)
 {
-    *walking_flag(state, event) = false;
+    struct finder *finder = state;
+    size_t *number = number_of(finder, event);
+    if (*number > 0)
+        finder->places->items[*number - 1].is_young = heap_walk_ends_young(event);
+    *number = 0;
 }
 
 static event_handler *finder_subscribe(void *state G_GNUC_UNUSED, const struct event_type *type)
@@ -57,7 +62,7 @@ bool heap_walks_find(struct trace *trace, walk_places *places, GError **error)
     struct finder finder = {places};
     bool is_scanned =
         trace_scan(trace, &(struct event_subscriber){finder_subscribe, &finder}, error);
-    vector_deinit(&finder.is_walking);
+    vector_deinit(&finder.numbers);
     vector_sort(places, place_compare);
     return is_scanned;
 }

@@ -7,6 +7,7 @@
 struct walk_place {
     thread_id thread;
     int64_t start_ns;
+    bool is_young; // and so it may have dead objects
 };
 
 typedef VECTOR(struct walk_place) walk_places;

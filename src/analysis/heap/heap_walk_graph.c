@@ -23,6 +23,17 @@ static const char *gap_cause(const struct heap_walk *walk, bool has_lost_events)
     return walk->state.objects == 0 ? "it has no objects" : NULL;
 }
 
+// What can be wrong with a walk of which every event came.
+static const char *flaw_cause(const struct heap_walk *walk, struct heap_graph *graph)
+{
+    if (walk->is_young)
+        return "it is not of a full collection, so it may include dead objects";
+    if (walk->state.unnamed_types > 0)
+        return arena_printf(&graph->arena, "the runtime did not name %zu of %zu types",
+                            walk->state.unnamed_types, graph->types.count);
+    return NULL;
+}
+
 // Leaves only the references that came, and whose owners are known.
 static void targets_trim(struct heap_walk *walk)
 {
@@ -113,12 +124,8 @@ bool heap_walk_finish(struct heap_walk *walk, bool has_lost_events, struct watch
         cause = "its references do not match its objects, and are left out";
         walk->targets.count = 0;
     }
-    size_t unnamed = walk->state.unnamed_types = walk_types_name(&walk->types, walk->end_ns, made);
-    made->partial_cause =
-        cause || unnamed == 0
-            ? cause
-            : arena_printf(&made->arena, "the runtime did not name %zu of %zu types", unnamed,
-                           made->types.count);
+    walk->state.unnamed_types = walk_types_name(&walk->types, walk->end_ns, made);
+    made->partial_cause = cause ?: flaw_cause(walk, made);
     heap_graph_seal(made);
 
     g_auto(address_index) index = {0};

@@ -23,6 +23,7 @@ struct walk_suspension {
 struct heap_walk {
     struct heap_walk_state state;
     bool is_closed; // it has ended, or the next has begun
+    bool is_young;  // its collection left the old generations alone
     thread_id thread;
     int64_t end_ns; // of its last event
 

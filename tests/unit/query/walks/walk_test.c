@@ -183,6 +183,27 @@ static void snapshots_are_chosen_by_time_and_process(void **state G_GNUC_UNUSED)
     assert_string_equal(error->message, "there is no snapshot 4; the file has snapshots 1 to 3");
 }
 
+static void a_young_walk_is_labelled_and_is_the_default_only_if_all_are(void **state G_GNUC_UNUSED)
+{
+    const struct built_gc young = {2, 1, FOREGROUND};
+    for (int has_full = 0; has_full < 2; has_full++) {
+        g_auto(gc_builder) b = walk_builder_begin(8);
+        g_auto(built_heap_walk) walk = {0};
+        letters_add(&b, &walk, 2, true);
+        if (has_full)
+            build_walking_gc(gc_at(&b, 10, 1), &walk);
+        build_gc_start(gc_at(&b, 20, 2), &young);
+        build_walk(&b, &walk);
+        build_gc_stop(&b, &young);
+
+        g_autoptr(result) answer = result_new();
+        assert_int_equal(built_graph(&b, NULL, NULL, answer, NULL)->partial_cause == NULL,
+                         has_full);
+        assert_non_null(built_graph(&b, NULL, has_full ? "2" : "1", answer, NULL));
+        assert_non_null(strstr(answer->quality.partial_cause, "dead objects"));
+    }
+}
+
 // As with server GC, and with the walk's thread last in the file.
 static void the_pause_may_be_on_another_thread(void **state G_GNUC_UNUSED)
 {
@@ -245,6 +266,7 @@ int main(void)
         cmocka_unit_test(generations_are_those_after_the_collection),
         cmocka_unit_test(what_is_missing_is_named),
         cmocka_unit_test(snapshots_are_chosen_by_time_and_process),
+        cmocka_unit_test(a_young_walk_is_labelled_and_is_the_default_only_if_all_are),
         cmocka_unit_test(the_pause_may_be_on_another_thread),
         cmocka_unit_test(a_young_walk_is_passed_over_but_for_its_types_and_pause),
     };
