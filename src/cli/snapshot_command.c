@@ -36,7 +36,7 @@ static bool graph_save(const struct heap_graph *graph, struct whole_file *file, 
     FILE *out = fdopen(dup(file->fd), "w");
     if (!out)
         return fail_errno(error, "cannot write the snapshot");
-    bool is_written = heap_file_write(graph, out, error);
+    bool is_written = heap_file_write(graph, HEAP_FILE_ROOM_BYTES, out, error);
     // Some file systems report a failure only now.
     if (fclose(out) != 0 && is_written)
         return fail_errno(error, "cannot write the snapshot");

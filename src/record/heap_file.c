@@ -80,7 +80,8 @@ static void types_describe(struct encoder *encoder)
     }
 }
 
-static bool nodes_describe(const struct heap_graph *graph, struct gcdump *dump, GError **error)
+static bool nodes_describe(const struct heap_graph *graph, size_t room_bytes, struct gcdump *dump,
+                           GError **error)
 {
     g_autofree struct encoder *encoder = g_new0(struct encoder, 1);
     encoder->graph = graph;
@@ -89,7 +90,7 @@ static bool nodes_describe(const struct heap_graph *graph, struct gcdump *dump, 
     vector_reserve(&dump->offsets, heap_node_count(graph));
     for (heap_node_id node = 0; node < heap_node_count(graph); node++) {
         vector_push(&dump->offsets, node_describe(encoder, node));
-        if (dump->nodes.count > GCDUMP_NODES_LIMIT_BYTES)
+        if (dump->nodes.count > room_bytes)
             return fail_with(error,
                              "the heap is too large for a .gcdump, which has 2 GiB to describe "
                              "objects and their references: %u objects of %u fit",
@@ -112,7 +113,7 @@ static void means_find(const struct heap_graph *graph, struct gcdump *dump)
     dump->mean_size_multiplier = (float)(bytes / (double)dump->total_bytes);
 }
 
-bool heap_file_write(const struct heap_graph *graph, FILE *out, GError **error)
+bool heap_file_write(const struct heap_graph *graph, size_t room_bytes, FILE *out, GError **error)
 {
     g_auto(gcdump) dump = {
         .top = graph->top,
@@ -125,7 +126,7 @@ bool heap_file_write(const struct heap_graph *graph, FILE *out, GError **error)
         .pid = (uint32_t)graph->pid,
         .partial_cause = graph->partial_cause,
     };
-    if (!nodes_describe(graph, &dump, error))
+    if (!nodes_describe(graph, room_bytes, &dump, error))
         return false;
     means_find(graph, &dump);
     for (size_t i = 0; i < graph->regions.count; i++) {

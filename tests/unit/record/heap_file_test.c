@@ -8,7 +8,7 @@ static GBytes *written(const struct heap_graph *graph)
     char *data = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&data, &size);
-    assert_true(heap_file_write(graph, out, NULL));
+    assert_true(heap_file_write(graph, HEAP_FILE_ROOM_BYTES, out, NULL));
     fclose(out);
     return g_bytes_new_with_free_func(data, size, free, data);
 }
@@ -140,12 +140,28 @@ static void the_links_of_a_list_share_a_description(void **state G_GNUC_UNUSED)
     assert_same_items(graph->edges, copy->edges);
 }
 
+static void a_heap_that_does_not_fit_is_refused_unwritten(void **state G_GNUC_UNUSED)
+{
+    // The undefined node takes 2 bytes, and so does the first of a type. The rest take 3.
+    g_autoptr(heap_graph) graph = heap_graph_new();
+    heap_type_id type = heap_graph_add_type(graph, "System.Byte[]", NULL);
+    for (uint64_t size = 24; size < 34; size++)
+        heap_graph_add_node(graph, type, size);
+    g_autoptr(GError) error = NULL;
+    FILE *out = tmpfile();
+    assert_false(heap_file_write(graph, 30, out, &error));
+    assert_non_null(strstr(error->message, "9 objects of 10 fit"));
+    assert_int_equal(ftell(out), 0);
+    assert_true(heap_file_write(graph, 31, out, NULL));
+    fclose(out);
+}
+
 static void a_full_disk_is_an_error(void **state G_GNUC_UNUSED)
 {
     g_autoptr(heap_graph) graph = full_heap(1, 10);
     g_autoptr(GError) error = NULL;
     FILE *out = fopen("/dev/full", "we");
-    assert_false(heap_file_write(graph, out, &error));
+    assert_false(heap_file_write(graph, HEAP_FILE_ROOM_BYTES, out, &error));
     assert_non_null(strstr(error->message, "No space"));
     fclose(out);
 }
@@ -209,6 +225,7 @@ int main(void)
         cmocka_unit_test(the_facts_come_back),
         cmocka_unit_test(sizes_of_every_width_come_back),
         cmocka_unit_test(the_links_of_a_list_share_a_description),
+        cmocka_unit_test(a_heap_that_does_not_fit_is_refused_unwritten),
         cmocka_unit_test(a_full_disk_is_an_error),
         cmocka_unit_test(no_cut_passes_for_a_whole_file),
         cmocka_unit_test(a_changed_file_gives_an_error_or_valid_ids),
