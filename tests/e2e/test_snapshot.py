@@ -237,12 +237,15 @@ def test_a_container_with_its_own_pids_and_temporary_folder(folder):
         assert_is_reached(pid, truth, inner)
 
 
-def test_the_runtimes_error_is_passed_on():
+def test_a_dump_that_breaks_off_is_an_error_whatever_the_runtime_says(open_folder):
     command = "env", "--ignore-signal=XFSZ", DOTNET["net10"], LEAK, "steps"
-    with started(*command) as process:
+    with started(*command, TMPDIR=open_folder) as process:
         resource.prlimit(Leak(process).pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
         done = perfglass("dump", process.pid, "--type", "mini")
-    assert_one_line_error(done, 1, "could not write the dump", "File too large")
+        assert_one_line_error(done, 1, "could not write the dump", "File too large")
+        with fake_runtime(open_folder, "smug", socket_of(process.pid, open_folder)) as pid:
+            done = perfglass("dump", pid, "--type", "mini")
+        assert_one_line_error(done, 1, "broke off the dump after 100000 bytes")
     assert os.listdir() == []
 
 

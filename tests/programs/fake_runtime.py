@@ -4,6 +4,7 @@ old     knows no command
 silent  answers nothing
 exit    passes commands on to the runtime at SOCKET, and exits at the one that starts a walk
 stingy  passes them on too, but gives the first walk a buffer of 1 MB
+smug    passes them on too, but answers that every dump was written
 """
 
 import os
@@ -15,6 +16,7 @@ from pathlib import Path
 
 HEADER = struct.Struct("<14sH2sH")
 START_SESSION = (b"\2\3", b"\2\5")
+DUMP = b"\1\3"
 
 
 def reply(connection, command, payload):
@@ -23,10 +25,13 @@ def reply(connection, command, payload):
     connection.close()
 
 
-def forward(connection, message, path):
+def forward(connection, message, path, claims_success):
     with connection, socket.socket(socket.AF_UNIX) as runtime:
         runtime.connect(path)
         runtime.sendall(message)
+        if claims_success:
+            runtime.recv(1)
+            return reply(connection, b"\xff\0", bytes(4))
         while data := runtime.recv(1 << 20):
             connection.sendall(data)
 
@@ -47,9 +52,10 @@ def serve(listener, mode, path=None):
             continue
         if is_walk and mode == "exit":
             os._exit(0)
-        if is_walk and walks == 1:
+        if is_walk and mode == "stingy" and walks == 1:
             payload = struct.pack("<I", 1) + payload[4:]
-        threading.Thread(target=forward, args=(connection, header + payload, path)).start()
+        arguments = connection, header + payload, path, mode == "smug" and command == DUMP
+        threading.Thread(target=forward, args=arguments).start()
     threading.Event().wait()
 
 

@@ -7,6 +7,7 @@
 #include "record/target/proc_files.h"
 
 #include <fcntl.h>
+#include <gelf.h>
 #include <inttypes.h>
 #include <linux/magic.h>
 #include <sys/sendfile.h>
@@ -161,10 +162,39 @@ static bool dump_direct(struct runtime_client *client, enum dump_type type, int 
     return is_written;
 }
 
+// By its own headers; 0 if it has none.
+static uint64_t core_size_bytes(int fd)
+{
+    elf_version(EV_CURRENT);
+    Elf *core = elf_begin(fd, ELF_C_READ, NULL);
+    uint64_t size = 0;
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(core, i, &segment); i++)
+        size = MAX(size, segment.p_offset + segment.p_filesz);
+    elf_end(core);
+    return size;
+}
+
+// In an application that is published as one file, .NET 8 reports success whatever happened.
+static bool core_check(const struct dotnet_process *process, enum dump_type type, int fd,
+                       GError **error)
+{
+    uint64_t written = (uint64_t)lseek(fd, 0, SEEK_END), whole = core_size_bytes(fd);
+    if (written == 0 && type != DUMP_FULL)
+        return fail_with(error,
+                         "the runtime of %s wrote nothing; if the application is published as one "
+                         "file, use --type full",
+                         process->label);
+    return (whole > 0 && written >= whole) ||
+           fail_with(error,
+                     "the runtime of %s broke off the dump after %" PRIu64
+                     " bytes; the disk may be full",
+                     process->label, written);
+}
+
 bool core_dump_write(struct runtime_client *client, enum dump_type type, int fd, GError **error)
 {
     const struct dotnet_process *process = runtime_client_socket(client)->process;
     return (reaches_our_files(process->pid) ? dump_direct : dump_staged)(client, type, fd, error) &&
-           (lseek(fd, 0, SEEK_END) > 0 ||
-            fail_with(error, "the runtime of %s wrote nothing", process->label));
+           core_check(process, type, fd, error);
 }
