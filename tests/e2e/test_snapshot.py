@@ -280,7 +280,7 @@ def test_diagnostics_that_are_off():
         assert_one_line_error(perfglass("snapshot", leak.pid), 1, "DOTNET_EnableDiagnostics=0")
 
 
-def test_a_stopped_process_and_a_socket_that_is_gone_or_anothers(open_folder):
+def test_a_stopped_process_and_a_socket_that_is_gone_a_link_or_anothers(open_folder):
     with running_leak("net8", "steps", TMPDIR=open_folder) as leak:
         os.kill(leak.pid, signal.SIGSTOP)
         try:
@@ -289,7 +289,10 @@ def test_a_stopped_process_and_a_socket_that_is_gone_or_anothers(open_folder):
             assert_one_line_error(perfglass("snapshot", leak.pid), 1, "is stopped")
         finally:
             os.kill(leak.pid, signal.SIGCONT)
-        (path := socket_of(leak.pid, open_folder)).unlink()
+        moved = (path := socket_of(leak.pid, open_folder)).rename(open_folder / "moved")
+        path.symlink_to(moved)
+        assert_one_line_error(perfglass("snapshot", leak.pid), 1, "cannot connect")
+        path.unlink()
         assert_one_line_error(perfglass("snapshot", leak.pid), 1, "has been deleted")
         with socket.socket(socket.AF_UNIX) as other:
             other.bind(str(path))

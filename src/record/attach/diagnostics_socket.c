@@ -151,15 +151,25 @@ void diagnostics_socket_free(struct diagnostics_socket *socket)
     g_free(socket);
 }
 
+// The process controls the folder. A link there could lead us to any socket on the machine, or pass
+// off as its own a folder that it cannot write to.
+static bool connect_without_link(const struct diagnostics_socket *target, int fd)
+{
+    int file_fd = openat(target->folder_fd, target->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    if (file_fd < 0)
+        return false;
+    struct sockaddr_un address = {AF_UNIX};
+    g_snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", file_fd);
+    bool is_connected = connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
+    close(file_fd);
+    return is_connected;
+}
+
 static bool connect_checked(const struct diagnostics_socket *target, int fd, GError **error)
 {
-    // An address has little room, so it goes through the open folder.
-    struct sockaddr_un address = {AF_UNIX};
-    g_snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%s", target->folder_fd,
-               target->name);
     struct ucred peer;
     socklen_t size = sizeof peer;
-    if (connect(fd, (struct sockaddr *)&address, sizeof address) != 0 ||
+    if (!connect_without_link(target, fd) ||
         getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
         dotnet_process_has_exited(target->process))
         return fail_to_reach(target, errno, error);
