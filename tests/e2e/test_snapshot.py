@@ -189,6 +189,17 @@ def test_a_file_that_cannot_be_written_spares_the_earlier_one(leak, folder):
     assert os.listdir() == ["kept"] and (folder / "kept").read_text() == "earlier"
 
 
+def test_a_link_is_followed_unless_another_user_left_it_in_a_shared_folder(leak, folder):
+    folder.chmod(0o1777)
+    (kept := folder / "kept").write_text("earlier")
+    (link := folder / "link").symlink_to(kept)
+    os.lchown(link, 65534, 65534)
+    assert_one_line_error(perfglass("snapshot", leak.pid, "-o", link), 1, "another user's link")
+    assert kept.read_text() == "earlier"
+    os.lchown(link, 0, 0)
+    assert answer("snapshot", leak.pid, "-o", link)["summary"]["file"] == str(kept)
+
+
 def test_force_gc_finds_alive_what_a_snapshot_does(leak):
     gc = answer("force-gc", leak.pid)["summary"]
     assert gc["pause_ms"] > 0

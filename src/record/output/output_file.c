@@ -16,6 +16,15 @@ struct output_file {
     off_t size;           // without the end mark
 };
 
+// As the kernel's fs.protected_symlinks has it, which realpath is not subject to.
+static bool is_planted(const char *link, uid_t owner)
+{
+    g_autofree char *parent = g_path_get_dirname(link);
+    struct stat folder;
+    return owner != geteuid() && stat(parent, &folder) == 0 && owner != folder.st_uid &&
+           (folder.st_mode & (S_ISVTX | S_IWOTH)) == (S_ISVTX | S_IWOTH);
+}
+
 bool output_path_resolve(const char *path, char **resolved, GError **error)
 {
     struct stat status;
@@ -26,7 +35,11 @@ bool output_path_resolve(const char *path, char **resolved, GError **error)
         return fail_with(error, "%s: cannot record into it: it is not a regular file", path);
     if (!*path || g_str_has_suffix(path, "/"))
         return fail_usage(error, "'%s' is not the name of a file to record into", path);
-    char *target = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+    bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    if (is_link && is_planted(path, status.st_uid))
+        return fail_with(
+            error, "%s: it is another user's link, in a folder that anyone can write to", path);
+    char *target = is_link && exists ? realpath(path, NULL) : NULL;
     *resolved = target ?: g_strdup(path);
     return true;
 }

@@ -7,7 +7,8 @@
 
 typedef struct output_file output_file;
 
-// The file that writing to `path` replaces: a link stays, and its target is replaced.
+// The file that writing to `path` replaces: a link stays, and its target is replaced. A link that
+// another user has left in a folder such as /tmp is refused.
 bool output_path_resolve(const char *path, char **resolved, GError **error);
 
 bool output_file_create(const char *path, struct output_file **file, GError **error);
