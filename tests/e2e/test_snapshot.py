@@ -1,5 +1,6 @@
 """`ps`, `snapshot`, `force-gc` and `dump`, on a program that says what it holds."""
 
+import hashlib
 import os
 import re
 import resource
@@ -108,7 +109,7 @@ def test_snapshots_are_exact_private_and_numbered(leak, folder):
     done = succeed(PERFGLASS, "snapshot", leak.pid)
     assert done.stderr == "perfglass: next: perfglass heap Leak.3.gcdump --view suspects\n"
     assert sorted(os.listdir()) == ["Leak.2.gcdump", "Leak.3.gcdump"]
-    assert session_count(leak.pid) == 0
+    wait_for(lambda: session_count(leak.pid) == 0)
 
 
 def test_dotnet_gcdump_reads_our_file(leak):
@@ -264,6 +265,31 @@ def test_only_its_owner_reaches_a_process(leak, open_folder):
     copy = shutil.copy(PERFGLASS, open_folder)
     done = execute(*AS_NOBODY, copy, "force-gc", leak.pid, cwd=open_folder)
     assert_one_line_error(done, 1, "another user, root")
+
+
+@pytest.mark.parametrize("host", ["apphost", "singlefilehost"])
+def test_an_application_that_brings_its_runtime(host, folder):
+    """Laid out by hand, since `dotnet publish` would download a runtime."""
+    listed = succeed(DOTNET["net10"], "--list-runtimes").stdout
+    root = Path(re.findall(r"\[(.*)/shared/", listed)[0])
+    pack = max(root.glob("packs/Microsoft.NETCore.App.Host.*/10.*"))
+    runtime = root / "shared/Microsoft.NETCore.App" / pack.name
+    shutil.copy(LEAK, folder)
+    for file in runtime.glob("*.dll"):
+        (folder / file.name).symlink_to(file)
+    if host == "apphost":
+        for file in *runtime.glob("*.so"), max(root.glob("host/fxr/10.*/libhostfxr.so")):
+            shutil.copy(file, folder)
+    template = max(pack.glob(f"runtimes/*/native/{host}")).read_bytes()
+    blank = hashlib.sha256(b"foobar").hexdigest().encode()  # where a host has its assembly's name
+    (program := folder / "Own").write_bytes(template.replace(blank, b"Leak.dll".ljust(64, b"\0")))
+    program.chmod(0o700)
+    with started(program, "objects", 1000, DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1") as process:
+        truth = Leak(process).truth
+        (row,) = [row for row in answer("ps")["rows"] if row["pid"] == process.pid]
+        assert (row["name"], row["runtime"]) == ("Own", pack.name)
+        assert f"{runtime}/libcoreclr" not in Path(f"/proc/{process.pid}/maps").read_text()
+        assert_exact(answer("snapshot", process.pid), truth)
 
 
 def test_a_name_must_be_that_of_one_process(folder):
