@@ -58,9 +58,9 @@ def started(*command, **environment):
 
 
 @contextmanager
-def fake_runtime(folder, *arguments):
+def fake_runtime(folder, *arguments, python=sys.executable):
     script = ROOT / "tests/programs/fake_runtime.py"
-    with started(sys.executable, script, folder, *arguments) as process:
+    with started(python, script, folder, *arguments, PYTHONHOME=sys.base_prefix) as process:
         assert process.stdout.readline() == "ready\n"
         yield process.pid
 
@@ -259,6 +259,13 @@ def test_a_dump_that_breaks_off_is_an_error_whatever_the_runtime_says(open_folde
             done = perfglass("dump", pid, "--type", "mini")
         assert_one_line_error(done, 1, "broke off the dump after 100000 bytes")
     assert os.listdir() == []
+
+
+def test_a_single_file_of_net8_is_not_dumped(open_folder):
+    with open(python := shutil.copy(sys.executable, open_folder), "ab") as program:
+        program.write(b"@(#)Version 8.0.1525.16413")
+    with fake_runtime(open_folder, "old", python=python) as pid:
+        assert_one_line_error(perfglass("dump", pid), 1, "published as one file")
 
 
 def test_only_its_owner_reaches_a_process(leak, open_folder):

@@ -4,6 +4,7 @@
 #include "formats/diagnostics_ipc/ipc.h"
 #include "record/attach/guard.h"
 #include "record/attach/memory_room.h"
+#include "record/attach/runtime_version.h"
 #include "record/target/proc_files.h"
 
 #include <fcntl.h>
@@ -175,16 +176,10 @@ static uint64_t core_size_bytes(int fd)
     return size;
 }
 
-// In an application that is published as one file, .NET 8 reports success whatever happened.
-static bool core_check(const struct dotnet_process *process, enum dump_type type, int fd,
-                       GError **error)
+// Not every runtime reports a failure.
+static bool core_check(const struct dotnet_process *process, int fd, GError **error)
 {
     uint64_t written = (uint64_t)lseek(fd, 0, SEEK_END), whole = core_size_bytes(fd);
-    if (written == 0 && type != DUMP_FULL)
-        return fail_with(error,
-                         "the runtime of %s wrote nothing; if the application is published as one "
-                         "file, use --type full",
-                         process->label);
     return (whole > 0 && written >= whole) ||
            fail_with(error,
                      "the runtime of %s broke off the dump after %" PRIu64
@@ -195,6 +190,12 @@ static bool core_check(const struct dotnet_process *process, enum dump_type type
 bool core_dump_write(struct runtime_client *client, enum dump_type type, int fd, GError **error)
 {
     const struct dotnet_process *process = runtime_client_socket(client)->process;
+    if (runtime_is_harmed_by_dumps(process->pid))
+        return fail_with(
+            error,
+            "%s is published as one file, so before .NET 10 a dump would leave a copy of it "
+            "running, and break its diagnostics; use 'perfglass snapshot', or gdb's gcore",
+            process->label);
     return (reaches_our_files(process->pid) ? dump_direct : dump_staged)(client, type, fd, error) &&
-           core_check(process, type, fd, error);
+           core_check(process, fd, error);
 }

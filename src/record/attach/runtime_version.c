@@ -33,25 +33,28 @@ static char *version_in_file(const char *path)
                 : NULL;
 }
 
-char *runtime_version_of(uint32_t pid)
+// NULL if the runtime is linked in, as in an application that is published as one file.
+static char *library_path(uint32_t pid)
 {
     g_autoptr(GArray) mappings = proc_executable_mappings(pid);
     for (unsigned i = 0; i < mappings->len; i++) {
         const char *path = g_array_index(mappings, struct proc_mapping, i).path;
-        const char *library = strstr(path, "/libcoreclr.so");
-        const char *shared = strstr(path, SHARED_FOLDER);
-        if (!library)
-            continue;
-        if (shared && shared + strlen(SHARED_FOLDER) < library) {
-            const char *version = shared + strlen(SHARED_FOLDER);
-            return g_strndup(version, (size_t)(library - version));
-        }
-        g_autofree char *own_copy = g_strdup_printf("/proc/%u/root%s", pid, path);
-        return version_in_file(own_copy);
+        if (strstr(path, "/libcoreclr.so"))
+            return g_strdup(path);
     }
-    // An application that is published as one file has the runtime linked in.
-    g_autofree char *program = g_strdup_printf("/proc/%u/exe", pid);
-    return version_in_file(program);
+    return NULL;
+}
+
+char *runtime_version_of(uint32_t pid)
+{
+    g_autofree char *library = library_path(pid);
+    const char *shared = library ? strstr(library, SHARED_FOLDER) : NULL;
+    const char *version = shared ? shared + strlen(SHARED_FOLDER) : "";
+    if (strchr(version, '/'))
+        return g_strndup(version, strcspn(version, "/"));
+    g_autofree char *file = library ? g_strdup_printf("/proc/%u/root%s", pid, library)
+                                    : g_strdup_printf("/proc/%u/exe", pid);
+    return version_in_file(file);
 }
 
 unsigned runtime_version_major(const char *version)
@@ -63,4 +66,13 @@ bool runtime_collects_at_stops(uint32_t pid)
 {
     g_autofree char *version = runtime_version_of(pid);
     return runtime_version_major(version) < 10;
+}
+
+// See dotnet/runtime pull request 117286.
+bool runtime_is_harmed_by_dumps(uint32_t pid)
+{
+    g_autofree char *library = library_path(pid);
+    g_autofree char *version = library ? NULL : runtime_version_of(pid);
+    unsigned major = runtime_version_major(version);
+    return major == 8 || major == 9;
 }

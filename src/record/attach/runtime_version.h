@@ -14,3 +14,7 @@ unsigned runtime_version_major(const char *version);
 
 // Whether a session that starts with a collection may cause another as it, or any other, ends.
 bool runtime_collects_at_stops(uint32_t pid);
+
+// Whether the copy of the process that writes a dump would live on. It keeps the process's files
+// and ports open, and answers at the diagnostics socket in its place.
+bool runtime_is_harmed_by_dumps(uint32_t pid);
