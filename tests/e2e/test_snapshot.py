@@ -281,12 +281,10 @@ def test_an_application_that_brings_its_runtime(host, folder):
     root = Path(re.findall(r"\[(.*)/shared/", listed)[0])
     pack = max(root.glob("packs/Microsoft.NETCore.App.Host.*/10.*"))
     runtime = root / "shared/Microsoft.NETCore.App" / pack.name
-    shutil.copy(LEAK, folder)
     for file in runtime.glob("*.dll"):
         (folder / file.name).symlink_to(file)
-    if host == "apphost":
-        for file in *runtime.glob("*.so"), max(root.glob("host/fxr/10.*/libhostfxr.so")):
-            shutil.copy(file, folder)
+    for file in LEAK, *runtime.glob("*.so"), max(root.glob("host/fxr/10.*/libhostfxr.so")):
+        shutil.copy(file, folder)
     template = max(pack.glob(f"runtimes/*/native/{host}")).read_bytes()
     blank = hashlib.sha256(b"foobar").hexdigest().encode()  # where a host has its assembly's name
     (program := folder / "Own").write_bytes(template.replace(blank, b"Leak.dll".ljust(64, b"\0")))
@@ -295,7 +293,8 @@ def test_an_application_that_brings_its_runtime(host, folder):
         truth = Leak(process).truth
         (row,) = [row for row in answer("ps")["rows"] if row["pid"] == process.pid]
         assert (row["name"], row["runtime"]) == ("Own", pack.name)
-        assert f"{runtime}/libcoreclr" not in Path(f"/proc/{process.pid}/maps").read_text()
+        libraries = re.findall(r"(\S+)/libcoreclr", Path(f"/proc/{process.pid}/maps").read_text())
+        assert set(libraries) == ({str(folder)} if host == "apphost" else set())
         assert_exact(answer("snapshot", process.pid), truth)
 
 
