@@ -100,7 +100,8 @@ struct source_order {
 // Without a memo, the larger form is gone before the paths are made.
 static struct heap_tree *dominators_by_node(struct heap_question question, GError **error)
 {
-    g_autoptr(result) holder = question.result = result_new();
+    g_autoptr(result) holder = result_new();
+    question.result = holder;
     const struct heap_holds *holds = heap_recall_holds(&question, error);
     const struct dominator_tree *tree =
         holds ? heap_recall_dominators(&question, holds, error) : NULL;
@@ -118,12 +119,10 @@ static bool build_of_heap(const struct source_order *order, struct trace *trace,
         return true;
     }
     g_autoptr(result) holder = result_new();
-    g_autoptr(heap_tree) own = NULL;
     struct heap_question question = {order->query, trace, holder, asked.heap};
-    if (order->kind->build == retained_source_build)
-        asked.tree = own = dominators_by_node(question, error);
-    else
-        asked.tree = heap_question_spanning_tree(&question, error);
+    bool is_retained = order->kind->build == retained_source_build;
+    g_autoptr(heap_tree) own = is_retained ? dominators_by_node(question, error) : NULL;
+    asked.tree = is_retained ? own : heap_question_spanning_tree(&question, error);
     return asked.tree && order->kind->build(trace, &asked, source, error);
 }
 
