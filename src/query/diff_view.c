@@ -1,7 +1,7 @@
 // The `diff` view: what grew between heap snapshots. It asks the `heap` view about each in turn.
 #include "query/growth_rows.h"
+#include "query/heap_patterns.h"
 #include "query/heap_supply.h"
-#include "query/heap_view.h"
 #include "query/stack_options.h"
 
 static const struct {
@@ -225,6 +225,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     result->title = kinds[kind].title;
     add_facts(result, growth, kind, snapshots);
     add_cautions(result, snapshots);
+    heap_note_patterns(query, result);
     hide_unknown_columns(snapshots);
     if (!result_show_growth(result, query, error))
         return false;

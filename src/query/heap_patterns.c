@@ -63,11 +63,15 @@ const struct heap_charges *heap_question_charges(const struct heap_question *que
     g_autofree char *of_tree = tree_key(query);
     g_autofree char *patterns = query_key(query, stack_pattern_options);
     g_autofree char *key = g_strconcat(of_tree, patterns, NULL);
-    // A pattern that was copied from a row would otherwise match nothing, and not say why.
-    if (strstr(patterns, ".dll!") || strstr(patterns, "System."))
-        result_add_note(question->result,
-                        "Patterns see a type as --view paths names it, with no '.dll' and no "
-                        "'System.': System.Private.CoreLib!List<String>.");
     return query_recall(query, &kind, key, &(struct charges_order){question, tree}, question->trace,
                         question->result, error);
+}
+
+void heap_note_patterns(const struct query *query, struct result *result)
+{
+    g_autofree char *patterns = query_key(query, stack_pattern_options);
+    if (strstr(patterns, ".dll!") || strstr(patterns, "System."))
+        result_add_note(result,
+                        "Patterns see a type as --view paths names it, with no '.dll' and no "
+                        "'System.': System.Private.CoreLib!List<String>.");
 }

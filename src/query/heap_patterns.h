@@ -15,3 +15,6 @@ const struct heap_tree *heap_question_spanning_tree(const struct heap_question *
 // Under the query's patterns, down that tree. The result holds them. NULL on failure.
 const struct heap_charges *heap_question_charges(const struct heap_question *question,
                                                  const struct heap_tree *tree, GError **error);
+
+// A pattern that was copied from a row may match nothing. This adds a note that says why.
+void heap_note_patterns(const struct query *query, struct result *result);

@@ -2,6 +2,7 @@
 #include "query/heap_view.h"
 
 #include "analysis/heap/priorities.h"
+#include "query/heap_patterns.h"
 #include "query/heap_supply.h"
 #include "query/short_name.h"
 #include "query/source_choice.h"
@@ -158,6 +159,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
         return false;
     result->title = table->title;
     add_facts(&question);
+    heap_note_patterns(query, result);
     return !question.graph || table->answer(&question, error);
 }
 

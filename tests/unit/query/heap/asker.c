@@ -86,11 +86,7 @@ const char *asked_rows(struct asker *asker, const char *command, const char *col
 
 struct value answer_fact(const struct asker *asker, const char *name)
 {
-    for (size_t i = 0; i < asker->result->summary.count; i++) {
-        if (strcmp(asker->result->summary.items[i].column.name, name) == 0)
-            return asker->result->summary.items[i].value;
-    }
-    return NOT_RECORDED;
+    return result_fact(asker->result, name);
 }
 
 struct value answer_cell(const struct asker *asker, size_t row, const char *column)

@@ -147,6 +147,16 @@ static void a_very_long_path_keeps_its_ends(void **state G_GNUC_UNUSED)
         strstr(asked_rows(&heaps, "diff --view paths --top 1", "path"), "T24, …, T175"));
 }
 
+static void a_pattern_copied_from_a_row_is_explained(void **state G_GNUC_UNUSED)
+{
+    g_auto(asker) heaps = comparing("[.NET Roots]", "[.NET Roots] -> Core.dll!System.Uri", false);
+    assert_string_equal(asked_rows(&heaps, "diff --include System.Uri", "name"), "");
+    assert_non_null(strstr(heaps.result->quality.notes.items[0], "Patterns see a type as"));
+    g_auto(asker) heap = asker_begin(heap_of_text("[.NET Roots] -> Core.dll!System.Uri"), false);
+    assert_string_equal(asked_rows(&heap, "heap --view retained --include System.Uri", "name"), "");
+    assert_non_null(strstr(heap.result->quality.notes.items[0], "Patterns see a type as"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +171,7 @@ int main(void)
         cmocka_unit_test(paths_sort_by_their_root),
         cmocka_unit_test(paths_take_a_type_as_the_other_tables_name_it),
         cmocka_unit_test(a_very_long_path_keeps_its_ends),
+        cmocka_unit_test(a_pattern_copied_from_a_row_is_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
