@@ -67,6 +67,11 @@ bool query_sort_column(const struct query *query, const struct result *result, c
             return true;
         }
     }
+    for (*column = 0; *column < result->columns.count; ++*column) {
+        const char *title = result->columns.items[*column].title;
+        if (title && g_ascii_strcasecmp(title, asked) == 0)
+            return true;
+    }
     return fail_usage(error, "there is no column '%s' to sort by; there are %s", asked, names->str);
 }
 

@@ -65,6 +65,7 @@ enum snapshot_column {
     SNAPSHOT_FILE,
     SNAPSHOT_PID,
     SNAPSHOT_TAKEN_AT,
+    SNAPSHOT_TOOL,
     SNAPSHOT_OBJECTS,
     SNAPSHOT_BYTES,
     SNAPSHOT_COLUMN_COUNT,
@@ -73,8 +74,8 @@ enum snapshot_column {
 // But for the first, each is a fact of the `heap` view.
 static const struct column snapshot_columns[] = {
     {"file", "File", COLUMN_TEXT},         {"pid", "PID", COLUMN_ID, 2},
-    {"taken_at", "Taken", COLUMN_TEXT, 1}, {"objects", "Objects", COLUMN_COUNT},
-    {"bytes", "Heap", COLUMN_BYTES},
+    {"taken_at", "Taken", COLUMN_TEXT, 1}, {"tool", NULL, COLUMN_TEXT},
+    {"objects", "Objects", COLUMN_COUNT},  {"bytes", "Heap", COLUMN_BYTES},
 };
 
 static void add_snapshot(struct result *snapshots, const struct result *answer, const char *path)
@@ -146,13 +147,24 @@ static void hide_unknown_columns(struct result *table)
     }
 }
 
-static void add_cautions(struct result *result, const struct result *snapshots)
+// Versions apart.
+static bool is_same_tool(struct value a, struct value b)
 {
-    bool is_backward = false, is_of_several = false;
+    if (a.kind != VALUE_TEXT || b.kind != VALUE_TEXT)
+        return a.kind == b.kind;
+    size_t length = strcspn(a.text, " ");
+    return length == strcspn(b.text, " ") && strncmp(a.text, b.text, length) == 0;
+}
+
+static bool add_cautions(struct result *result, const struct result *snapshots,
+                         enum growth_kind kind, GError **error)
+{
+    bool is_backward = false, is_of_several = false, has_two_tools = false;
     struct value before[SNAPSHOT_COLUMN_COUNT], after[SNAPSHOT_COLUMN_COUNT];
     for (size_t i = 1; i < snapshots->row_count; i++) {
         result_read_row(snapshots, i - 1, before);
         result_read_row(snapshots, i, after);
+        has_two_tools |= !is_same_tool(before[SNAPSHOT_TOOL], after[SNAPSHOT_TOOL]);
         is_backward |= ms_between(before[SNAPSHOT_TAKEN_AT], after[SNAPSHOT_TAKEN_AT]) < 0;
         is_of_several |= value_has_order(before[SNAPSHOT_PID]) &&
                          value_has_order(after[SNAPSHOT_PID]) &&
@@ -163,6 +175,15 @@ static void add_cautions(struct result *result, const struct result *snapshots)
                                 "is from the first given to the last.");
     if (is_of_several)
         result_add_note(result, "The snapshots are of different processes.");
+    if (result->quality.partial_cause)
+        result_add_note(result,
+                        "Growth from a partial snapshot is too high, and growth to one too low.");
+    if (has_two_tools)
+        result_add_note(result, "Different tools took the snapshots, and they spell a few "
+                                "compiler-made types differently.");
+    return !has_two_tools || kind == GROWTH_TYPES ||
+           fail_with(error, "different tools took these snapshots, and they name roots "
+                            "differently, so only --view types can compare them");
 }
 
 static void add_facts(struct result *result, const struct growth *growth, enum growth_kind kind,
@@ -188,7 +209,7 @@ static void add_facts(struct result *result, const struct growth *growth, enum g
         {{"view", NULL, COLUMN_TEXT}, text_value(kinds[kind].choice.name)},
         {{"unit", NULL, COLUMN_TEXT}, text_value("bytes")},
         {{"total", title, COLUMN_BYTES}, number_value(bytes)},
-        {{"count", "New objects", COLUMN_COUNT}, number_value(count)},
+        {{"count", "Net objects", COLUMN_COUNT}, number_value(count)},
         {{"elapsed_ms", NULL, COLUMN_MS}, number_value(elapsed_ms)},
     };
     result_add_facts(result, facts, G_N_ELEMENTS(facts), true);
@@ -224,7 +245,8 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
         return false;
     result->title = kinds[kind].title;
     add_facts(result, growth, kind, snapshots);
-    add_cautions(result, snapshots);
+    if (!add_cautions(result, snapshots, kind, error))
+        return false;
     heap_note_patterns(query, result);
     hide_unknown_columns(snapshots);
     if (!result_show_growth(result, query, error))

@@ -174,7 +174,7 @@ static void add_columns(struct result *result, enum growth_kind kind, bool has_t
     const struct column columns[] = {
         [NAME] = {"name", "Name", COLUMN_FRAME},
         [EXCLUSIVE] = {"exclusive", is_retained ? NULL : "Growth", COLUMN_BYTES},
-        [EXCLUSIVE_COUNT] = {"exclusive_count", is_retained ? NULL : "New objects", COLUMN_COUNT,
+        [EXCLUSIVE_COUNT] = {"exclusive_count", is_retained ? NULL : "Net objects", COLUMN_COUNT,
                              2},
         [INCLUSIVE] = {"inclusive", is_retained ? "Growth" : NULL, COLUMN_BYTES},
         [INCLUSIVE_COUNT] = {"inclusive_count", NULL, COLUMN_COUNT},
@@ -183,9 +183,9 @@ static void add_columns(struct result *result, enum growth_kind kind, bool has_t
         [PERCENT] = {"growth_percent", NULL, COLUMN_PERCENT},
         [SERIES] = {"series", NULL, COLUMN_BYTES},
         [RISES] = {"rises", has_trend ? "Rises" : NULL, COLUMN_COUNT, 5},
-        [TREND] = {"trend", has_trend ? "Trend" : NULL, COLUMN_CHART},
+        [TREND] = {"trend", has_trend ? "Trend" : NULL, COLUMN_CHART, 1},
         [ROOT] = {"root", "Root", COLUMN_FRAME},
-        [HOLDER] = {"holder", "Held by", COLUMN_FRAME, 1},
+        [HOLDER] = {"holder", "Held by", COLUMN_FRAME},
         [PATH] = {"path", NULL, COLUMN_TEXT},
     };
     result_add_columns(result, columns, kind == GROWTH_PATHS ? COLUMN_COUNT_OF_PATHS : ROOT);

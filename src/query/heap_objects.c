@@ -202,6 +202,11 @@ static void add_object_facts(struct result *result, const struct object_rows *ro
         {columns[RETAINED], values[RETAINED]},
         {{"dominator", "Retained by", COLUMN_ID},
          dominator == NO_ID ? UNDEFINED : integer_value(rows->tree->nodes[dominator])},
+        {{"dominator_name", "Which is", COLUMN_FRAME},
+         dominator == NO_ID ? UNDEFINED
+                            : text_value(type_names_text(
+                                  rows->names, type_name_of_node(rows->names, rows->graph,
+                                                                 rows->tree->nodes[dominator])))},
     };
     result_add_facts(result, facts, G_N_ELEMENTS(facts), true);
     if (!dominator_tree_reaches(rows->tree, node))

@@ -61,7 +61,7 @@ const char *path_text(const step_list *steps, const struct type_names *names, st
 }
 
 struct result *path_show(struct result *result, const char *title, const step_list *steps,
-                         const struct type_names *names)
+                         const struct type_names *names, size_t most_steps)
 {
     bool has_repeats = false;
     for (size_t i = 0; i < steps->count; i++)
@@ -75,6 +75,12 @@ struct result *path_show(struct result *result, const char *title, const step_li
     if (steps->count == 0)
         result_add_row(part, text_value(NOT_REACHABLE), UNDEFINED, text_value(""));
     for (size_t i = 0; i < steps->count; i++) {
+        if (i == 1 && steps->count > most_steps) {
+            size_t skipped = steps->count - most_steps + 1;
+            result_add_row(part, text_value(arena_printf(&part->arena, "… %zu more", skipped)),
+                           UNDEFINED, text_value(""));
+            i += skipped;
+        }
         const struct path_step *step = &steps->items[i];
         result_add_row(part, text_value(type_names_text(names, step->name)),
                        integer_value(step->node), text_value(repeats_text(step, &part->arena)));

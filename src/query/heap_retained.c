@@ -99,9 +99,11 @@ static bool add_patterned_rows(const struct heap_question *question, const bool 
         struct amount own = {values[result_column(names, "exclusive")].number,
                              values[result_column(names, "exclusive_count")].number};
         type_name_id type = intern_find(&question->census->names.texts, bytes_of_text(name));
-        if (own.count > 0 || (type == NO_ID ? strcmp(name, "ROOT") != 0 : !is_group[type]))
-            add_row(question, arena_text(&question->result->arena, name),
-                    values[result_column(names, "inclusive")].number, own);
+        double retained = values[result_column(names, "inclusive")].number;
+        bool is_listed_root =
+            retained > 0 && (type == NO_ID ? strcmp(name, "ROOT") != 0 : !is_group[type]);
+        if (own.count > 0 || is_listed_root)
+            add_row(question, arena_text(&question->result->arena, name), retained, own);
     }
     return true;
 }

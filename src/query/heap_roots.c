@@ -132,7 +132,8 @@ static const char *title_of(const struct root_rows *rows, const struct path_grou
         return group->farthest == NO_ID ? "No root holds it"
                                         : arena_printf(arena, "%s reference%s away", length, unit);
     const char *count = count_text(group->amount.count, arena);
-    return arena_printf(arena, "%s object%s, %s bytes", count, strcmp(count, "1") == 0 ? "" : "s",
+    return arena_printf(arena, "%s object%s, %s bytes of own size", count,
+                        strcmp(count, "1") == 0 ? "" : "s",
                         count_text(group->amount.metric, arena));
 }
 
@@ -144,7 +145,7 @@ static void show(const struct root_rows *rows, struct result *result)
         const struct path_group *group = &rows->groups.items[result->order[row]];
         const char *title = title_of(rows, group, &result->arena);
         step_list steps = steps_of(rows, group);
-        last = path_show(result, title, &steps, rows->names);
+        last = path_show(result, title, &steps, rows->names, SIZE_MAX);
         vector_deinit(&steps);
     }
     if (last && result->hidden_count > 0)

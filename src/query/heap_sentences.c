@@ -15,25 +15,6 @@ struct writer {
     struct arena *arena;
 };
 
-// "List<Int32[]>". A name with parentheses is a script object's, and is not made of types.
-static const char *without_namespaces(const char *name, struct arena *arena)
-{
-    if (strchr(name, '('))
-        return name;
-    char *made = arena_text(arena, name), *word = made, *end = made;
-    for (; *name; name++) {
-        if ((*name == '.' || *name == '!') && end > word) {
-            end = word;
-            continue;
-        }
-        *end++ = *name;
-        if (strchr("<>[], ", *name))
-            word = end;
-    }
-    *end = '\0';
-    return made;
-}
-
 static const char *type_text(const struct writer *writer, type_name_id name)
 {
     return type_name_without_module(type_names_text(writer->tracer->names, name));
@@ -42,6 +23,15 @@ static const char *type_text(const struct writer *writer, type_name_id name)
 static type_name_id name_of(const struct writer *writer, heap_node_id node)
 {
     return type_name_of_node(writer->tracer->names, writer->tracer->graph, node);
+}
+
+// "a List<Order>"
+static void put_object(const struct writer *writer, heap_node_id node)
+{
+    const char *name =
+        type_name_without_namespaces(type_text(writer, name_of(writer, node)), writer->arena);
+    g_string_append_printf(writer->text, "%s %s", *name && strchr("AEIOaeio", *name) ? "an" : "a",
+                           name);
 }
 
 // The runtime does not tell a field's class, so tools put the type of its value in front of it.
@@ -93,10 +83,27 @@ static bool put_root(const struct writer *writer, struct root_hold hold, bool is
             g_string_append(writer->text, " or a thread-static field");
         return is_plural;
     } else {
-        g_string_append_printf(writer->text, "the root %s",
+        g_string_append_printf(writer->text, "%sthe root %s", is_many ? "some entries of " : "",
                                heap_node_type(tracer->graph, hold.root)->name);
+        return is_many;
     }
     return false;
+}
+
+static bool is_subject(const struct suspect *suspect, const struct suspect_roots *roots,
+                       heap_node_id node)
+{
+    return roots->is_remote && node == suspect->holder;
+}
+
+// Whether put_root tells the two apart.
+static bool are_distinct(const struct writer *writer, struct root_hold a, struct root_hold b)
+{
+    g_autoptr(GString) first = g_string_new(NULL);
+    g_autoptr(GString) second = g_string_new(NULL);
+    put_root(&(struct writer){writer->tracer, first, writer->arena}, a, false);
+    put_root(&(struct writer){writer->tracer, second, writer->arena}, b, false);
+    return !g_string_equal(first, second);
 }
 
 static void put_subject(const struct writer *writer, const struct suspect *suspect,
@@ -108,6 +115,13 @@ static void put_subject(const struct writer *writer, const struct suspect *suspe
         g_string_append(text, "no root in the snapshot reaches ");
     } else if (roots->count == 1) {
         g_string_append(text, put_root(writer, roots->chief, is_spread) ? " hold " : " holds ");
+    } else if (roots->is_remote) {
+        put_object(writer, suspect->holder);
+        g_string_append_printf(text, " that %s roots share holds ",
+                               count_text(roots->count, writer->arena));
+    } else if (roots->count == 2 && !are_distinct(writer, roots->chief, roots->other)) {
+        put_root(writer, roots->chief, false);
+        g_string_append(text, " and another together hold ");
     } else if (roots->count == 2) {
         put_root(writer, roots->chief, is_spread);
         g_string_append(text, " and ");
@@ -140,9 +154,18 @@ static void put_part(const struct writer *writer, struct suspect_part part)
 {
     const char *name = type_text(writer, part.name);
     const char *count = count_text(part.own.count, writer->arena);
-    g_string_append_printf(
-        writer->text, "%s %s", strcmp(count, "1") == 0 ? "one" : count,
-        strlen(name) > LONGEST_WHOLE_NAME ? without_namespaces(name, writer->arena) : name);
+    struct bytes method = type_name_async_method(name);
+    if (method.size > 0) {
+        g_autoptr(GString) called =
+            g_string_new_len((const char *)method.data, (gssize)method.size);
+        g_string_replace(called, "+<", ".", 0);
+        name = arena_printf(writer->arena, "unfinished call%s of %s",
+                            strcmp(count, "1") == 0 ? "" : "s", called->str);
+    }
+    g_string_append_printf(writer->text, "%s %s", strcmp(count, "1") == 0 ? "one" : count,
+                           method.size == 0 && strlen(name) > LONGEST_WHOLE_NAME
+                               ? type_name_without_namespaces(name, writer->arena)
+                               : name);
 }
 
 static void put_place(const struct writer *writer, const struct suspect *suspect,
@@ -151,14 +174,20 @@ static void put_place(const struct writer *writer, const struct suspect *suspect
     if (roots->container == NO_ID)
         return;
     type_name_id container = name_of(writer, roots->container);
-    const char *name = without_namespaces(type_text(writer, container), writer->arena);
+    const char *name = type_name_without_namespaces(type_text(writer, container), writer->arena);
     bool is_named = container == suspect->chief.name || container == suspect->owner.name;
     if (suspect->is_chain && roots->container == suspect->node)
         g_string_append_printf(writer->text, " in a chain%s%s", is_named ? "" : " of ",
                                is_named ? "" : name);
-    else if (container != suspect->chief.name || suspect->chief.own.count > 1)
-        g_string_append_printf(writer->text, " in %s %s",
-                               *name && strchr("AEIOaeio", *name) ? "an" : "a", name);
+    else if (!is_subject(suspect, roots, roots->container) &&
+             (container != suspect->chief.name || suspect->chief.own.count > 1)) {
+        g_string_append(writer->text, " in ");
+        put_object(writer, roots->container);
+        if (roots->keeper != NO_ID && !is_subject(suspect, roots, roots->keeper)) {
+            g_string_append(writer->text, " of ");
+            put_object(writer, roots->keeper);
+        }
+    }
 }
 
 static void put_contents(const struct writer *writer, const struct suspect *suspect,

@@ -1,27 +1,29 @@
 // `heap --view suspects`: where much of the heap gathers and what holds it, in sentences.
 #include "analysis/heap/heap_tree.h"
+#include "analysis/heap/root_kinds.h"
 #include "query/heap_holding.h"
 #include "query/heap_path_values.h"
 #include "query/heap_sentences.h"
 #include "query/shell_command.h"
 
 enum {
-    BRIEF_SUSPECTS = 5
+    BRIEF_SUSPECTS = 5,
+    BRIEF_STEPS = 9,
 };
 
-// It lists the roots that share the place, or else what the place holds.
+// It lists the paths to what piles up.
 static const char *evidence_command(const struct heap_question *question,
-                                    const struct suspect *suspect,
-                                    const struct suspect_roots *roots)
+                                    const struct suspect *suspect)
 {
     static const char *const kept[] = {"process", "snapshot"};
     struct arena *arena = &question->result->arena;
     g_autoptr(query) evidence = query_new(question->query->view);
     if (suspect_is_held(suspect)) {
-        bool is_shared = roots->count > 1 && suspect->node != NO_ID;
-        query_set(evidence, "view", is_shared ? "roots" : "references", NULL);
-        query_set(evidence, "object",
-                  arena_printf(arena, "%u", roots->path.items[roots->path.count - 1]), NULL);
+        type_name_id name =
+            suspect->owner.name != NO_ID ? suspect->owner.name : suspect->chief.name;
+        query_set(evidence, "view", "roots", NULL);
+        query_set(evidence, "type",
+                  type_name_without_module(type_names_text(&question->census->names, name)), NULL);
     } else {
         query_set(evidence, "view", "paths", NULL);
         query_set(evidence, "include", "not reachable", NULL);
@@ -44,7 +46,7 @@ static void add_row(const struct heap_question *question, struct suspect_tracer 
     struct suspect_roots roots = suspect_trace(tracer, suspect);
     step_list steps = path_fold(&roots.path, question->graph, names);
     const char *sentence = suspect_sentence(tracer, suspect, &roots, heap_bytes, arena);
-    const char *command = evidence_command(question, suspect, &roots);
+    const char *command = evidence_command(question, suspect);
     bool is_held = suspect_is_held(suspect);
     result_add_row(
         result, text_value(sentence),
@@ -56,7 +58,11 @@ static void add_row(const struct heap_question *question, struct suspect_tracer 
         is_held ? integer_value(roots.path.items[roots.path.count - 1]) : UNDEFINED,
         path_names_value(&steps, names, arena), text_value(command));
     if (question->query->is_brief)
-        path_show(result, sentence, &steps, names)->closing = command;
+        path_show(result, sentence, &steps, names, BRIEF_STEPS)->closing = command;
+    if (is_held && roots.count == 1 &&
+        heap_root_kind(question->graph, roots.chief.root) == ROOT_FINALIZER)
+        result_add_note(result, "If the finalizer queue keeps growing, a finalizer is stuck or too "
+                                "slow. `perfglass dump` saves the stack of its thread.");
     vector_deinit(&steps);
     vector_deinit(&roots.path);
 }

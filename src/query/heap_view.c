@@ -138,6 +138,8 @@ static void add_facts(const struct heap_question *question)
         {{"pid", NULL, COLUMN_ID}, graph->pid ? integer_value(graph->pid) : NOT_RECORDED},
         {{"process_name", NULL, COLUMN_TEXT}, text_value(graph->process_name)},
         {{"taken_at", NULL, COLUMN_TEXT}, text_value(graph->taken_at)},
+        {{"tool", NULL, COLUMN_TEXT},
+         text_value(question->trace->is_heap_snapshot ? graph->tool : "perfglass")},
     };
     result_add_facts(question->result, origin, G_N_ELEMENTS(origin), true);
 }

@@ -226,7 +226,7 @@ static void reduce_type(struct name_parts *parts, enum type_form form)
         const char *dot = memrchr(type->str, '.', head);
         g_string_erase(type, 0, dot && is_word_byte(dot[1]) ? dot + 1 - type->str : 0);
     } else if (form == NO_MODULE) {
-        g_string_assign(module, ELLIPSIS "!");
+        g_string_truncate(module, 0);
     }
 }
 
@@ -247,13 +247,25 @@ static size_t tail_width(const struct name_parts *parts, size_t width)
 static size_t plain_tail_width(const char *text, size_t width)
 {
     static const char lead[] = "[static var ";
-    return g_str_has_prefix(text, lead) && width > sizeof lead ? width - sizeof lead : 0;
+    size_t head = width >= 2 * strlen(lead) ? strlen(lead) : strlen("[");
+    return g_str_has_prefix(text, lead) && width > head ? width - head - 1 : 0;
+}
+
+// "[static var Shop.<Feed>k__BackingField]" becomes "[static var Shop.Feed]".
+static void drop_backing_field(char *text)
+{
+    char *close = strstr(text, ">k__BackingField]"), *open = strrchr(text, '<');
+    if (close && open && open < close) {
+        memmove(open, open + 1, (size_t)(close - open - 1));
+        memcpy(close - 1, "]", sizeof "]");
+    }
 }
 
 char *short_name(const char *name, size_t width)
 {
     g_autofree char *text = printable_copy(name);
     struct name_parts parts;
+    drop_backing_field(text);
     if (!split_name(text, &parts))
         return printable_cut(text, width, plain_tail_width(text, width));
     bool names_type = is_type(&parts);

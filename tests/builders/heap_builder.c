@@ -171,6 +171,7 @@ static bool read_heap(const struct event_source *source, struct trace *handle G_
         copy_vector(&copy->addresses, &graph->addresses);
     copy->top = graph->top;
     copy->is_sampled = graph->is_sampled;
+    copy->tool = graph->tool;
     copy->partial_cause = graph->partial_cause;
     heap_graph_seal(copy);
     return true;

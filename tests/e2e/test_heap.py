@@ -56,7 +56,7 @@ def test_a_narrow_terminal_gets_the_sentence_and_a_command_that_works(service):
     assert first["sentence"] in " ".join(text.split())
     assert first["command"] in text.splitlines()
     evidence = answer(*shlex.split(first["command"])[1:])
-    assert sum(row["retained_bytes"] for row in evidence["rows"]) == truth["bytes"]
+    assert evidence["rows"][0]["bytes"] == truth["bytes"]
 
 
 @pytest.mark.parametrize("runtime", sorted(DOTNET))

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    MEMBERS_PER_CONTAINER = 10 // at least
+    MEMBERS_PER_CONTAINER = 10, // at least
+    NEAR_STEPS = 4,
 };
 
 void suspect_tracer_deinit(struct suspect_tracer *tracer)
@@ -109,6 +110,33 @@ static bool is_one_members_own(const struct suspect_tracer *tracer, const struct
     return alike > 1 && alike * MEMBERS_PER_CONTAINER > suspect->members.count;
 }
 
+static size_t index_in(const node_list *path, heap_node_id node)
+{
+    size_t at = 0;
+    while (at < path->count && path->items[at] != node)
+        at++;
+    return at;
+}
+
+static heap_node_id keeper_of(const struct suspect_tracer *tracer, const node_list *path,
+                              heap_node_id container)
+{
+    const struct dominator_tree *tree = tracer->tree;
+    if (container == NO_ID || !type_name_is_of_the_framework(name_of(tracer, container)))
+        return NO_ID;
+    for (size_t at = index_in(path, container); at-- > 0;) {
+        heap_node_id node = path->items[at];
+        heap_place place = tree->places[node];
+        bool retains =
+            place < tree->places[container] && tree->places[container] < tree->ends[place];
+        if (retains && is_plain_object(tracer, node) &&
+            !type_name_is_of_the_framework(name_of(tracer, node)) &&
+            !g_str_has_prefix(name_of(tracer, node), "Microsoft."))
+            return node;
+    }
+    return NO_ID;
+}
+
 static void count_roots(struct suspect_tracer *tracer, const node_list *targets,
                         struct suspect_roots *found)
 {
@@ -130,7 +158,7 @@ static void count_roots(struct suspect_tracer *tracer, const node_list *targets,
 struct suspect_roots suspect_trace(struct suspect_tracer *tracer, const struct suspect *suspect)
 {
     if (!suspect_is_held(suspect))
-        return (struct suspect_roots){.container = NO_ID};
+        return (struct suspect_roots){.container = NO_ID, .keeper = NO_ID};
     if (!tracer->from_roots.steps)
         tracer->from_roots = shortest_paths_from_roots(tracer->graph, tracer->holds, true);
     bool is_one = suspect->node != NO_ID;
@@ -146,5 +174,11 @@ struct suspect_roots suspect_trace(struct suspect_tracer *tracer, const struct s
     found.container = container_of(tracer, &found.path, suspect->is_chain);
     if (!is_one && found.container != NO_ID && is_one_members_own(tracer, suspect, found.container))
         found.container = NO_ID;
+    if (is_one && found.container == suspect->node &&
+        heap_edges_start(tracer->graph, suspect->node) ==
+            heap_edges_end(tracer->graph, suspect->node))
+        found.container = NO_ID;
+    found.keeper = keeper_of(tracer, &found.path, found.container);
+    found.is_remote = is_one && found.count > 1 && index_in(&found.path, holder) > NEAR_STEPS;
     return found;
 }

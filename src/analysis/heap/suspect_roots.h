@@ -25,6 +25,9 @@ struct suspect_roots {
     } chief, other;
     // The collection that the path's last node is, or is an inner part of; or NO_ID.
     heap_node_id container;
+    heap_node_id keeper; // the nearest object of the program's own that retains that; or NO_ID
+    // The roots share the suspect's holder and are far from it, so none of them is the cause.
+    bool is_remote;
 };
 
 // The caller deinits the path.

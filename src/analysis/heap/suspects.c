@@ -84,12 +84,6 @@ static void tally_add(struct finder *finder, heap_place first, heap_place end)
                    heap_node_amount(finder->graph, finder->tree->nodes[place]), 1);
 }
 
-static bool is_of_the_framework(const char *name)
-{
-    return g_str_has_prefix(name, "System.") ||
-           g_str_has_prefix(type_name_without_module(name), "System.");
-}
-
 // Of the types of which several objects retain more than `least_bytes`, the innermost; or NO_ID.
 // A program's own types come before the framework's.
 static type_name_id innermost_owner(const struct finder *finder, double least_bytes)
@@ -98,7 +92,8 @@ static type_name_id innermost_owner(const struct finder *finder, double least_by
     for (type_name_id name = 0; name < type_names_count(finder->names); name++) {
         if (finder->own[name].count < 2 || finder->tally[name].retained <= least_bytes)
             continue;
-        type_name_id *owner = &best[is_of_the_framework(type_names_text(finder->names, name))];
+        type_name_id *owner =
+            &best[type_name_is_of_the_framework(type_names_text(finder->names, name))];
         if (*owner == NO_ID || finder->tally[name].retained < finder->tally[*owner].retained)
             *owner = name;
     }
@@ -128,7 +123,7 @@ static void describe(const struct finder *finder, struct suspect *suspect)
                        ? 0
                        : finder->tally[owner].retained - (suspect->retained - own[largest].metric);
     bool is_owned = owner != largest && below > own[largest].metric / 2 &&
-                    !is_of_the_framework(type_names_text(finder->names, owner));
+                    !type_name_is_of_the_framework(type_names_text(finder->names, owner));
     suspect->share = SHARE_MOST;
     suspect->chief = part_of(finder, largest);
     suspect->owner = part_of(finder, is_owned ? owner : NO_ID);

@@ -30,6 +30,44 @@ const char *type_name_without_module(const char *name)
     return name[length] == '!' ? name + length + 1 : name;
 }
 
+// A name with parentheses is a script object's, and is not made of types.
+const char *type_name_without_namespaces(const char *name, struct arena *arena)
+{
+    if (strchr(name, '('))
+        return name;
+    char *made = arena_text(arena, name), *word = made, *end = made;
+    for (; *name; name++) {
+        if ((*name == '.' || *name == '!') && end > word) {
+            end = word;
+            continue;
+        }
+        *end++ = *name;
+        if (strchr("<>[], ", *name))
+            word = end;
+    }
+    *end = '\0';
+    return made;
+}
+
+bool type_name_is_of_the_framework(const char *name)
+{
+    const char *type = type_name_without_module(name);
+    return (g_str_has_prefix(name, "System.") || g_str_has_prefix(type, "System.")) &&
+           !type_name_async_method(type).size;
+}
+
+struct bytes type_name_async_method(const char *name)
+{
+    const char *box = strstr(name, "AsyncStateMachineBox<");
+    const char *end = box && box < strchr(name, '<') ? g_strrstr(box, ">d__") : NULL;
+    const char *start = end ? g_strrstr_len(box, end - box, "+<") : NULL;
+    if (!start)
+        return (struct bytes){0};
+    while (!strchr(",<", start[-1]))
+        start--;
+    return (struct bytes){(const uint8_t *)start, (size_t)(end - start)};
+}
+
 static bool is_spelt(const char *name, const char *text)
 {
     return strcmp(name, text) == 0;
@@ -43,6 +81,17 @@ static bool is_of_type(const char *name, const char *text)
 static bool is_of_type_in_any_module(const char *name, const char *text)
 {
     return is_of_type(type_name_without_module(name), text);
+}
+
+static bool is_of_type_in_any_namespace(const char *name, const char *text)
+{
+    struct arena arena = {0};
+    bool fits = is_of_type(
+        type_name_without_namespaces(
+            arena_printf(&arena, "%.*s", (int)heap_name_without_bucket(name).size, name), &arena),
+        text);
+    arena_deinit(&arena);
+    return fits;
 }
 
 static bool choose(const struct type_names *names, const char *text,
@@ -60,7 +109,8 @@ bool type_names_choose(const struct type_names *names, const char *text, struct 
     bool has_bucket = heap_name_without_bucket(text).size < strlen(text);
     if ((has_bucket && choose(names, text, is_spelt, is_chosen)) ||
         choose(names, text, is_of_type, is_chosen) ||
-        choose(names, text, is_of_type_in_any_module, is_chosen))
+        choose(names, text, is_of_type_in_any_module, is_chosen) ||
+        choose(names, text, is_of_type_in_any_namespace, is_chosen))
         return true;
     g_autoptr(pattern) wanted = NULL;
     if (!pattern_new(text, &wanted, error))

@@ -34,7 +34,16 @@ static inline type_name_id type_name_of_node(const struct type_names *names,
 
 const char *type_name_without_module(const char *name);
 
-// Sets a flag for the type that `text` names, with or without its module, or else for each that it
-// matches as a pattern. `watch` may be NULL.
+// "List<Int32[]>", with no module either.
+const char *type_name_without_namespaces(const char *name, struct arena *arena);
+
+// Of the task that holds a waiting async method's variables: "Shop.Cart+<Load". Otherwise empty.
+struct bytes type_name_async_method(const char *name);
+
+// Whether it is a building block, which says little of whose the memory is.
+bool type_name_is_of_the_framework(const char *name);
+
+// Sets a flag for the type that `text` names, with or without its module and namespaces, or else
+// for each that it matches as a pattern. `watch` may be NULL.
 bool type_names_choose(const struct type_names *names, const char *text, struct watch *watch,
                        bool *is_chosen, GError **error);

@@ -30,6 +30,7 @@ export const HEAP: Glossary = {
   address: "Where the object was in memory.",
   own_bytes: "The object's own size.",
   dominator: "The id of the nearest object or root that is on every path to it.",
+  dominator_name: "The type of that object, or the name of that root.",
   holds: "Whether the reference keeps the object alive. A weak handle does not.",
   roots: "How many roots reach the object.",
   primary: "Whether it is on the path that memory is charged along, as in PerfView.",

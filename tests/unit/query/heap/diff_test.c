@@ -83,6 +83,20 @@ static void a_partial_base_is_named(void **state G_GNUC_UNUSED)
     assert_non_null(strstr(heaps.result->quality.partial_cause, ": events were lost"));
 }
 
+static void only_types_compare_across_tools(void **state G_GNUC_UNUSED)
+{
+    struct heap_graph *base = heap_of_text(BEFORE), *test = heap_of_text(AFTER);
+    base->tool = "dotnet-gcdump";
+    test->tool = "perfglass 1.0";
+    g_auto(asker) heaps = asker_begin(test, false);
+    asker_add_earlier(&heaps, base);
+    assert_string_equal(asked_rows(&heaps, "diff --sort Growth --top 1", "exclusive"), "700");
+    assert_false(ask(&heaps, "diff --view paths"));
+    assert_false(ask(&heaps, "diff --view retained"));
+    base->tool = "perfglass 0.9";
+    assert_true(ask(&heaps, "diff --view paths"));
+}
+
 static double heap_bytes(uint32_t seed)
 {
     g_auto(asker) heap = asker_begin(heap_of_seed(seed, 300, 6), false);
@@ -167,6 +181,7 @@ int main(void)
         cmocka_unit_test(an_array_that_outgrows_its_bucket_is_one_row),
         cmocka_unit_test(a_trend_shows_what_rose_and_fell_back),
         cmocka_unit_test(a_partial_base_is_named),
+        cmocka_unit_test(only_types_compare_across_tools),
         cmocka_unit_test(every_view_accounts_for_the_whole_change),
         cmocka_unit_test(paths_sort_by_their_root),
         cmocka_unit_test(paths_take_a_type_as_the_other_tables_name_it),

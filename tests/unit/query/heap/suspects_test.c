@@ -44,7 +44,7 @@ static void a_list_in_a_field(void **state G_GNUC_UNUSED)
     assert_string_equal(asked_rows(&asker, "heap --view suspects",
                                    "name count bytes retained_bytes object command"),
                         "Core!System.Int32[] 1200 1200000 1200020 6 "
-                        "perfglass heap built.gcdump --view references --object 6");
+                        "perfglass heap built.gcdump --view roots --type 'System.Int32[]'");
     assert_string_equal(asked_rows(&asker, "heap --view suspects", "path"),
                         "([static var System.List<System.Int32[]>.Cache], "
                         "Core!System.List<System.Int32[]>, Core!System.Int32[][])");
@@ -182,6 +182,31 @@ static void what_holds_one_link_of_a_chain_does_not_contain_it(void **state G_GN
           "mostly 100 State.");
 }
 
+static void far_roots_give_way_to_what_they_share(void **state G_GNUC_UNUSED)
+{
+    check(CACHE " -> System.A -> System.B -> System.C -> System.D -> System.Provider; "
+                "[local vars] -> System.Provider -> App!Quotes -> System.Map",
+          "System.Map -> App!Quote#@:1000", 100,
+          "A Provider that 2 roots share holds 100 KB (99% of the heap), mostly 100 Quote in a Map "
+          "of a Quotes.");
+}
+
+static void a_waiting_task_is_named_by_its_method(void **state G_GNUC_UNUSED)
+{
+    check(CACHE " -> System.List",
+          "System.List -> System.Core!AsyncStateMachineBox<Void,Shop.Cart+<Load>d__8>#@ -> "
+          "System.Byte[]#@:990",
+          100,
+          "The static field Cache holds 100 KB (100% of the heap), mostly 100 System.Byte[] held "
+          "by 100 unfinished calls of Shop.Cart.Load in a List.");
+}
+
+static void one_large_string_contains_no_others(void **state G_GNUC_UNUSED)
+{
+    check(CACHE " -> System.Map -> System.String#big:9000", "System.Map -> System.String#@", 9,
+          "The static field Cache holds 9.1 KB (100% of the heap), mostly 10 System.String.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +220,9 @@ int main(void)
         cmocka_unit_test(nothing_may_stand_out),
         cmocka_unit_test(suspects_never_overlap),
         cmocka_unit_test(roots_in_odd_places),
+        cmocka_unit_test(far_roots_give_way_to_what_they_share),
+        cmocka_unit_test(a_waiting_task_is_named_by_its_method),
+        cmocka_unit_test(one_large_string_contains_no_others),
         cmocka_unit_test(the_top_may_be_an_object),
         cmocka_unit_test(what_holds_one_link_of_a_chain_does_not_contain_it),
     };
