@@ -178,6 +178,13 @@ def test_an_interrupted_snapshot_leaves_no_session_and_no_file(leak):
     assert_exact(answer("snapshot", leak.pid), leak.truth)
 
 
+def test_a_session_is_ended_even_if_its_reply_was_never_read(open_folder):
+    with running_leak("net10", "steps", TMPDIR=open_folder) as leak:
+        with fake_runtime(open_folder, "halt", socket_of(leak.pid, open_folder)) as pid:
+            assert perfglass("snapshot", pid).returncode == -signal.SIGKILL
+            wait_for(lambda: session_count(leak.pid) == 0)
+
+
 def test_a_file_that_cannot_be_written_spares_the_earlier_one(leak, folder):
     for path, word in ("missing/a", "No such file"), (".", "not a regular"), ("a" * 300, "long"):
         assert_one_line_error(perfglass("snapshot", leak.pid, "-o", path), 1, word)

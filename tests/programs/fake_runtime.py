@@ -5,9 +5,11 @@ silent  answers nothing
 exit    passes commands on to the runtime at SOCKET, and exits at the one that starts a walk
 stingy  passes them on too, but gives the first walk a buffer of 1 MB
 smug    passes them on too, but answers that every dump was written
+halt    passes them on too, but kills whoever starts a session, with the reply there and unread
 """
 
 import os
+import signal
 import socket
 import struct
 import sys
@@ -25,13 +27,19 @@ def reply(connection, command, payload):
     connection.close()
 
 
-def forward(connection, message, path, claims_success):
+def forward(connection, message, path, mode, command):
+    peer = struct.unpack("3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
     with connection, socket.socket(socket.AF_UNIX) as runtime:
         runtime.connect(path)
         runtime.sendall(message)
-        if claims_success:
+        if mode == "smug" and command == DUMP:
             runtime.recv(1)
-            return reply(connection, b"\xff\0", bytes(4))
+            reply(connection, b"\xff\0", bytes(4))
+            return
+        if mode == "halt" and command in START_SESSION:
+            os.kill(peer, signal.SIGSTOP)
+            connection.sendall(runtime.recv(HEADER.size + 9, socket.MSG_WAITALL))
+            os.kill(peer, signal.SIGKILL)
         while data := runtime.recv(1 << 20):
             connection.sendall(data)
 
@@ -54,7 +62,7 @@ def serve(listener, mode, path=None):
             os._exit(0)
         if is_walk and mode == "stingy" and walks == 1:
             payload = struct.pack("<I", 1) + payload[4:]
-        arguments = connection, header + payload, path, mode == "smug" and command == DUMP
+        arguments = connection, header + payload, path, mode, command
         threading.Thread(target=forward, args=arguments).start()
     threading.Event().wait()
 

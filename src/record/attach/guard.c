@@ -1,8 +1,8 @@
 #include "record/attach/guard.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,12 +21,57 @@ static void files_close_except(int one, int other)
     }
 }
 
-bool guard_start(struct guard *guard, void (*tidy)(void *state), void *state, int kept_fd,
-                 GError **error)
+// A byte, and an open file that goes with it: see unix(7).
+struct parcel {
+    char byte;
+    struct iovec data;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct msghdr message;
+};
+
+static struct cmsghdr *parcel_init(struct parcel *parcel)
+{
+    *parcel = (struct parcel){
+        .data = {&parcel->byte, 1},
+        .message = {.msg_iov = &parcel->data,
+                    .msg_iovlen = 1,
+                    .msg_control = parcel->control,
+                    .msg_controllen = sizeof parcel->control},
+    };
+    return CMSG_FIRSTHDR(&parcel->message);
+}
+
+// Waits until the other end is closed, and gives the last file that came.
+static int last_handed(int from)
+{
+    for (int fd = -1;;) {
+        struct parcel parcel;
+        const struct cmsghdr *control = parcel_init(&parcel);
+        if (recvmsg(from, &parcel.message, 0) <= 0)
+            return fd;
+        if (fd >= 0)
+            close(g_steal_fd(&fd));
+        if (control->cmsg_type == SCM_RIGHTS)
+            memcpy(&fd, CMSG_DATA(control), sizeof fd);
+    }
+}
+
+bool guard_hand(const struct guard *guard, int fd, GError **error)
+{
+    struct parcel parcel;
+    struct cmsghdr *control = parcel_init(&parcel);
+    *control = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(control), &fd, sizeof fd);
+    return sendmsg(guard->fd, &parcel.message, MSG_NOSIGNAL) > 0 ||
+           fail_errno(error, "cannot reach the process that tidies up after us");
+}
+
+bool guard_start(struct guard *guard, guard_tidier *tidy, void *state, int kept_fd, GError **error)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return fail_errno(error, "cannot make a pipe");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail_errno(error, "cannot make a socket");
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
@@ -35,8 +80,7 @@ bool guard_start(struct guard *guard, void (*tidy)(void *state), void *state, in
         setsid(); // what kills our group spares it
         prctl(PR_SET_NAME, "pg-guard");
         files_close_except(ends[0], kept_fd);
-        (void)!read(ends[0], &(char){0}, 1);
-        tidy(state);
+        tidy(state, last_handed(ends[0]));
         _exit(0);
     }
     bool has_started = pid > 0 || fail_errno(error, "cannot start a process");

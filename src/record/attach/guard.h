@@ -9,9 +9,13 @@ typedef struct guard {
     int pid, fd;
 } guard;
 
-// `tidy` runs in that process, in which of our open files only `kept_fd` is left.
-bool guard_start(struct guard *guard, void (*tidy)(void *state), void *state, int kept_fd,
-                 GError **error);
+// `tidy` runs in that process, in which of our open files only `kept_fd` is left, and the
+// one last handed to it, or else -1.
+typedef void guard_tidier(void *state, int handed_fd);
+bool guard_start(struct guard *guard, guard_tidier *tidy, void *state, int kept_fd, GError **error);
+
+// Gives it a copy of a file that was opened after its start.
+bool guard_hand(const struct guard *guard, int fd, GError **error);
 
 // Has it tidy up now, and waits for that.
 void guard_finish(struct guard *guard);

@@ -22,6 +22,12 @@ struct stream {
     struct stream_sink sink;
 };
 
+// Shared with the guard.
+struct session {
+    uint64_t id;      // 0 unless it is still to be stopped
+    bool is_starting; // the guard has its connection, and the reply there is unread
+};
+
 struct runtime_client {
     struct diagnostics_socket *socket;
     int64_t timeout_ms;
@@ -32,31 +38,49 @@ struct runtime_client {
 
     struct stream streams[SESSIONS];
     size_t stream_count;
-    uint64_t *session_ids; // shared with the guard; 0 unless it is still to be stopped
+    volatile struct session *sessions;
     struct guard guard;
     uint8_t room[READ_BYTES];
 };
 
-static bool command_send(const struct runtime_client *client, struct bytes command, int *fd,
-                         GError **error)
+// A command fits an empty socket. If the runtime has gone, reading will tell us.
+static void command_send(int fd, struct bytes command)
 {
-    if (!diagnostics_socket_connect(client->socket, fd, error))
+    send(fd, command.data, command.size, MSG_NOSIGNAL);
+}
+
+// Notes the id in a reply, which a runtime writes at once, and leaves it unread. False until it
+// comes.
+static bool session_peek(volatile struct session *session, int fd)
+{
+    uint8_t reply[IPC_HEADER_BYTES + sizeof(uint64_t)];
+    ssize_t count = recv(fd, reply, sizeof reply, MSG_PEEK);
+    if (count < 0 && errno == EAGAIN)
         return false;
-    // A command fits an empty socket. If the runtime has gone, reading will tell us.
-    send(*fd, command.data, command.size, MSG_NOSIGNAL);
+    uint64_t id;
+    if (count == sizeof reply && ipc_reply_read(BYTES_OF(reply), &id))
+        session->id = id;
+    session->is_starting = false;
     return true;
 }
 
-// A runtime notices that a reader has gone only when it has an event to write.
-static void sessions_abandon(void *state)
+// A runtime notices that a reader has gone only when it has something to write. So a session ends
+// by itself if its reply is yet to come, and otherwise has to be stopped.
+static void sessions_abandon(void *state, int newest_fd)
 {
     const struct runtime_client *client = state;
-    for (size_t i = 0; i < SESSIONS; i++) {
+    shutdown(newest_fd, SHUT_RD);
+    for (volatile struct session *session = client->sessions; session < client->sessions + SESSIONS;
+         session++) {
+        if (session->is_starting)
+            session_peek(session, newest_fd);
         g_auto(byte_buffer) command = {0};
-        ipc_stop_session_write(&command, client->session_ids[i]);
+        ipc_stop_session_write(&command, session->id);
         int fd;
-        if (client->session_ids[i] != 0 && command_send(client, buffer_bytes(&command), &fd, NULL))
+        if (session->id != 0 && diagnostics_socket_connect(client->socket, &fd, NULL)) {
+            command_send(fd, buffer_bytes(&command));
             close(fd);
+        }
     }
 }
 
@@ -146,26 +170,16 @@ static bool reply_read(struct runtime_client *client, int fd, byte_buffer *reply
     return true;
 }
 
-// On success the connection is still open.
-static bool exchange(struct runtime_client *client, struct bytes command, int *fd,
-                     byte_buffer *reply, GError **error)
-{
-    if (!command_send(client, command, fd, error))
-        return false;
-    if (reply_read(client, *fd, reply, error))
-        return true;
-    close(*fd);
-    return false;
-}
-
 bool runtime_client_ask(struct runtime_client *client, struct bytes command, byte_buffer *reply,
                         GError **error)
 {
     int fd;
-    if (!exchange(client, command, &fd, reply, error))
+    if (!diagnostics_socket_connect(client->socket, &fd, error))
         return false;
+    command_send(fd, command);
+    bool is_read = reply_read(client, fd, reply, error);
     close(fd);
-    return true;
+    return is_read;
 }
 
 bool runtime_client_open(const struct dotnet_process *process, int64_t timeout_ms,
@@ -194,8 +208,8 @@ void runtime_client_free(struct runtime_client *client)
         if (client->streams[i].fd >= 0)
             close(client->streams[i].fd);
     }
-    if (client->session_ids)
-        munmap(client->session_ids, sizeof(uint64_t[SESSIONS]));
+    if (client->sessions)
+        munmap((void *)client->sessions, sizeof(struct session[SESSIONS]));
     g_clear_pointer(&client->socket, diagnostics_socket_free);
     g_free(client);
 }
@@ -207,14 +221,31 @@ const struct diagnostics_socket *runtime_client_socket(const struct runtime_clie
 
 static bool guard_ensure(struct runtime_client *client, GError **error)
 {
-    if (client->session_ids)
+    if (client->sessions)
         return true;
-    void *shared = mmap(NULL, sizeof(uint64_t[SESSIONS]), PROT_READ | PROT_WRITE,
+    void *shared = mmap(NULL, sizeof(struct session[SESSIONS]), PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return fail_errno(error, "cannot map memory");
-    client->session_ids = shared;
+    client->sessions = shared;
     return guard_start(&client->guard, sessions_abandon, client, client->socket->folder_fd, error);
+}
+
+// At every moment, the guard can learn the session's id from either the connection or its memory.
+static bool session_ask(struct runtime_client *client, int fd, struct bytes command,
+                        byte_buffer *reply, GError **error)
+{
+    volatile struct session *session = &client->sessions[client->stream_count];
+    if (!guard_hand(&client->guard, fd, error))
+        return false;
+    session->is_starting = true;
+    command_send(fd, command);
+    client->alive_us = g_get_monotonic_time();
+    while (!session_peek(session, fd)) {
+        if (!step(client, fd, &(bool){0}, error))
+            return false;
+    }
+    return reply_read(client, fd, reply, error);
 }
 
 bool runtime_client_start(struct runtime_client *client, const struct ipc_session *session,
@@ -229,10 +260,14 @@ bool runtime_client_start(struct runtime_client *client, const struct ipc_sessio
         g_auto(byte_buffer) reply = {0};
         ipc_start_session_write(&command, session, client->is_basic);
         int fd;
-        if (!exchange(client, buffer_bytes(&command), &fd, &reply, error))
+        if (!diagnostics_socket_connect(client->socket, &fd, error))
             return false;
+        if (!session_ask(client, fd, buffer_bytes(&command), &reply, error)) {
+            close(fd);
+            return false;
+        }
         if (ipc_reply_read(buffer_bytes(&reply), &value)) {
-            client->session_ids[client->stream_count] = value;
+            client->sessions[client->stream_count].id = value;
             client->streams[client->stream_count++] = (struct stream){fd, sink};
             return true;
         }
@@ -264,10 +299,10 @@ bool runtime_client_stop(struct runtime_client *client, GError **error)
             return fail_hung_up(client, error);
         g_auto(byte_buffer) command = {0};
         g_auto(byte_buffer) reply = {0};
-        ipc_stop_session_write(&command, client->session_ids[i]);
+        ipc_stop_session_write(&command, client->sessions[i].id);
         if (!runtime_client_ask(client, buffer_bytes(&command), &reply, error))
             return false;
-        client->session_ids[i] = 0;
+        client->sessions[i].id = 0;
         while (client->streams[i].fd >= 0) {
             if (!step(client, -1, &(bool){0}, error))
                 return false;
