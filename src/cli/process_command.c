@@ -38,6 +38,8 @@ static bool job_run(const struct process_command *command, const char *name,
                     struct process_job *job, GError **error)
 {
     char **operands = job->line.operands;
+    if (operands && operands[1] && command->parameters)
+        return fail_usage(error, "%s takes one process; -o names the file", name);
     if (!operands || operands[1])
         return fail_usage(error, "%s takes one process, by pid or name; 'perfglass ps' lists them",
                           name);

@@ -9,6 +9,10 @@
 
 #include <unistd.h>
 
+enum {
+    RUNTIME_BYTES = 150000000 // about what a web service has resident with an empty heap
+};
+
 static const struct parameter parameters[] = {
     {"output", PARAMETER_TEXT, "FILE", "Where to save it; NAME.1.gcdump, then 2 ... by default",
      .letter = 'o'},
@@ -43,7 +47,8 @@ static bool graph_save(const struct heap_graph *graph, struct whole_file *file, 
     return is_written && whole_file_publish(file, error);
 }
 
-static void totals_add(struct result *result, const struct heap_graph *graph)
+static void totals_add(struct result *result, const struct heap_graph *graph,
+                       uint64_t resident_bytes)
 {
     uint64_t objects = 0, bytes = 0;
     for (heap_node_id node = 0; node < heap_node_count(graph); node++) {
@@ -54,6 +59,13 @@ static void totals_add(struct result *result, const struct heap_graph *graph)
     }
     result_add_fact(result, "objects", "Objects", COLUMN_COUNT, integer_value(objects));
     result_add_fact(result, "bytes", "Size", COLUMN_BYTES, integer_value(bytes));
+    result_add_fact(result, "resident_bytes", "Resident", COLUMN_BYTES,
+                    integer_value(resident_bytes));
+    if (!graph->partial_cause && resident_bytes > 2 * bytes + RUNTIME_BYTES)
+        result_add_note(
+            result,
+            "Most of the process's memory is not in live objects, so this snapshot cannot explain "
+            "it. It is native memory, or garbage and free space that the collector keeps.");
 }
 
 static void losses_explain(struct result *result, const struct heap_graph *graph,
@@ -107,7 +119,7 @@ static bool snapshot(struct process_job *job, GError **error)
     result->title = "Heap snapshot";
     result_add_fact(result, "file", "File", COLUMN_TEXT,
                     text_value(arena_text(&result->arena, file->path)));
-    totals_add(result, graph);
+    totals_add(result, graph, job->process->resident_bytes);
     losses_explain(result, graph, &outcome);
     process_job_add_pause(job, outcome.pause_ns);
     result_add_fact(result, "buffer_mb", NULL, COLUMN_COUNT, integer_value(outcome.buffer_mb));

@@ -31,7 +31,7 @@ GPtrArray *quality_remarks(const struct quality *quality, unsigned *warning_coun
     GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);
     if (quality->partial_cause)
         g_ptr_array_add(remarks, g_strdup_printf("Warning: this snapshot is PARTIAL (%s), so "
-                                                 "totals may be too low and paths incomplete.",
+                                                 "totals may be wrong and paths incomplete.",
                                                  quality->partial_cause));
     if (damage->is_truncated)
         g_ptr_array_add(remarks,

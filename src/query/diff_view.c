@@ -176,8 +176,8 @@ static bool add_cautions(struct result *result, const struct result *snapshots,
     if (is_of_several)
         result_add_note(result, "The snapshots are of different processes.");
     if (result->quality.partial_cause)
-        result_add_note(result,
-                        "Growth from a partial snapshot is too high, and growth to one too low.");
+        result_add_note(
+            result, "What a partial snapshot lacks shows as growth from it, or as a loss to it.");
     if (has_two_tools)
         result_add_note(result, "Different tools took the snapshots, and they spell a few "
                                 "compiler-made types differently.");

@@ -98,7 +98,7 @@ void gc_finalized_describe(const struct gc_report *report, struct result *result
         if (!report->types.items[i]->name) {
             result_add_note(result,
                             "The names of finalized types need the runtime's keywords Type "
-                            "and GCHeapAndTypeNames (0x1080000), which `perfglass run` sets.");
+                            "and GCHeapAndTypeNames (0x1080000). `perfglass run` records them.");
             return;
         }
     }

@@ -219,7 +219,8 @@ void gc_finalized_fill(const struct gc_report *report, struct result *table)
                        integer_value(finalized_count(type, report->range)),
                        text_value(arena_printf(&table->arena, "0x%" PRIx64, type->type_id)),
                        text_value(type->name));
-        if (!type->name) // then only the id tells types apart
+        // Only the id tells apart types without names, and the instantiations of "Box`1".
+        if (!type->name || strchr(type->name, '`'))
             table->columns.items[result_column(table, "type_id")].title = "Type id";
     }
 }

@@ -6,8 +6,7 @@
 
 #define SNAPSHOT_PARAMETER                                                                         \
     {                                                                                              \
-        "snapshot", PARAMETER_COUNT, "N",                                                          \
-            "Which of a trace's snapshots; the last full one by default"                           \
+        "snapshot", PARAMETER_COUNT, "N", "Which of a trace's snapshots; by default the last"      \
     }
 
 // The file's own graph, or the one in its events that --snapshot and --process choose. `parts` are
