@@ -16,7 +16,9 @@ from report import Target, print_table
 MILLION = 1_000_000
 COMPARED_MILLIONS, LARGE_MILLIONS, LIST_MILLIONS = 5, 20, 10
 GROWTH_MILLIONS = [1, COMPARED_MILLIONS, 20, 50]
-READING_RUNS, SNAPSHOT_RUNS = 5, 3
+READING_RUNS, SNAPSHOT_RUNS = 5, 5
+# It often has every object and still waits this long for the walk's end, so its best run counts.
+COLLECT_TIMEOUT_SECONDS = 8
 
 LEAST_SPEEDUPS = {"types": 5, "paths": 1, "retained": 1}
 LEAST_SNAPSHOT_SPEEDUP = 2
@@ -41,7 +43,13 @@ def run() -> list[Target]:
     title = f"A live heap of {COMPARED_MILLIONS} million objects: median wall time, highest RSS"
     print_table(
         title,
-        ["Each has", "`dotnet-gcdump collect`", "`snapshot`", "Pause", "`dotnet-gcdump report`"]
+        [
+            "Each has",
+            "`dotnet-gcdump collect`, at best",
+            "`snapshot`",
+            "Pause",
+            "`dotnet-gcdump report`",
+        ]
         + [f"`{view}`" for view in LEAST_SPEEDUPS],
         [_comparison_row(each) for each in comparisons],
     )
@@ -72,7 +80,7 @@ def _pause_ms(snapshot: Timed) -> float:
 def _collect(held: Holding) -> Timed:
     with scratch("theirs") as path:
         command = [DOTNET_GCDUMP, "collect", "-p", str(held.pid), "-o", str(path)]
-        return timed([*command, "--timeout", "300"])
+        return timed([*command, "--timeout", str(COLLECT_TIMEOUT_SECONDS)])
 
 
 def _compare(references: int, title: str) -> Comparison:
@@ -95,7 +103,7 @@ def _compare(references: int, title: str) -> Comparison:
     return Comparison(
         title,
         _whole_answer(views["types"][0])["summary"]["objects"],
-        typical(collects),
+        min(collects, key=lambda each: each.seconds),
         typical(snapshots),
         statistics.median(_pause_ms(each) for each in snapshots),
         typical(reports),
