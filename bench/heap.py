@@ -16,7 +16,7 @@ from report import Target, print_table
 MILLION = 1_000_000
 COMPARED_MILLIONS, LARGE_MILLIONS, LIST_MILLIONS = 5, 20, 10
 GROWTH_MILLIONS = [1, COMPARED_MILLIONS, 20, 50]
-READING_RUNS, SNAPSHOT_RUNS = 5, 5
+READING_RUNS, SNAPSHOT_RUNS, GROWTH_RUNS = 5, 5, 3
 # It often has every object and still waits this long for the walk's end, so its best run counts.
 COLLECT_TIMEOUT_SECONDS = 8
 
@@ -213,10 +213,13 @@ def _growth() -> list[Target]:
 
 def _ns_an_object(shape: str, millions: int) -> dict[str, float]:
     print(f"Reading {millions} million objects, {shape}", file=sys.stderr)
-    objects, runs = millions * MILLION, 3 if millions <= COMPARED_MILLIONS else 1
+    objects = millions * MILLION
     with generated(shape, objects) as path:
         output(["sync", str(path)])  # so that writing it back does not take a core meanwhile
-        views = {view: typical([_view(path, view) for _ in range(runs)]) for view in LEAST_SPEEDUPS}
+        views = {
+            view: typical([_view(path, view) for _ in range(GROWTH_RUNS)])
+            for view in LEAST_SPEEDUPS
+        }
     for view, run in views.items():
         if _whole_answer(run)["summary"]["objects"] != objects + 1:
             raise BenchError(f"{view} did not find the {objects} objects and their array")
