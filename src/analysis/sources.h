@@ -13,7 +13,7 @@ struct source_options {
     // For the sources that are made of a heap.
     const struct heap_graph *heap;
     const struct heap_tree *tree; // over that
-    bool keeps_all_paths;   // whatever that costs: see a source's `name_totals`
+    bool keeps_all_paths;         // whatever that costs: see a source's `name_totals`
 };
 
 // Scans the trace. A trace that lacks the data gives a source with `not_recorded` set.
