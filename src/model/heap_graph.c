@@ -27,7 +27,7 @@ static enum heap_role role_of(const char *name)
 {
     if (strcmp(name, "UNDEFINED") == 0)
         return HEAP_UNDESCRIBED;
-    if (g_str_has_prefix(name, "[static var "))
+    if (g_str_has_prefix(name, HEAP_STATIC_LEAD))
         return HEAP_STATIC_FIELD;
     return name[0] == '[' && g_str_has_suffix(name, "]") ? HEAP_ROOTS : HEAP_OBJECT;
 }

@@ -16,6 +16,8 @@ typedef uint32_t heap_type_id;
 #define HEAP_NODE_LIMIT 2000000000U
 #define HEAP_EDGE_LIMIT 4000000000U
 
+#define HEAP_STATIC_LEAD "[static var "
+
 enum heap_role {
     HEAP_OBJECT,
     HEAP_ROOTS,        // a group of them: "[static vars]"

@@ -28,5 +28,5 @@ static inline const char *heap_question_name(const struct heap_question *questio
                                              heap_node_id node)
 {
     const struct type_names *names = &question->census->names;
-    return type_names_text(names, type_name_of_node(names, question->graph, node));
+    return type_names_node_text(names, question->graph, node);
 }

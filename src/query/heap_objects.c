@@ -71,8 +71,7 @@ static void describe(const struct object_rows *rows, heap_node_id node, struct v
     const char *generation = heap_generation_name(generation_of(rows->graph, node));
     values[ID] = integer_value(node);
     values[ADDRESS] = address ? (struct value){VALUE_HEX, .integer = address} : UNDEFINED;
-    values[NAME] =
-        text_value(type_names_text(rows->names, type_name_of_node(rows->names, rows->graph, node)));
+    values[NAME] = text_value(type_names_node_text(rows->names, rows->graph, node));
     values[GENERATION] = generation ? text_value(generation) : UNDEFINED;
     values[BYTES] = integer_value(heap_node_size(rows->graph, node));
     values[RETAINED] = number_value(dominator_tree_retained(rows->tree, node));
@@ -204,9 +203,8 @@ static void add_object_facts(struct result *result, const struct object_rows *ro
          dominator == NO_ID ? UNDEFINED : integer_value(rows->tree->nodes[dominator])},
         {{"dominator_name", "Which is", COLUMN_FRAME},
          dominator == NO_ID ? UNDEFINED
-                            : text_value(type_names_text(
-                                  rows->names, type_name_of_node(rows->names, rows->graph,
-                                                                 rows->tree->nodes[dominator])))},
+                            : text_value(type_names_node_text(rows->names, rows->graph,
+                                                              rows->tree->nodes[dominator]))},
     };
     result_add_facts(result, facts, G_N_ELEMENTS(facts), true);
     if (!dominator_tree_reaches(rows->tree, node))

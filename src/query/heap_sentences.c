@@ -20,6 +20,11 @@ static const char *type_text(const struct writer *writer, type_name_id name)
     return type_name_without_module(type_names_text(writer->tracer->names, name));
 }
 
+static const char *bare_name(const struct writer *writer, const char *name)
+{
+    return type_name_drop_namespaces(arena_text(writer->arena, name));
+}
+
 static type_name_id name_of(const struct writer *writer, heap_node_id node)
 {
     return type_name_of_node(writer->tracer->names, writer->tracer->graph, node);
@@ -28,8 +33,7 @@ static type_name_id name_of(const struct writer *writer, heap_node_id node)
 // "a List<Order>"
 static void put_object(const struct writer *writer, heap_node_id node)
 {
-    const char *name =
-        type_name_without_namespaces(type_text(writer, name_of(writer, node)), writer->arena);
+    const char *name = bare_name(writer, type_text(writer, name_of(writer, node)));
     g_string_append_printf(writer->text, "%s %s", *name && strchr("AEIOaeio", *name) ? "an" : "a",
                            name);
 }
@@ -38,7 +42,7 @@ static void put_object(const struct writer *writer, heap_node_id node)
 static void put_field(const struct writer *writer, heap_node_id root)
 {
     const struct heap_graph *graph = writer->tracer->graph;
-    const char *name = heap_node_type(graph, root)->name + strlen("[static var ");
+    const char *name = heap_node_type(graph, root)->name + strlen(HEAP_STATIC_LEAD);
     HEAP_EACH_EDGE (edge, graph, root) {
         const char *type = type_text(writer, name_of(writer, graph->edges.items[edge]));
         if (g_str_has_prefix(name, type) && name[strlen(type)] == '.') {
@@ -46,13 +50,10 @@ static void put_field(const struct writer *writer, heap_node_id root)
             break;
         }
     }
-    int length = (int)strlen(name) - g_str_has_suffix(name, "]");
-    const char *open = strrchr(name, '<'), *close = strstr(name, ">k__BackingField]");
-    if (open && close > open)
-        g_string_append_printf(writer->text, "the static property %.*s%.*s", (int)(open - name),
-                               name, (int)(close - open - 1), open + 1);
-    else
-        g_string_append_printf(writer->text, "the static field %.*s", length, name);
+    char *field = arena_text(writer->arena, name);
+    const char *kind = type_name_drop_backing_field(field) ? "property" : "field";
+    int length = (int)strlen(field) - g_str_has_suffix(field, "]");
+    g_string_append_printf(writer->text, "the static %s %.*s", kind, length, field);
 }
 
 // Gives whether the words are plural. `is_many` says that the root refers to many of the objects.
@@ -162,10 +163,9 @@ static void put_part(const struct writer *writer, struct suspect_part part)
         name = arena_printf(writer->arena, "unfinished call%s of %s",
                             strcmp(count, "1") == 0 ? "" : "s", called->str);
     }
-    g_string_append_printf(writer->text, "%s %s", strcmp(count, "1") == 0 ? "one" : count,
-                           method.size == 0 && strlen(name) > LONGEST_WHOLE_NAME
-                               ? type_name_without_namespaces(name, writer->arena)
-                               : name);
+    g_string_append_printf(
+        writer->text, "%s %s", strcmp(count, "1") == 0 ? "one" : count,
+        method.size == 0 && strlen(name) > LONGEST_WHOLE_NAME ? bare_name(writer, name) : name);
 }
 
 static void put_place(const struct writer *writer, const struct suspect *suspect,
@@ -174,7 +174,7 @@ static void put_place(const struct writer *writer, const struct suspect *suspect
     if (roots->container == NO_ID)
         return;
     type_name_id container = name_of(writer, roots->container);
-    const char *name = type_name_without_namespaces(type_text(writer, container), writer->arena);
+    const char *name = bare_name(writer, type_text(writer, container));
     bool is_named = container == suspect->chief.name || container == suspect->owner.name;
     if (suspect->is_chain && roots->container == suspect->node)
         g_string_append_printf(writer->text, " in a chain%s%s", is_named ? "" : " of ",

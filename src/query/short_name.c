@@ -1,5 +1,6 @@
 #include "query/short_name.h"
 
+#include "analysis/heap/type_names.h"
 #include "base/printable.h"
 
 #include <string.h>
@@ -246,26 +247,16 @@ static size_t tail_width(const struct name_parts *parts, size_t width)
 // A static field's own name comes last.
 static size_t plain_tail_width(const char *text, size_t width)
 {
-    static const char lead[] = "[static var ";
+    static const char lead[] = HEAP_STATIC_LEAD;
     size_t head = width >= 2 * strlen(lead) ? strlen(lead) : strlen("[");
     return g_str_has_prefix(text, lead) && width > head ? width - head - 1 : 0;
-}
-
-// "[static var Shop.<Feed>k__BackingField]" becomes "[static var Shop.Feed]".
-static void drop_backing_field(char *text)
-{
-    char *close = strstr(text, ">k__BackingField]"), *open = strrchr(text, '<');
-    if (close && open && open < close) {
-        memmove(open, open + 1, (size_t)(close - open - 1));
-        memcpy(close - 1, "]", sizeof "]");
-    }
 }
 
 char *short_name(const char *name, size_t width)
 {
     g_autofree char *text = printable_copy(name);
     struct name_parts parts;
-    drop_backing_field(text);
+    type_name_drop_backing_field(text);
     if (!split_name(text, &parts))
         return printable_cut(text, width, plain_tail_width(text, width));
     bool names_type = is_type(&parts);

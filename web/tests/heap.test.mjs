@@ -9,6 +9,7 @@ import {
   factOf,
   follow,
   footCommand,
+  link,
   numberOf,
   press,
   record,
@@ -25,7 +26,6 @@ const files = snapshots.map(({ file }) => file);
 const [first, last] = [snapshots[0].truth, snapshots[2].truth];
 const FIELD = `[static var ${last.field}]`;
 
-const link = (within, name) => within.getByRole("link", { name, exact: true }).first();
 const panel = (page, name) => page.getByRole("region", { name, exact: true });
 
 test("the suspect is the field, and the growth is its arrays", async (t) => {

@@ -9,6 +9,7 @@ import {
   factOf,
   follow,
   footCommand,
+  link,
   press,
   rowsOf,
   stateOf,
@@ -16,7 +17,6 @@ import {
   view,
 } from "./support/session.mjs";
 
-const link = (page, name) => page.getByRole("link", { name, exact: true }).first();
 const rangeOf = (page) => ["--from", stateOf(page).get("from"), "--to", stateOf(page).get("to")];
 const text = (page, fact) => page.locator(`main [data-fact=${fact}] dd`).first().textContent();
 

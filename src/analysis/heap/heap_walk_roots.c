@@ -128,7 +128,7 @@ static void statics_add(const struct walk_roots *roots, struct address_index *in
     struct arena texts = {0};
     for (size_t i = 0; i < roots->field_names.values.count; i++) {
         const char *name = text_from_utf16(&texts, roots->field_names.values.items[i]);
-        heap_graph_add_type(graph, arena_printf(&texts, "[static var %s]", name), NULL);
+        heap_graph_add_type(graph, arena_printf(&texts, HEAP_STATIC_LEAD "%s]", name), NULL);
     }
     arena_deinit(&texts);
     for (size_t i = 0; i < roots->statics.count; i++) {

@@ -51,7 +51,7 @@ static node_list path_to_members(const struct suspect_tracer *tracer, const stru
 
 static const char *name_of(const struct suspect_tracer *tracer, heap_node_id node)
 {
-    return type_names_text(tracer->names, type_name_of_node(tracer->names, tracer->graph, node));
+    return type_names_node_text(tracer->names, tracer->graph, node);
 }
 
 // As "Map+Tables<K>" or "Map.Tables<K>" is of "Map<K>". The runtime's events call a nested generic

@@ -55,5 +55,5 @@ static inline bool heap_node_is_array(const struct heap_graph *graph,
                                       const struct type_names *names, heap_node_id node)
 {
     return heap_node_type(graph, node)->role == HEAP_OBJECT &&
-           g_str_has_suffix(type_names_text(names, type_name_of_node(names, graph, node)), "]");
+           g_str_has_suffix(type_names_node_text(names, graph, node), "]");
 }

@@ -31,22 +31,32 @@ const char *type_name_without_module(const char *name)
 }
 
 // A name with parentheses is a script object's, and is not made of types.
-const char *type_name_without_namespaces(const char *name, struct arena *arena)
+char *type_name_drop_namespaces(char *name)
 {
     if (strchr(name, '('))
         return name;
-    char *made = arena_text(arena, name), *word = made, *end = made;
-    for (; *name; name++) {
-        if ((*name == '.' || *name == '!') && end > word) {
+    char *word = name, *end = name;
+    for (const char *at = name; *at; at++) {
+        if ((*at == '.' || *at == '!') && end > word) {
             end = word;
             continue;
         }
-        *end++ = *name;
-        if (strchr("<>[], ", *name))
+        *end++ = *at;
+        if (strchr("<>[], ", *at))
             word = end;
     }
     *end = '\0';
-    return made;
+    return name;
+}
+
+bool type_name_drop_backing_field(char *root)
+{
+    char *close = strstr(root, ">k__BackingField]"), *open = strrchr(root, '<');
+    if (!close || !open || open > close)
+        return false;
+    memmove(open, open + 1, (size_t)(close - open - 1));
+    memcpy(close - 1, "]", sizeof "]");
+    return true;
 }
 
 bool type_name_is_of_the_framework(const char *name)
@@ -85,13 +95,8 @@ static bool is_of_type_in_any_module(const char *name, const char *text)
 
 static bool is_of_type_in_any_namespace(const char *name, const char *text)
 {
-    struct arena arena = {0};
-    bool fits = is_of_type(
-        type_name_without_namespaces(
-            arena_printf(&arena, "%.*s", (int)heap_name_without_bucket(name).size, name), &arena),
-        text);
-    arena_deinit(&arena);
-    return fits;
+    g_autofree char *type = g_strndup(name, heap_name_without_bucket(name).size);
+    return is_of_type(type_name_drop_namespaces(type), text);
 }
 
 static bool choose(const struct type_names *names, const char *text,

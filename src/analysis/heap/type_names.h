@@ -32,10 +32,20 @@ static inline type_name_id type_name_of_node(const struct type_names *names,
     return names->by_type[graph->node_types.items[node]];
 }
 
+static inline const char *type_names_node_text(const struct type_names *names,
+                                               const struct heap_graph *graph, heap_node_id node)
+{
+    return type_names_text(names, type_name_of_node(names, graph, node));
+}
+
 const char *type_name_without_module(const char *name);
 
-// "List<Int32[]>", with no module either.
-const char *type_name_without_namespaces(const char *name, struct arena *arena);
+// Leaves "List<Int32[]>", with no module either, and gives `name`.
+char *type_name_drop_namespaces(char *name);
+
+// Turns "[static var Shop.<Feed>k__BackingField]" into "[static var Shop.Feed]". False, with
+// nothing changed, unless the root is a property's.
+bool type_name_drop_backing_field(char *root);
 
 // Of the task that holds a waiting async method's variables: "Shop.Cart+<Load". Otherwise empty.
 struct bytes type_name_async_method(const char *name);

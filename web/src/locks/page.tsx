@@ -6,7 +6,7 @@ import { chartInterval } from "../chart/range";
 import { numbersOf, RowsChart, timesOf } from "../chart/rows-chart";
 import { Finding } from "../report/finding";
 import { ReportPage } from "../report/page";
-import { type Report, reportQuestion } from "../report/report";
+import { INTERVAL_FILTER, type Report, reportQuestion } from "../report/report";
 import { frameCell } from "../stacks/frame-cell";
 import { get } from "../state/location";
 import { WHOLE_SCOPE } from "../state/scope";
@@ -85,15 +85,7 @@ function Charts({ durationMs }: { durationMs: number }) {
 const LOCKS: Report = {
   view: "locks",
   scope: WHOLE_SCOPE,
-  filters: [
-    {
-      name: "interval",
-      label: "Interval",
-      placeholder: "1000 ms",
-      isNumber: true,
-      tables: ["intervals"],
-    },
-  ],
+  filters: [INTERVAL_FILTER],
   tables: {
     locks: { order: "wait_ms", leads: lockLeads },
     methods: { order: "wait_ms", leads: methodLeads },

@@ -26,6 +26,14 @@ export interface Filter {
   tables?: readonly string[];
 }
 
+export const INTERVAL_FILTER: Filter = {
+  name: "interval",
+  label: "Interval",
+  placeholder: "1000 ms",
+  isNumber: true,
+  tables: ["intervals"],
+};
+
 export interface Report {
   view: string;
   scope: readonly ScopeKey[];

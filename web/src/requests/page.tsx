@@ -5,7 +5,7 @@ import { chartInterval } from "../chart/range";
 import { numbersOf, RowsChart, timesOf } from "../chart/rows-chart";
 import { Finding } from "../report/finding";
 import { ReportPage } from "../report/page";
-import { type Report, reportQuestion } from "../report/report";
+import { INTERVAL_FILTER, type Report, reportQuestion } from "../report/report";
 import { PROCESS_SCOPE } from "../state/scope";
 import { brief, spell, spellWithUnit } from "../text/format";
 import { intervalLeads, requestLeads, routeLeads } from "./leads";
@@ -68,13 +68,7 @@ const REQUESTS: Report = {
   filters: [
     { name: "route", label: "Route", placeholder: "GET /orders" },
     { name: "activity", label: "Activity", placeholder: "X, for XStart and XStop" },
-    {
-      name: "interval",
-      label: "Interval",
-      placeholder: "1000 ms",
-      isNumber: true,
-      tables: ["intervals"],
-    },
+    INTERVAL_FILTER,
   ],
   tables: {
     intervals: { order: "from_ms", leads: intervalLeads },

@@ -106,6 +106,10 @@ export function press(page, key) {
   return change(page, () => page.keyboard.press(key));
 }
 
+export function link(within, name) {
+  return within.getByRole("link", { name, exact: true }).first();
+}
+
 export function follow(link) {
   return change(link.page(), () => link.click());
 }
