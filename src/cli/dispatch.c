@@ -77,6 +77,9 @@ static int run_arguments(int argc, char **argv)
 
 int dispatch(int argc, char **argv)
 {
+    // GLib sets up its number parser at the first use. If threads race for that, a futex leaves
+    // errno set, and g_ascii_string_to_unsigned then refuses a good number.
+    g_ascii_strtoull("0", NULL, 10);
     int status = run_arguments(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         report_message("cannot write the output: %s", g_strerror(errno));
