@@ -152,6 +152,23 @@ const struct argument *command_line_find(const struct command_line *line, const 
     return NULL;
 }
 
+const char *command_line_text(const struct command_line *line, const char *name)
+{
+    const struct argument *argument = command_line_find(line, name);
+    return argument ? argument->text : NULL;
+}
+
+const char *const *command_line_texts(struct command_line *line, const char *name)
+{
+    const char **texts = arena_new(&line->arena, const char *, line->arguments.count + 1),
+               **next = texts;
+    for (size_t i = 0; i < line->arguments.count; i++) {
+        if (strcmp(line->arguments.items[i].parameter->name, name) == 0)
+            *next++ = line->arguments.items[i].text;
+    }
+    return texts;
+}
+
 size_t command_line_choice(const struct command_line *line, const char *name)
 {
     const struct argument *argument = command_line_find(line, name);

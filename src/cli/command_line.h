@@ -32,6 +32,12 @@ bool command_line_parse(struct command_line *line, const struct command_descript
 // The parameter's last value, or NULL.
 const struct argument *command_line_find(const struct command_line *line, const char *name);
 
+// The text of its last value, or NULL.
+const char *command_line_text(const struct command_line *line, const char *name);
+
+// All its values, and then NULL. They last as long as the line.
+const char *const *command_line_texts(struct command_line *line, const char *name);
+
 // The index of the choice; 0 if the option was not given.
 size_t command_line_choice(const struct command_line *line, const char *name);
 

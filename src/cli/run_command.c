@@ -1,12 +1,12 @@
 // `perfglass run`: records a command, then says where its CPU went.
-#include "cli/command_line.h"
 #include "cli/commands.h"
+#include "cli/recording_options.h"
+#include "record/probes/help.h"
 #include "record/record.h"
+#include "record/trigger/help.h"
 
 #include <errno.h>
 #include <sys/wait.h>
-
-#define DEFAULT_PATH "trace.nettrace"
 
 enum {
     SUMMARY_ROWS = 10
@@ -19,93 +19,38 @@ enum {
     EXIT_BY_SIGNAL = 128
 };
 
-static struct choice profile_choice(size_t index)
-{
-    return (struct choice){profiles[index].name, profiles[index].summary};
-}
-
-static struct choice sampler_choice(size_t index)
-{
-    static const struct choice choices[] = {
-        [SAMPLER_AUTO] = {"auto", "the kernel's, or the runtime's where that is denied"},
-        [SAMPLER_KERNEL] = {"kernel", "perf_event: true CPU time in all code, or an error"},
-        [SAMPLER_RUNTIME] = {"runtime", ".NET's own: wall-clock time of managed threads"},
-        {NULL},
-    };
-    return choices[index];
-}
-
-static const struct parameter parameters[] = {
-    {"output", PARAMETER_TEXT, "FILE", "Where to record; " DEFAULT_PATH " by default",
-     .letter = 'o'},
-    {"profile", PARAMETER_CHOICE, "PROFILE", "What to record", profile_choice},
-    {"thread-time", PARAMETER_FLAG, NULL, "Also record waits, wake-ups and tasks; slower"},
-    {"providers", PARAMETER_TEXT, "SPEC", "Also these: NAME:KEYWORDS:LEVEL:Key=Value", NULL, true},
-    {"counters", PARAMETER_TEXT, "NAMES", "Also these EventSources' or meters' counters", NULL,
-     true},
-    {"duration", PARAMETER_NUMBER, "SECONDS", "Stop recording then; the command runs on"},
-    {"interval", PARAMETER_NUMBER, "MS", "CPU time between samples; 1 by default"},
-    {"sampler", PARAMETER_CHOICE, "SAMPLER", "Whose samples to take", sampler_choice},
-    {"segment-mb", PARAMETER_NUMBER, "N", "Repeat the names every N MB; 64 by default"},
-    {NULL},
-};
-
 static const struct command_description description = {
     .name = "run",
     .operands = "-- COMMAND [ARGUMENT...]",
     .summary = "Record a command and its children, then print a summary on stderr",
-    .details = "The command keeps its input, output and signals, and its exit status is ours.\n"
-               "Without -o, an earlier " DEFAULT_PATH " is kept as trace.N.nettrace.",
-    .tables = (const struct parameter *const[]){parameters, NULL},
+    .details = TRIGGERS_HELP
+    "\n" KERNEL_EVENTS_HELP "\n"
+    "The command keeps its input, output and signals, and its exit status is ours.\n"
+    "If the recording stops first, the command runs on.\n"
+    "Without -o, an earlier " DEFAULT_RECORDING_PATH " is kept as trace.N.nettrace.",
+    .tables = (const struct parameter *const[]){recording_parameters, trigger_parameters, NULL},
     .operands_are_command = true,
 };
-
-// Ends with NULL.
-static const char *const *texts_of(struct command_line *line, const char *name)
-{
-    const char **texts = arena_new(&line->arena, const char *, line->arguments.count + 1),
-               **next = texts;
-    for (size_t i = 0; i < line->arguments.count; i++) {
-        if (strcmp(line->arguments.items[i].parameter->name, name) == 0)
-            *next++ = line->arguments.items[i].text;
-    }
-    return texts;
-}
 
 static void notify(const char *sentence)
 {
     report_message("%s", sentence);
 }
 
-static bool fill_options(struct record_options *options, struct command_line *line, GError **error)
+static bool job_fill(struct command_job *job, struct record_options *options,
+                     struct command_line *line, GError **error)
 {
     if (!line->operands)
         return fail_usage(error, "run needs a command, as in 'perfglass run -- dotnet app.dll'");
-    const struct argument *output = command_line_find(line, "output");
-    *options = (struct record_options){
+    const char *output = command_line_text(line, "output");
+    *job = (struct command_job){
         .command = (const char *const *)line->operands,
-        .path = output ? output->text : DEFAULT_PATH,
+        .path = output ?: DEFAULT_RECORDING_PATH,
         .keeps_earlier_file = !output,
-        .profile = &profiles[command_line_choice(line, "profile")],
-        .providers = texts_of(line, "providers"),
-        .counters = texts_of(line, "counters"),
-        .has_thread_time = command_line_find(line, "thread-time"),
-        .sampler = command_line_choice(line, "sampler"),
-        .interval_ns = NS_PER_MS,
-        .segment_bytes = 64000000,
+        .options = options,
         .notify = notify,
     };
-    if (options->has_thread_time && !options->profile->has_stacks)
-        return fail_usage(error, "--profile %s has no stacks for --thread-time",
-                          options->profile->name);
-    if (options->sampler == SAMPLER_RUNTIME && command_line_find(line, "interval"))
-        return fail_usage(error, "--interval does not apply to the runtime's sampler");
-    return command_line_number(line, "interval", (struct range){0.1, 1000}, NS_PER_MS,
-                               &options->interval_ns, error) &&
-           command_line_number(line, "duration", (struct range){0.001, 4e6}, 1e9,
-                               &options->duration_ns, error) &&
-           command_line_number(line, "segment-mb", (struct range){0.001, 1e6}, 1e6,
-                               &options->segment_bytes, error);
+    return recording_options_fill(options, line, error);
 }
 
 static int status_of(const struct record_outcome *outcome)
@@ -158,19 +103,20 @@ int run_command(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_auto(command_line) line = {0};
     struct record_options options;
+    struct command_job job;
     if (!command_line_parse(&line, &description, argc, argv, &error))
         return report_error(error);
     if (line.has_shown_help)
         return EXIT_DONE;
-    if (!fill_options(&options, &line, &error))
+    if (!job_fill(&job, &options, &line, &error))
         return report_error(error);
 
     struct record_outcome outcome;
-    bool is_recorded = record_command(&options, &outcome, &error);
+    bool is_recorded = record_command(&job, &outcome, &error);
     g_autofree char *path G_GNUC_UNUSED = outcome.names.path;
     g_autofree char *earlier_path = outcome.names.earlier_path;
     if (earlier_path)
-        report_message("the earlier %s is now %s", options.path, earlier_path);
+        report_message("the earlier %s is now %s", job.path, earlier_path);
     int status = status_of(&outcome);
     if (is_recorded && print_summary(&options, &outcome, &error))
         return outcome.was_interrupted && status == EXIT_BY_SIGNAL + SIGINT ? end_as_interrupted()

@@ -50,6 +50,7 @@ enum {
     PERFGLASS_WAITING = 6,
     PERFGLASS_WAKE = 7,
     PERFGLASS_THREAD_EXIT = 8,
+    PERFGLASS_MARK = 9,
 };
 
 struct event_schema {

@@ -1,29 +1,14 @@
 // Recording a command and all its descendants into one NetTrace file.
 #pragma once
 
-#include "base/error.h"
 #include "record/output/output_file.h"
-#include "record/profile.h"
+#include "record/record_options.h"
 
-#include <stdint.h>
-
-enum sampler_choice {
-    SAMPLER_AUTO, // the kernel's, or the runtime's where that is denied
-    SAMPLER_KERNEL,
-    SAMPLER_RUNTIME,
-};
-
-struct record_options {
+struct command_job {
     const char *const *command;
     const char *path;
     bool keeps_earlier_file; // see output_file_publish
-    const struct profile *profile;
-    const char *const *providers, *const *counters; // as typed; each ends with NULL, or is NULL
-    bool has_thread_time;
-    enum sampler_choice sampler;
-    int64_t interval_ns;
-    int64_t duration_ns; // 0 to record until the command ends
-    int64_t segment_bytes;
+    const struct record_options *options;
 
     // Tells the user something that should not wait for the command's end.
     void (*notify)(const char *sentence);
@@ -39,5 +24,4 @@ struct record_outcome {
 
 // Returns when the command has ended, even if recording stopped or failed before. The signals that
 // were passed on to it stay blocked, so that a late one cannot cut the caller's report short.
-bool record_command(const struct record_options *options, struct record_outcome *outcome,
-                    GError **error);
+bool record_command(const struct command_job *job, struct record_outcome *outcome, GError **error);

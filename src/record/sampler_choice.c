@@ -32,15 +32,18 @@ static const char *kernel_shortfall(struct sampling_abilities abilities)
     return NULL;
 }
 
-bool samplers_choose(const struct record_options *options, uint32_t pid, struct samplers *chosen,
+bool samplers_choose(const struct record_options *options, const struct scope *scope,
+                     const struct probes *probes G_GNUC_UNUSED, struct samplers *chosen,
                      GError **error)
 {
-    *chosen = (struct samplers){.uses_runtime = options->profile->has_stacks};
-    if (options->sampler == SAMPLER_RUNTIME || !options->profile->has_stacks)
+    *chosen = (struct samplers){0};
+    chosen->uses_runtime = chosen->takes_samples =
+        options->profile->has_stacks && options->sampler != SAMPLER_NONE;
+    if (options->sampler == SAMPLER_RUNTIME || !chosen->takes_samples)
         return true;
     g_autoptr(GError) cause = NULL;
-    if (perf_sampler_open(pid, options->interval_ns, options->has_thread_time, &chosen->kernel,
-                          &cause)) {
+    if (perf_sampler_open(scope->command_pid, options->interval_ns, options->has_thread_time,
+                          &chosen->kernel, &cause)) {
         struct sampling_abilities abilities = perf_sampler_abilities(chosen->kernel);
         chosen->uses_runtime = abilities.has_switches && !abilities.has_switch_stacks;
         chosen->shortfall = g_strdup(kernel_shortfall(abilities));

@@ -221,16 +221,17 @@ static gboolean on_ready(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNU
     return G_SOURCE_CONTINUE;
 }
 
-struct kernel_source *kernel_source_new(struct perf_sampler *sampler, int64_t interval_ns,
-                                        const char *const *command, struct process_table *processes,
-                                        struct recording *recording)
+struct kernel_source *kernel_source_new(struct kernel_source_settings settings)
 {
+    struct perf_sampler *sampler = settings.sampler;
+    struct recording *recording = settings.recording;
+    int64_t interval_ns = settings.interval_ns;
     struct kernel_source *source = g_new0(struct kernel_source, 1);
     *source = (struct kernel_source){
         .sampler = sampler,
         .watch = g_unix_fd_add(perf_sampler_fd(sampler), G_IO_IN, on_ready, source),
-        .command = command,
-        .processes = processes,
+        .command = settings.scope->command,
+        .processes = settings.processes,
         .recording = recording,
         .exit_type = segment_known_type(&recording->segment, PROVIDER_UNIVERSAL_SYSTEM,
                                         UNIVERSAL_PROCESS_EXIT, 0),

@@ -3,12 +3,19 @@
 
 #include "record/kernel/perf_sampler.h"
 #include "record/output/recording.h"
+#include "record/probes/probes.h"
 #include "record/target/process_table.h"
 
-// Takes over the sampler. `command` is what the first exec runs. The rest must outlive the source.
-struct kernel_source *kernel_source_new(struct perf_sampler *sampler, int64_t interval_ns,
-                                        const char *const *command, struct process_table *processes,
-                                        struct recording *recording);
+struct kernel_source_settings {
+    struct perf_sampler *sampler; // taken over; the rest must outlive the source
+    const struct scope *scope;
+    int64_t interval_ns;
+    struct probes *probes;
+    struct process_table *processes;
+    struct recording *recording;
+};
+
+struct kernel_source *kernel_source_new(struct kernel_source_settings settings);
 void kernel_source_free(struct kernel_source *source);
 
 // Handles what the sampler has gathered, or with `up_to_now` all that has happened.

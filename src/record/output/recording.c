@@ -152,7 +152,33 @@ static bool blocks_store(struct recording *recording, GError **error)
 {
     struct bytes blocks = nettrace_writer_flush(recording->segment.writer);
     recording->segment_bytes += blocks.size;
-    return output_file_append(recording->file, blocks, error);
+    recording->written_bytes += blocks.size;
+    return !recording->file || output_file_append(recording->file, blocks, error);
+}
+
+uint64_t recording_written_bytes(const struct recording *recording)
+{
+    return recording->written_bytes;
+}
+
+uint64_t recording_kept_bytes(const struct recording *recording)
+{
+    return recording->written_bytes;
+}
+
+void recording_mark(struct recording *recording, struct place place, struct live_process *anchor,
+                    const char *text)
+{
+    if (!place.process) {
+        place.process = recording->last_place.process ?: anchor;
+        place.tid = place.process->pid;
+    }
+    g_auto(byte_buffer) payload = {0};
+    segment_text_encode(text, &payload);
+    struct recorded_type *type =
+        segment_known_type(&recording->segment, PROVIDER_PERFGLASS, PERFGLASS_MARK, 0);
+    timeline_add(&recording->timeline,
+                 &(struct timeline_entry){place, type, .payload = buffer_bytes(&payload)});
 }
 
 bool recording_write(struct recording *recording, int64_t until_ns, GError **error)

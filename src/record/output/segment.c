@@ -118,13 +118,18 @@ void segment_write_fields(struct segment *segment, struct place place, enum prov
               (struct nettrace_event){.payload = buffer_bytes(&segment->payload)});
 }
 
-void segment_write_text(struct segment *segment, struct place place, uint32_t id, const char *text)
+void segment_text_encode(const char *text, byte_buffer *payload)
 {
     g_autofree char *fitted = g_strndup(text, segment_fit_text(text).size);
-    g_auto(byte_buffer) units = {0};
-    buffer_put_utf16z(&units, fitted);
-    struct perfglass_text_fields fields = {.Text.text = {units.items, units.count - 2}};
-    segment_write_fields(segment, place, PROVIDER_PERFGLASS, id, &fields);
+    buffer_put_utf16z(payload, fitted);
+}
+
+void segment_write_text(struct segment *segment, struct place place, uint32_t id, const char *text)
+{
+    segment->payload.count = 0;
+    segment_text_encode(text, &segment->payload);
+    event_add(segment, place, segment_known_type(segment, PROVIDER_PERFGLASS, id, 0),
+              (struct nettrace_event){.payload = buffer_bytes(&segment->payload)});
 }
 
 bool segment_enter(struct segment *segment, struct place place)

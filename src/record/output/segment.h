@@ -58,5 +58,8 @@ void segment_write_fields(struct segment *segment, struct place place, enum prov
 // One of the Perfglass provider's events.
 void segment_write_text(struct segment *segment, struct place place, uint32_t id, const char *text);
 
+// Appends the payload of such an event.
+void segment_text_encode(const char *text, byte_buffer *payload);
+
 // As much of the text as a payload can hold, cut between characters.
 struct bytes segment_fit_text(const char *text);

@@ -16,6 +16,8 @@ void timeline_deinit(struct timeline *timeline)
 
 void timeline_add(struct timeline *timeline, const struct timeline_entry *entry)
 {
+    if (timeline->tap.take)
+        timeline->tap.take(timeline->tap.state, entry);
     live_process_ref(entry->place.process);
     vector_push(&timeline->entries,
                 (struct held_entry){entry->place.time_ns, timeline->data.count});

@@ -29,7 +29,14 @@ struct timeline_entry {
     struct bytes stack, payload;
 };
 
+// Sees each entry as it is added.
+struct timeline_tap {
+    void (*take)(void *state, const struct timeline_entry *entry); // or NULL
+    void *state;
+};
+
 struct timeline {
+    struct timeline_tap tap;
     VECTOR(struct held_entry) entries;
     byte_buffer data, spare_data;
 };

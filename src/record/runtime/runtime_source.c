@@ -67,7 +67,7 @@ static void *runtime_begin(void *state, uint32_t pid)
 {
     struct runtime_source *source = state;
     const struct runtime_source_settings *settings = &source->settings;
-    if (!proc_descends_from(pid, settings->ancestor_pid))
+    if (!scope_has(settings->scope, pid))
         return NULL;
     if (settings->kernel)
         kernel_source_read(settings->kernel, true);
@@ -125,6 +125,12 @@ void runtime_source_free(struct runtime_source *source)
     runtime_links_free(source->links);
     g_ptr_array_unref(source->sessions);
     g_free(source);
+}
+
+bool runtime_source_attach(struct runtime_source *source G_GNUC_UNUSED,
+                           GError **error G_GNUC_UNUSED)
+{
+    return true;
 }
 
 int64_t runtime_source_horizon_ns(const struct runtime_source *source)

@@ -1,13 +1,14 @@
-// Everything that a recording gets from the .NET runtimes among a command's descendants.
+// Everything that a recording gets from the .NET runtimes in its scope.
 #pragma once
 
 #include "record/kernel/kernel_source.h"
 #include "record/runtime/session_plan.h"
 
 struct runtime_source_settings {
-    int port_fd;
-    uint32_t ancestor_pid; // other runtimes that find the port are resumed, but not recorded
+    int port_fd;               // where a command's runtimes connect, or -1
+    const struct scope *scope; // other runtimes that find the port are resumed, but not recorded
     const struct session_plan *plan;
+    bool has_thread_time;
     struct kernel_source *kernel; // NULL if processes and mappings must be read from /proc
     struct process_table *processes;
     struct recording *recording;
@@ -16,6 +17,10 @@ struct runtime_source_settings {
 // What the settings point to must outlive the source.
 struct runtime_source *runtime_source_new(struct runtime_source_settings settings);
 void runtime_source_free(struct runtime_source *source);
+
+// Reaches the runtimes that are already running, and later those that start. Fails only where the
+// recording would be useless.
+bool runtime_source_attach(struct runtime_source *source, GError **error);
 
 // The time before which no more events are expected from streams that are catching up.
 int64_t runtime_source_horizon_ns(const struct runtime_source *source);

@@ -54,6 +54,7 @@ const struct profile profiles[] = {
      (const struct ipc_provider[]){{0}}, .has_stacks = true},
     {"gc", "CPU, GC, allocations and survivors; slows each GC", gc_providers, .has_stacks = true},
     {"gc-collect", "only the figures of each GC; cheap enough for hours", collection_providers},
+    {"none", "only what other options add", (const struct ipc_provider[]){{0}}},
     {0},
 };
 
@@ -188,7 +189,7 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
         wants_events |= specs->specs.items[i].wants_events;
         plan->filters_stacks |= provider_spec_drops_stacks(&specs->specs.items[i]);
     }
-    bool has_stacks = profile->has_stacks || wants_events;
+    bool has_stacks = profile->has_stacks || wants_events || wishes->has_kernel_stacks;
     bool follows_tasks = wishes->has_thread_time && profile->has_requests;
     bool always_has_activities = follows_tasks || wants_events;
     if (has_stacks) {
@@ -227,6 +228,8 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     plan->is_last_for_requests = profile->has_requests && !always_has_activities;
     if (plan->is_last_for_requests)
         session_add(plan, &activities, 1, false);
+    for (size_t i = has_stacks; wishes->buffer_mb > 0 && i < plan->session_count; i++)
+        plan->sessions[i].buffer_mb = wishes->buffer_mb;
     plan->recorded = recorded_by(plan);
 }
 

@@ -15,8 +15,11 @@ typedef VECTOR(struct ipc_provider) provider_list;
 struct session_wishes {
     const struct profile *profile;
     const struct provider_specs *providers; // the user's own
+    const struct ipc_provider *needed;      // by triggers; ends with a NULL name, or is NULL
     bool uses_runtime_sampler;
     bool has_thread_time;
+    bool has_kernel_stacks; // which need names, whatever the profile
+    uint32_t buffer_mb;     // for events; 0 for the default
 };
 
 struct session_plan {

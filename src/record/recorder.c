@@ -1,0 +1,312 @@
+#include "record/recorder.h"
+
+#include "model/ids.h"
+#include "record/clock.h"
+#include "record/runtime/runtime_source.h"
+#include "record/sampler_choice.h"
+#include "record/trigger/triggers.h"
+
+#include <sys/resource.h>
+
+enum {
+    TICK_MS = 100
+};
+
+#define WRITE_EVERY_NS (200 * (int64_t)NS_PER_MS)
+
+// How long an event waits for older ones from other sources. A runtime is about 100 ms behind.
+#define HOLD_NS (600 * (int64_t)NS_PER_MS)
+
+struct recorder {
+    const struct record_options *options;
+    struct trigger_wish wish;
+    struct triggers *triggers;
+    struct probes *probes;
+    struct provider_specs providers;
+
+    // From the start on.
+    const struct scope *scope;
+    struct samplers samplers;
+    struct session_plan plan;
+    struct process_table processes;
+    struct recording recording;
+    struct kernel_source *kernel; // NULL without the kernel's sampler
+    struct runtime_source *runtimes;
+    unsigned timer;
+    bool is_tick_due;
+    int64_t start_ns, written_ns;
+
+    const struct firing *firing;
+    uint64_t firing_bytes; // how much had been written by then
+    char *due;
+};
+
+static GStrv texts_join(const char *const *first, const char *const *second)
+{
+    g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
+    g_strv_builder_addv(texts, (const char **)first);
+    g_strv_builder_addv(texts, (const char **)second);
+    return g_strv_builder_end(texts);
+}
+
+bool recorder_new(const struct record_options *options, enum scope_kind scope,
+                  struct recorder **made, GError **error)
+{
+    g_autoptr(recorder) recorder = g_new0(struct recorder, 1);
+    recorder->options = options;
+    recorder->wish =
+        (struct trigger_wish){options->triggers, options->trigger_process, options->decay_ns};
+    if (!triggers_parse(&recorder->wish, &recorder->triggers, error))
+        return false;
+    struct trigger_needs needs = triggers_needs(recorder->triggers);
+    g_auto(GStrv) providers = texts_join(options->providers, needs.provider_specs);
+    g_auto(GStrv) counters = texts_join(options->counters, needs.counters);
+    g_auto(GStrv) kernel_events = texts_join(options->kernel_events, needs.kernel_events);
+    if (!provider_specs_parse(&recorder->providers, (const char *const *)providers,
+                              (const char *const *)counters, error) ||
+        !probes_parse((const char *const *)kernel_events, scope, &recorder->probes, error))
+        return false;
+    *made = g_steal_pointer(&recorder);
+    return true;
+}
+
+void recorder_free(struct recorder *recorder)
+{
+    if (recorder->runtimes) {
+        g_source_remove(recorder->timer);
+        runtime_source_free(recorder->runtimes);
+        g_clear_pointer(&recorder->kernel, kernel_source_free);
+        g_clear_pointer(&recorder->triggers, triggers_free); // they may hold processes
+        recording_deinit(&recorder->recording);
+        process_table_deinit(&recorder->processes);
+        session_plan_deinit(&recorder->plan);
+    }
+    g_clear_pointer(&recorder->triggers, triggers_free);
+    g_clear_pointer(&recorder->probes, probes_free);
+    provider_specs_deinit(&recorder->providers);
+    g_free(recorder->samplers.shortfall);
+    g_free(recorder->due);
+    g_free(recorder);
+}
+
+static gboolean flag_set(void *flag)
+{
+    *(bool *)flag = true;
+    return G_SOURCE_CONTINUE;
+}
+
+static void on_entry(void *triggers, const struct timeline_entry *entry)
+{
+    triggers_take(triggers, entry);
+}
+
+// We hold every library of every process open, and perf events for each thread that we attach to.
+static void file_limit_raise(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+static void recording_begin(struct recorder *recorder, struct output_file *file)
+{
+    const struct record_options *options = recorder->options;
+    struct recording *recording = &recorder->recording;
+    bool has_samples = recorder->samplers.kernel && recorder->samplers.takes_samples;
+    recording_init(recording, file,
+                   (struct recording_settings){
+                       .cpu_interval_ns = has_samples ? options->interval_ns : 0,
+                       .recorded = recorder->plan.recorded | probes_recorded(recorder->probes),
+                       .segment_limit_bytes = options->segment_bytes,
+                       .ring_bytes = options->ring_bytes,
+                   });
+    if (options->triggers[0])
+        recording->timeline.tap = (struct timeline_tap){on_entry, recorder->triggers};
+    if (recorder->samplers.shortfall)
+        recorder_warn(recorder, recorder->samplers.shortfall);
+}
+
+bool recorder_start(struct recorder *recorder, const struct scope *scope, int port_fd,
+                    struct output_file *file, GError **error)
+{
+    const struct record_options *options = recorder->options;
+    file_limit_raise();
+    if (!triggers_start(recorder->triggers, scope, error) ||
+        !samplers_choose(options, scope, recorder->probes, &recorder->samplers, error))
+        return false;
+    recorder->scope = scope;
+    session_plan_init(&recorder->plan, &(struct session_wishes){
+                                           .profile = options->profile,
+                                           .providers = &recorder->providers,
+                                           .needed = triggers_needs(recorder->triggers).providers,
+                                           .uses_runtime_sampler = recorder->samplers.uses_runtime,
+                                           .has_thread_time = options->has_thread_time,
+                                           .has_kernel_stacks = recorder->samplers.kernel,
+                                           .buffer_mb = (uint32_t)options->buffer_mb,
+                                       });
+    process_table_init(&recorder->processes);
+    recording_begin(recorder, file);
+    recorder->start_ns = clock_now_ns();
+    if (recorder->samplers.kernel) {
+        recorder->kernel = kernel_source_new((struct kernel_source_settings){
+            recorder->samplers.kernel, scope, options->interval_ns, recorder->probes,
+            &recorder->processes, &recorder->recording});
+    }
+    recorder->runtimes = runtime_source_new((struct runtime_source_settings){
+        port_fd, scope, &recorder->plan, options->has_thread_time, recorder->kernel,
+        &recorder->processes, &recorder->recording});
+    recorder->timer = g_timeout_add(TICK_MS, flag_set, &recorder->is_tick_due);
+    return runtime_source_attach(recorder->runtimes, error) &&
+           recording_write(&recorder->recording, INT64_MIN, error);
+}
+
+const char *recorder_fallback(const struct recorder *recorder)
+{
+    return recorder->kernel ? NULL : recorder->samplers.shortfall;
+}
+
+// The process that stands for the recording where no other can be named. The caller unrefs it.
+static struct live_process *anchor_of(struct recorder *recorder)
+{
+    const struct scope *scope = recorder->scope;
+    if (scope->kind != SCOPE_COMMAND) {
+        uint32_t pid = scope->roots.count > 0 ? scope->roots.items[0].pid : 0;
+        struct live_process *known = process_table_find(&recorder->processes, pid);
+        return known ? live_process_ref(known) : live_process_new(pid, scope->label);
+    }
+    struct live_process *known = process_table_find(&recorder->processes, scope->command_pid);
+    if (known)
+        return live_process_ref(known);
+    struct live_process *command = live_process_new(scope->command_pid, scope->label);
+    live_process_set_arguments(command, scope->command);
+    return command;
+}
+
+static void mark_add(struct recorder *recorder, struct firing moment)
+{
+    struct live_process *process = process_table_find(&recorder->processes, moment.pid);
+    struct live_process *anchor = anchor_of(recorder);
+    recording_mark(&recorder->recording,
+                   (struct place){process, moment.tid ?: moment.pid, 0, moment.time_ns}, anchor,
+                   moment.reason);
+    live_process_unref(anchor);
+}
+
+void recorder_mark(struct recorder *recorder, const char *text)
+{
+    mark_add(recorder, (struct firing){clock_now_ns(), .reason = text});
+}
+
+void recorder_warn(struct recorder *recorder, const char *sentence)
+{
+    warnings_add(&recorder->recording.warnings, "%s", sentence);
+}
+
+// What follows a trigger must not push what led up to it out of the ring.
+static bool is_delay_over(struct recorder *recorder, int64_t now_ns)
+{
+    const struct record_options *options = recorder->options;
+    if (now_ns >= recorder->firing->time_ns + options->delay_ns)
+        return true;
+    uint64_t later_bytes = recording_written_bytes(&recorder->recording) - recorder->firing_bytes +
+                           timeline_size_bytes(&recorder->recording.timeline) / 8;
+    if (options->ring_bytes == 0 || later_bytes < (uint64_t)options->ring_bytes / 2)
+        return false;
+    recorder_warn(recorder, "The delay after the trigger was cut short, so that the ring keeps "
+                            "what led up to it. A larger --ring-mb has room for both.");
+    return true;
+}
+
+static char *end_check(struct recorder *recorder, int64_t now_ns)
+{
+    if (!recorder->firing && (recorder->firing = triggers_check(recorder->triggers, now_ns))) {
+        recorder->firing_bytes = recording_written_bytes(&recorder->recording);
+        mark_add(recorder, *recorder->firing);
+    }
+    if (recorder->firing && is_delay_over(recorder, now_ns))
+        return g_strdup(recorder->firing->reason);
+    int64_t duration_ns = recorder->options->duration_ns;
+    if (duration_ns > 0 && now_ns >= recorder->start_ns + duration_ns)
+        return g_strdup("the duration was reached");
+    if (scope_has_ended(recorder->scope))
+        return g_strdup_printf("%s has ended", recorder->scope->label);
+    return NULL;
+}
+
+bool recorder_step(struct recorder *recorder, GError **error)
+{
+    g_main_context_iteration(NULL, true);
+    int64_t now_ns = clock_now_ns();
+    if (recorder->is_tick_due && !recorder->due)
+        recorder->due = end_check(recorder, now_ns);
+    recorder->is_tick_due = false;
+    if (now_ns < recorder->written_ns + WRITE_EVERY_NS && !recording_is_full(&recorder->recording))
+        return true;
+    recorder->written_ns = now_ns;
+    int64_t until_ns = MIN(now_ns - HOLD_NS, runtime_source_horizon_ns(recorder->runtimes));
+    if (recorder->kernel)
+        kernel_source_settle(recorder->kernel, until_ns);
+    return recording_write(&recorder->recording, until_ns, error);
+}
+
+const char *recorder_due(const struct recorder *recorder)
+{
+    return recorder->due;
+}
+
+struct recorder_status recorder_status(const struct recorder *recorder)
+{
+    const struct firing *firing = recorder->firing;
+    return (struct recorder_status){clock_now_ns() - recorder->start_ns,
+                                    recording_kept_bytes(&recorder->recording),
+                                    g_hash_table_size(recorder->processes.by_pid),
+                                    firing ? firing->reason : NULL, firing ? firing->pid : 0};
+}
+
+char *recorder_awaited(const struct recorder *recorder)
+{
+    return triggers_describe(recorder->triggers);
+}
+
+// A runtime takes any name without complaint.
+static void silent_providers_warn(struct recorder *recorder)
+{
+    const struct provider_specs *specs = recorder->plan.specs;
+    const struct segment *segment = &recorder->recording.segment;
+    for (size_t i = 0; i < specs->specs.count; i++) {
+        const char *name = specs->specs.items[i].provider.name;
+        bool is_silent = specs->specs.items[i].wants_events;
+        for (size_t k = 0; is_silent && k < segment->types.count; k++)
+            is_silent = strcmp(segment->types.items[k]->metadata.provider, name) != 0;
+        if (is_silent)
+            warnings_add(&recorder->recording.warnings,
+                         "The provider %s gave no events. If it should have, check its name, in "
+                         "which letter case counts, its keywords and its level.",
+                         name);
+    }
+}
+
+bool recorder_finish(struct recorder *recorder, const char *reason, GError **error)
+{
+    if (!recorder->due)
+        recorder->due = g_strdup(reason);
+    if (recorder->kernel)
+        kernel_source_stop(recorder->kernel);
+    runtime_source_stop(recorder->runtimes);
+    while (!runtime_source_is_done(recorder->runtimes)) {
+        if (!recorder_step(recorder, error))
+            return false;
+    }
+    if (recorder->kernel)
+        kernel_source_settle(recorder->kernel, INT64_MAX);
+    silent_providers_warn(recorder);
+    if (!recorder->firing)
+        triggers_warn(recorder->triggers, &recorder->recording.warnings);
+
+    // Whatever ends the delay after a trigger, the trigger is why the recording matters.
+    struct live_process *anchor = anchor_of(recorder);
+    bool is_written = recording_finish(&recorder->recording, anchor,
+                                       recorder->firing ? recorder->firing->reason : reason, error);
+    live_process_unref(anchor);
+    return is_written;
+}
