@@ -1,7 +1,10 @@
 #include "record/target/proc_files.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 char *proc_file_read(uint32_t pid, const char *name, size_t *size)
 {
@@ -50,6 +53,59 @@ struct proc_stat proc_stat_read(uint32_t pid)
         fields[i] = (uint64_t)g_ascii_strtoll(at, &at, 10);
     return (struct proc_stat){state, (uint32_t)fields[PARENT], (uint32_t)fields[THREADS],
                               fields[USER_TIME] + fields[SYSTEM_TIME], fields[START_TIME]};
+}
+
+bool proc_stat_has_exited(struct proc_stat stat)
+{
+    return !stat.state || (strchr("ZX", stat.state) && stat.thread_count <= 1);
+}
+
+uint32_t proc_id_parse(const char *text)
+{
+    guint64 id = 0;
+    g_ascii_string_to_unsigned(text, 10, 1, INT32_MAX, &id, NULL);
+    return (uint32_t)id;
+}
+
+static GArray *ids_list(const char *path)
+{
+    GArray *ids = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        uint32_t id = proc_id_parse(name);
+        if (id != 0)
+            g_array_append_val(ids, id);
+    }
+    return ids;
+}
+
+GArray *proc_process_ids(void)
+{
+    return ids_list("/proc");
+}
+
+GArray *proc_thread_ids(uint32_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);
+    return ids_list(path);
+}
+
+bool proc_is_closed_to_us(uint32_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u/maps", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        close(fd);
+    return fd < 0 && (errno == EACCES || errno == EPERM);
+}
+
+char *proc_program_path(uint32_t pid)
+{
+    g_autofree char *link = g_strdup_printf("/proc/%u/exe", pid);
+    char *path = g_file_read_link(link, NULL);
+    if (path && g_str_has_suffix(path, PROC_DELETED))
+        path[strlen(path) - strlen(PROC_DELETED)] = '\0';
+    return path;
 }
 
 bool proc_descends_from(uint32_t pid, uint32_t ancestor)

@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+// The kernel appends this to the path of a file that has been unlinked.
+#define PROC_DELETED " (deleted)"
+
 // The file /proc/PID/NAME. `size` may be NULL.
 char *proc_file_read(uint32_t pid, const char *name, size_t *size);
 
@@ -18,6 +21,22 @@ struct proc_stat {
 };
 
 struct proc_stat proc_stat_read(uint32_t pid);
+
+// A first thread that has exited is a zombie too, while the others may go on.
+bool proc_stat_has_exited(struct proc_stat stat);
+
+// A pid or a tid, or 0 if the text is neither.
+uint32_t proc_id_parse(const char *text);
+
+// As uint32_t.
+GArray *proc_process_ids(void);
+GArray *proc_thread_ids(uint32_t pid);
+
+// Whether we lack the right to inspect it.
+bool proc_is_closed_to_us(uint32_t pid);
+
+// As the process would spell it, even if the file has since been deleted.
+char *proc_program_path(uint32_t pid);
 
 char *proc_name(uint32_t pid);
 GStrv proc_arguments(uint32_t pid);

@@ -1,8 +1,9 @@
 // Which processes a recording is about. The recorder itself is never among those listed.
 #pragma once
 
-#include "base/error.h"
+#include "base/id_map.h"
 #include "base/vector.h"
+#include "record/target/cgroup.h"
 
 #include <stdint.h>
 
@@ -25,7 +26,9 @@ typedef struct scope {
     VECTOR(struct scope_root) roots; // the command's keeper, or the processes that were named
     const char *const *command;
     uint32_t command_pid; // which has yet to call exec
-    char *cgroup_path;    // its folder
+    struct cgroup cgroup;
+    const char *cgroup_path;  // its folder
+    struct id_map *outsiders; // a memo of scope_list
 } scope;
 
 struct scope_root {
@@ -35,6 +38,8 @@ struct scope_root {
 
 void scope_init_command(struct scope *scope, const char *const *command, uint32_t command_pid,
                         uint32_t keeper_pid);
+
+// Call scope_deinit even if this fails.
 bool scope_resolve(struct scope *scope, const struct scope_wish *wish, GError **error);
 void scope_deinit(struct scope *scope);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scope, scope_deinit)
