@@ -13,6 +13,12 @@ enum exit_status {
 
 // argv[0] is the subcommand's name.
 int run_command(int argc, char **argv);
+int collect_command(int argc, char **argv);
+int start_command(int argc, char **argv);
+int stop_command(int argc, char **argv);
+int abort_command(int argc, char **argv);
+int mark_command(int argc, char **argv);
+int sessions_command(int argc, char **argv);
 int ps_command(int argc, char **argv);
 int snapshot_command(int argc, char **argv);
 int force_gc_command(int argc, char **argv);

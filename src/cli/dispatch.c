@@ -11,6 +11,12 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "Record a command and its children", run_command},
+    {"collect", "Record what is already running", collect_command},
+    {"start", "The same, in the background", start_command},
+    {"stop", "End a recording", stop_command},
+    {"abort", "End a recording, and remove its file", abort_command},
+    {"mark", "Label this moment in a recording", mark_command},
+    {"sessions", "List the recordings that are running", sessions_command},
     {"ps", "List the .NET processes", ps_command},
     {"snapshot", "Save the heap of a running .NET process", snapshot_command},
     {"force-gc", "Have a running .NET process collect its whole heap", force_gc_command},

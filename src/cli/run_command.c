@@ -1,16 +1,14 @@
 // `perfglass run`: records a command, then says where its CPU went.
+#include "cli/closed_streams.h"
 #include "cli/commands.h"
 #include "cli/recording_options.h"
+#include "cli/recording_summary.h"
 #include "record/probes/help.h"
 #include "record/record.h"
 #include "record/trigger/help.h"
 
 #include <errno.h>
 #include <sys/wait.h>
-
-enum {
-    SUMMARY_ROWS = 10
-};
 
 // As a shell has them.
 enum {
@@ -48,6 +46,7 @@ static bool job_fill(struct command_job *job, struct record_options *options,
         .path = output ?: DEFAULT_RECORDING_PATH,
         .keeps_earlier_file = !output,
         .options = options,
+        .session = command_line_text(line, "session"),
         .notify = notify,
     };
     return recording_options_fill(options, line, error);
@@ -66,19 +65,10 @@ static int status_of(const struct record_outcome *outcome)
 static bool print_summary(const struct record_options *options,
                           const struct record_outcome *outcome, GError **error)
 {
-    const char *path = outcome->names.path;
-    bool is_about_gc = g_str_has_prefix(options->profile->name, "gc");
-    if (!print_top_rows(is_about_gc ? "gc" : "stacks", path, SUMMARY_ROWS, stderr, error))
+    if (outcome->was_aborted)
+        report_message("the recording was aborted, and %s is removed", outcome->names.path);
+    else if (!recording_summary_print(options, outcome->names.path, error))
         return false;
-    g_autofree char *word = path_as_word(path);
-    const char *source = options->has_thread_time ? " --source thread-time"
-                         : is_about_gc            ? " --source alloc"
-                                                  : "";
-    if (options->profile->has_stacks)
-        report_message("next: perfglass stacks %s%s --view tree --preset my-code", word, source);
-    if (options->profile->has_requests)
-        report_message(
-            "for .NET also: perfglass locks, requests, gc, jit; stacks --source alloc, exceptions");
     if (outcome->wait_status > 0 && WIFSIGNALED(outcome->wait_status))
         report_message("the command was ended by signal %d (%s)", WTERMSIG(outcome->wait_status),
                        g_strsignal(WTERMSIG(outcome->wait_status)));
@@ -111,6 +101,7 @@ int run_command(int argc, char **argv)
     if (!job_fill(&job, &options, &line, &error))
         return report_error(error);
 
+    closed_streams_reserve();
     struct record_outcome outcome;
     bool is_recorded = record_command(&job, &outcome, &error);
     g_autofree char *path G_GNUC_UNUSED = outcome.names.path;

@@ -1,6 +1,7 @@
 // `perfglass snapshot`: the heap of a running process, as a .gcdump.
 #include "cli/commands.h"
 #include "cli/process_command.h"
+#include "cli/status_line.h"
 #include "cli/terminal.h"
 #include "record/attach/heap_snapshot.h"
 #include "record/attach/snapshot_buffer.h"
@@ -20,23 +21,16 @@ static const struct parameter parameters[] = {
     {NULL},
 };
 
-// Each replaces the one before.
-static void status_show(const char *text)
-{
-    if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
-        fprintf(stderr, "\033[K%s\r", text);
-}
-
 static void progress_show(uint64_t objects)
 {
     g_autofree char *count = value_spell(integer_value(objects), COLUMN_COUNT);
     g_autofree char *text = g_strdup_printf("Reading the heap: %s objects", count);
-    status_show(text);
+    status_line_show(text);
 }
 
 static bool graph_save(const struct heap_graph *graph, struct whole_file *file, GError **error)
 {
-    status_show("Writing the file");
+    status_line_show("Writing the file");
     FILE *out = fdopen(dup(file->fd), "w");
     if (!out)
         return fail_errno(error, "cannot write the snapshot");
@@ -108,10 +102,10 @@ static bool snapshot(struct process_job *job, GError **error)
     struct snapshot_options options = {(uint32_t)buffer_mb, job->timeout_ms, progress_show};
     struct snapshot_outcome outcome;
     g_autoptr(heap_graph) graph = NULL;
-    status_show("Waiting for the runtime to walk its heap");
+    status_line_show("Waiting for the runtime to walk its heap");
     bool is_saved = heap_snapshot_take(job->client, &options, &outcome, &graph, error) &&
                     graph_save(graph, file, error);
-    status_show("");
+    status_line_show("");
     if (!is_saved)
         return false;
 

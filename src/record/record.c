@@ -1,9 +1,9 @@
 #include "record/record.h"
 
+#include "record/control/control_server.h"
 #include "record/launch/launch.h"
 #include "record/recorder.h"
 
-#include <fcntl.h>
 #include <sys/wait.h>
 
 static char *end_of(const struct launch *launch)
@@ -17,17 +17,29 @@ static char *end_of(const struct launch *launch)
     return g_strdup_printf("the command exited with status %d", WEXITSTATUS(launch->wait_status));
 }
 
-static bool command_follow(struct recorder *recorder, const struct launch *launch, GError **error)
+static bool command_follow(struct recorder *recorder, const struct launch *launch,
+                           struct control_server *control, struct record_outcome *outcome,
+                           GError **error)
 {
-    while (!launch->has_ended && !recorder_due(recorder)) {
+    control->recorder = recorder;
+    control_server_set_path(control, outcome->names.path);
+    while (!launch->has_ended && !recorder_due(recorder) && !control->ending) {
         if (!recorder_step(recorder, error))
             return false;
+    }
+    control->recorder = NULL;
+    if (control->ending == CONTROL_ABORT) {
+        recorder_abandon(recorder, outcome->names.path);
+        control_server_set_path(control, NULL);
+        outcome->was_aborted = true;
+        return true;
     }
     if (launch->leaves_descendants)
         recorder_warn(
             recorder,
             "Some of the command's descendants outlived it, and the recording ends without them.");
-    g_autofree char *reason = launch->has_ended ? end_of(launch) : g_strdup(recorder_due(recorder));
+    g_autofree char *reason =
+        launch->has_ended ? end_of(launch) : g_strdup(recorder_due(recorder) ?: STOPPED_ON_REQUEST);
     return recorder_finish(recorder, reason, error);
 }
 
@@ -44,20 +56,27 @@ static bool command_start(const struct command_job *job, struct launch *launch,
     return output_file_publish(file, job->keeps_earlier_file, &outcome->names, error);
 }
 
-// A file of ours must not take the number of a closed stream, or messages would land in it.
-static void closed_streams_reserve(void)
+static bool launch_record(const struct command_job *job, struct recorder *recorder,
+                          struct launch *launch, struct output_file *file,
+                          struct record_outcome *outcome, GError **error)
 {
-    int fd;
-    do
-        fd = open("/dev/null", O_RDWR | O_CLOEXEC);
-    while (fd >= 0 && fd <= STDERR_FILENO);
-    close(fd);
+    struct control_server control = {0};
+    GError *failure = NULL;
+    if (control_server_open(&control, job->session, RUN_SESSION_PREFIX, &failure) &&
+        command_start(job, launch, file, outcome, &failure)) {
+        if (recorder_fallback(recorder))
+            job->notify(recorder_fallback(recorder));
+        command_follow(recorder, launch, &control, outcome, &failure);
+    }
+    control_server_close(&control, failure);
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
 }
 
 bool record_command(const struct command_job *job, struct record_outcome *outcome, GError **error)
 {
     *outcome = (struct record_outcome){0};
-    closed_streams_reserve();
     g_autoptr(output_file) file = NULL;
     g_auto(scope) scope = {0};
     g_autoptr(recorder) recorder = NULL;
@@ -71,13 +90,10 @@ bool record_command(const struct command_job *job, struct record_outcome *outcom
     if (is_recorded) {
         scope_init_command(&scope, job->command, launch.command_pid, launch.keeper_pid);
         is_recorded = recorder_start(recorder, &scope, port.fd, file, error) &&
-                      command_start(job, &launch, file, outcome, error);
-        if (is_recorded && recorder_fallback(recorder))
-            job->notify(recorder_fallback(recorder));
-        is_recorded = is_recorded && command_follow(recorder, &launch, error);
+                      launch_record(job, recorder, &launch, file, outcome, error);
         g_clear_pointer(&recorder, recorder_free);
         launch_leave_port(&launch);
-        if (outcome->has_run && !launch.has_ended) {
+        if (outcome->has_run && !outcome->was_aborted && !launch.has_ended) {
             job->notify(is_recorded ? "Recording has ended and the file is ready; the command "
                                       "is still running. Ctrl+C reaches it."
                                     : "Recording has failed; the command is still running.");

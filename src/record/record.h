@@ -9,6 +9,7 @@ struct command_job {
     const char *path;
     bool keeps_earlier_file; // see output_file_publish
     const struct record_options *options;
+    const char *session; // or NULL
 
     // Tells the user something that should not wait for the command's end.
     void (*notify)(const char *sentence);
@@ -17,6 +18,7 @@ struct command_job {
 struct record_outcome {
     int exec_error; // the errno of a command that could not be run, or 0
     bool has_run;
+    bool was_aborted;          // so there is no file
     int wait_status;           // of a command that ran; -1 if it could not be learnt
     bool was_interrupted;      // from the terminal
     struct output_names names; // free both with g_free

@@ -4,9 +4,9 @@
 #include "record/clock.h"
 #include "record/runtime/runtime_source.h"
 #include "record/sampler_choice.h"
-#include "record/trigger/triggers.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     TICK_MS = 100
@@ -26,6 +26,7 @@ struct recorder {
 
     // From the start on.
     const struct scope *scope;
+    struct output_file *file; // or NULL
     struct samplers samplers;
     struct session_plan plan;
     struct process_table processes;
@@ -33,7 +34,7 @@ struct recorder {
     struct kernel_source *kernel; // NULL without the kernel's sampler
     struct runtime_source *runtimes;
     unsigned timer;
-    bool is_tick_due;
+    bool has_ticked;
     int64_t start_ns, written_ns;
 
     const struct firing *firing;
@@ -126,15 +127,28 @@ static void recording_begin(struct recorder *recorder, struct output_file *file)
         recorder_warn(recorder, recorder->samplers.shortfall);
 }
 
+static bool recorder_prepare(struct recorder *recorder, const struct scope *scope, GError **error)
+{
+    file_limit_raise();
+    return triggers_start(recorder->triggers, scope, error) &&
+           samplers_choose(recorder->options, scope, recorder->probes, &recorder->samplers, error);
+}
+
+bool recorder_rehearse(struct recorder *recorder, const struct scope *scope, GError **error)
+{
+    bool is_prepared = recorder_prepare(recorder, scope, error);
+    g_clear_pointer(&recorder->samplers.kernel, perf_sampler_free);
+    return is_prepared;
+}
+
 bool recorder_start(struct recorder *recorder, const struct scope *scope, int port_fd,
                     struct output_file *file, GError **error)
 {
     const struct record_options *options = recorder->options;
-    file_limit_raise();
-    if (!triggers_start(recorder->triggers, scope, error) ||
-        !samplers_choose(options, scope, recorder->probes, &recorder->samplers, error))
+    if (!recorder_prepare(recorder, scope, error))
         return false;
     recorder->scope = scope;
+    recorder->file = file;
     session_plan_init(&recorder->plan, &(struct session_wishes){
                                            .profile = options->profile,
                                            .providers = &recorder->providers,
@@ -155,9 +169,14 @@ bool recorder_start(struct recorder *recorder, const struct scope *scope, int po
     recorder->runtimes = runtime_source_new((struct runtime_source_settings){
         port_fd, scope, &recorder->plan, options->has_thread_time, recorder->kernel,
         &recorder->processes, &recorder->recording});
-    recorder->timer = g_timeout_add(TICK_MS, flag_set, &recorder->is_tick_due);
+    recorder->timer = g_timeout_add(TICK_MS, flag_set, &recorder->has_ticked);
     return runtime_source_attach(recorder->runtimes, error) &&
            recording_write(&recorder->recording, INT64_MIN, error);
+}
+
+bool recorder_is_ready(const struct recorder *recorder)
+{
+    return recorder->runtimes;
 }
 
 const char *recorder_fallback(const struct recorder *recorder)
@@ -192,9 +211,10 @@ static void mark_add(struct recorder *recorder, struct firing moment)
     live_process_unref(anchor);
 }
 
-void recorder_mark(struct recorder *recorder, const char *text)
+bool recorder_mark(struct recorder *recorder, const char *text)
 {
     mark_add(recorder, (struct firing){clock_now_ns(), .reason = text});
+    return recorder->file;
 }
 
 void recorder_warn(struct recorder *recorder, const char *sentence)
@@ -235,11 +255,11 @@ static char *end_check(struct recorder *recorder, int64_t now_ns)
 
 bool recorder_step(struct recorder *recorder, GError **error)
 {
+    recorder->has_ticked = false;
     g_main_context_iteration(NULL, true);
     int64_t now_ns = clock_now_ns();
-    if (recorder->is_tick_due && !recorder->due)
+    if (recorder->has_ticked && !recorder->due)
         recorder->due = end_check(recorder, now_ns);
-    recorder->is_tick_due = false;
     if (now_ns < recorder->written_ns + WRITE_EVERY_NS && !recording_is_full(&recorder->recording))
         return true;
     recorder->written_ns = now_ns;
@@ -249,23 +269,38 @@ bool recorder_step(struct recorder *recorder, GError **error)
     return recording_write(&recorder->recording, until_ns, error);
 }
 
+bool recorder_has_ticked(const struct recorder *recorder)
+{
+    return recorder->has_ticked;
+}
+
 const char *recorder_due(const struct recorder *recorder)
 {
     return recorder->due;
 }
 
-struct recorder_status recorder_status(const struct recorder *recorder)
+const struct firing *recorder_firing(const struct recorder *recorder)
 {
-    const struct firing *firing = recorder->firing;
-    return (struct recorder_status){clock_now_ns() - recorder->start_ns,
-                                    recording_kept_bytes(&recorder->recording),
-                                    g_hash_table_size(recorder->processes.by_pid),
-                                    firing ? firing->reason : NULL, firing ? firing->pid : 0};
+    return recorder->firing;
 }
 
-char *recorder_awaited(const struct recorder *recorder)
+char *recorder_describe(const struct recorder *recorder)
 {
-    return triggers_describe(recorder->triggers);
+    int64_t seconds = (clock_now_ns() - recorder->start_ns) / NS_PER_SECOND;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s for %d:%02d:%02d", recorder->file ? "recording" : "watching",
+                    (int)(seconds / 3600), (int)(seconds / 60 % 60), (int)(seconds % 60));
+    unsigned count = g_hash_table_size(recorder->processes.by_pid);
+    if (recorder->file)
+        g_string_append_printf(text, ", %.1f MB, %u process%s",
+                               (double)recording_kept_bytes(&recorder->recording) / 1e6, count,
+                               count == 1 ? "" : "es");
+    g_autofree char *awaited = triggers_describe(recorder->triggers);
+    if (recorder->firing)
+        g_string_append_printf(text, "; stopping for %s", recorder->firing->reason);
+    else if (*awaited)
+        g_string_append_printf(text, "; waiting for %s", awaited);
+    return g_string_free(text, false);
 }
 
 // A runtime takes any name without complaint.
@@ -286,7 +321,7 @@ static void silent_providers_warn(struct recorder *recorder)
     }
 }
 
-bool recorder_finish(struct recorder *recorder, const char *reason, GError **error)
+static bool sources_stop(struct recorder *recorder, const char *reason, GError **error)
 {
     if (!recorder->due)
         recorder->due = g_strdup(reason);
@@ -297,6 +332,19 @@ bool recorder_finish(struct recorder *recorder, const char *reason, GError **err
         if (!recorder_step(recorder, error))
             return false;
     }
+    return true;
+}
+
+void recorder_abandon(struct recorder *recorder, const char *path)
+{
+    unlink(path);
+    sources_stop(recorder, "aborted", NULL);
+}
+
+bool recorder_finish(struct recorder *recorder, const char *reason, GError **error)
+{
+    if (!sources_stop(recorder, reason, error))
+        return false;
     if (recorder->kernel)
         kernel_source_settle(recorder->kernel, INT64_MAX);
     silent_providers_warn(recorder);

@@ -4,7 +4,7 @@
 
 #include "record/output/output_file.h"
 #include "record/record_options.h"
-#include "record/target/scope.h"
+#include "record/trigger/triggers.h"
 
 typedef struct recorder recorder;
 
@@ -19,30 +19,37 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(recorder, recorder_free)
 bool recorder_start(struct recorder *recorder, const struct scope *scope, int port_fd,
                     struct output_file *file, GError **error);
 
+// Fails where a start would, but records nothing. The recorder is then good only to be freed.
+bool recorder_rehearse(struct recorder *recorder, const struct scope *scope, GError **error);
+
+// Whether it has reached every runtime that was there at its start, or has given up on it.
+bool recorder_is_ready(const struct recorder *recorder);
+
 // Sentences on what the user loses without the kernel's sampler, or NULL.
 const char *recorder_fallback(const struct recorder *recorder);
 
 // Waits for something to happen, for 100 ms at most, and handles it.
 bool recorder_step(struct recorder *recorder, GError **error);
 
+// Whether the last step was one of those that come every 100 ms.
+bool recorder_has_ticked(const struct recorder *recorder);
+
 // Why the recording should now end, if its duration, a trigger or its scope says so; or NULL.
 const char *recorder_due(const struct recorder *recorder);
 
-void recorder_mark(struct recorder *recorder, const char *text);
+// The trigger that has fired, or NULL.
+const struct firing *recorder_firing(const struct recorder *recorder);
+
+// False if nothing is being kept.
+bool recorder_mark(struct recorder *recorder, const char *text);
+
 void recorder_warn(struct recorder *recorder, const char *sentence);
 
-struct recorder_status {
-    int64_t elapsed_ns;
-    uint64_t kept_bytes;
-    unsigned processes;
-    const char *firing;  // the reason of the trigger that has fired, or NULL
-    uint32_t firing_pid; // 0 if it is about no one process
-};
+// How far it is and what it waits for, in one line. The caller frees it.
+char *recorder_describe(const struct recorder *recorder);
 
-struct recorder_status recorder_status(const struct recorder *recorder);
-
-// What the triggers wait for; empty without any. The caller frees it.
-char *recorder_awaited(const struct recorder *recorder);
-
-// Reads the last of every source, and completes the file.
+// Reads the last of every source, and completes the file. A trigger's reason goes before this one.
 bool recorder_finish(struct recorder *recorder, const char *reason, GError **error);
+
+// Removes the file, which has this path, and ends the runtimes' sessions.
+void recorder_abandon(struct recorder *recorder, const char *path);
