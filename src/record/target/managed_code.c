@@ -10,6 +10,7 @@ enum {
     TIER_MASK = 7,
     TIER_ON_STACK_REPLACEMENT = 5,
     UNSIZED_METHOD_BYTES = 32 << 10,
+    MISSED_LIMIT = 1 << 16,
 };
 
 static void *key_of(uint64_t number)
@@ -60,6 +61,8 @@ void managed_code_deinit(struct managed_code *code)
     g_hash_table_unref(code->entry_names);
     g_hash_table_unref(code->modules);
     arena_deinit(&code->names);
+    id_map_deinit(&code->unloaded);
+    id_map_deinit(&code->missed);
     if (code->memory_fd >= 0)
         close(code->memory_fd);
 }
@@ -71,28 +74,61 @@ struct bytes managed_code_read(const struct managed_code *code, uint64_t address
     return (struct bytes){buffer, MAX(count, 0)};
 }
 
+// The prologs of an assembly's own code are read from its file.
 static struct live_method *method_add(struct managed_code *code, uint64_t id, uint64_t start,
-                                      uint32_t size)
+                                      uint32_t size, bool in_assembly)
 {
     struct live_method *method = g_new0(struct live_method, 1);
     method->id = id;
     method->start = start;
     method->size = size;
-    method->prolog_size =
-        managed_code_read(code, start, method->prolog, MIN(size, sizeof method->prolog)).size;
+    if (!in_assembly) {
+        method->prolog_size =
+            managed_code_read(code, start, method->prolog, MIN(size, sizeof method->prolog)).size;
+    }
     g_tree_replace(code->methods, key_of(start), method);
+    return method;
+}
+
+static struct live_method *method_load(struct managed_code *code,
+                                       const struct clr_method_fields *fields,
+                                       const struct nettrace_delivery *event, bool in_assembly)
+{
+    struct live_method *method =
+        method_add(code, fields->MethodID.number, fields->MethodStartAddress.number,
+                   (uint32_t)fields->MethodSize.number, in_assembly);
+    method->module_id = fields->ModuleID.number;
+    method->replaces_frame =
+        (fields->MethodFlags.number >> TIER_SHIFT & TIER_MASK) == TIER_ON_STACK_REPLACEMENT;
+    method->loaded = load_event_of(event);
     return method;
 }
 
 void managed_code_add_method(struct managed_code *code, const struct clr_method_fields *fields,
                              const struct nettrace_delivery *event)
 {
-    struct live_method *method =
-        method_add(code, fields->MethodID.number, fields->MethodStartAddress.number,
-                   (uint32_t)fields->MethodSize.number);
-    method->replaces_frame =
-        (fields->MethodFlags.number >> TIER_SHIFT & TIER_MASK) == TIER_ON_STACK_REPLACEMENT;
-    method->loaded = load_event_of(event);
+    method_load(code, fields, event, false);
+}
+
+static bool is_named(const struct live_method *method)
+{
+    return method && method->loaded.payload;
+}
+
+void managed_code_list_method(struct managed_code *code, const struct clr_method_fields *fields,
+                              const struct nettrace_delivery *event, bool in_assembly)
+{
+    uint64_t start = fields->MethodStartAddress.number;
+    if (!is_named(g_tree_lookup(code->methods, key_of(start))) &&
+        id_map_get(&code->unloaded, start) == NO_ID)
+        method_load(code, fields, event, in_assembly)->loaded.written_segment = LISTED_NOT_WRITTEN;
+}
+
+// A rundown comes on a stream of its own, and may still list what has gone since.
+static void unload_note(struct managed_code *code, uint64_t key)
+{
+    if (code->is_awaited)
+        *id_map_place(&code->unloaded, key) = 0;
 }
 
 void managed_code_remove_method(struct managed_code *code, const struct clr_method_fields *fields,
@@ -103,6 +139,7 @@ void managed_code_remove_method(struct managed_code *code, const struct clr_meth
     const struct live_method *method = g_tree_lookup(code->methods, key);
     if (method && method->loaded.time_ns <= time_ns)
         g_tree_remove(code->methods, key);
+    unload_note(code, fields->MethodStartAddress.number);
 }
 
 void managed_code_add_module(struct managed_code *code, uint64_t id,
@@ -117,14 +154,45 @@ void managed_code_remove_module(struct managed_code *code, uint64_t id, int64_t 
     const struct load_event *module = managed_code_module(code, id);
     if (module && module->time_ns <= time_ns)
         g_hash_table_remove(code->modules, key_of(id));
+    unload_note(code, id);
+}
+
+void managed_code_list_module(struct managed_code *code, uint64_t id,
+                              const struct nettrace_delivery *event)
+{
+    if (managed_code_module(code, id) || id_map_get(&code->unloaded, id) != NO_ID)
+        return;
+    managed_code_add_module(code, id, event);
+    managed_code_module(code, id)->written_segment = LISTED_NOT_WRITTEN;
+}
+
+void managed_code_miss(struct managed_code *code, uint64_t address)
+{
+    if (code->methods && code->missed.count < MISSED_LIMIT)
+        *id_map_place(&code->missed, address) = 0;
+}
+
+void managed_code_end_rundown(struct managed_code *code, byte_buffer *named)
+{
+    for (size_t i = 0; i < code->missed.capacity; i++) {
+        uint64_t address = code->missed.slots[i].key;
+        if (code->missed.slots[i].id != NO_ID && is_named(managed_code_method(code, address)))
+            buffer_put(named, BYTES_OF(address));
+    }
+    id_map_clear(&code->missed);
+    id_map_clear(&code->unloaded);
+    code->is_awaited = false;
 }
 
 void managed_code_add_entry_point(struct managed_code *code,
                                   const struct clr_entry_point_fields *fields, bool in_assembly)
 {
     uint64_t entry_point = fields->EntryPoint.number;
+    if (is_named(g_tree_lookup(code->methods, key_of(entry_point))))
+        return;
     if (!in_assembly) {
-        method_add(code, fields->MethodID.number, entry_point, UNSIZED_METHOD_BYTES);
+        method_add(code, fields->MethodID.number, entry_point, UNSIZED_METHOD_BYTES, false);
+        code->has_unsized = true;
     } else if (!managed_code_entry_name(code, entry_point)) {
         g_hash_table_insert(code->entry_names, key_of(entry_point),
                             managed_method_name(fields->MethodNamespace.text,

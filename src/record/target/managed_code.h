@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/id_map.h"
 #include "formats/nettrace/reader.h"
 #include "model/schema.h"
 #include "symbols/managed_frame.h"
@@ -15,10 +16,13 @@ struct load_event {
     uint32_t written_segment; // 0 until the writer has passed the original
 };
 
+// The `written_segment` of what a rundown has listed: the file gets no original.
+#define LISTED_NOT_WRITTEN UINT32_MAX
+
 struct live_method {
     uint64_t start;
     uint32_t size;
-    uint64_t id;
+    uint64_t id, module_id;
     bool replaces_frame; // by on-stack replacement
     uint8_t prolog[MANAGED_PROLOG_BYTES];
     uint8_t prolog_size;      // 0 if the process was gone before we could read it
@@ -32,7 +36,12 @@ struct managed_code {
     GHashTable *modules;     // struct load_event by the runtime's id
     struct arena names;
     int memory_fd;
-    int64_t complete_until_ns; // we have been told of every method that ran before this time
+    int64_t complete_from_ns, complete_until_ns; // see managed_code_is_complete
+    bool has_unsized;                            // some method is known only by its entry point
+
+    bool is_awaited;        // a rundown is on its way, with the code from before we came
+    struct id_map unloaded; // meanwhile: the starts of methods, and the ids of modules
+    struct id_map missed;   // see managed_code_miss
 };
 
 void managed_code_init(struct managed_code *code, uint32_t pid);
@@ -45,6 +54,25 @@ void managed_code_remove_method(struct managed_code *code, const struct clr_meth
 void managed_code_add_module(struct managed_code *code, uint64_t id,
                              const struct nettrace_delivery *event);
 void managed_code_remove_module(struct managed_code *code, uint64_t id, int64_t time_ns);
+
+// From a rundown. What other events have told, before or after it, prevails.
+void managed_code_list_method(struct managed_code *code, const struct clr_method_fields *fields,
+                              const struct nettrace_delivery *event, bool in_assembly);
+void managed_code_list_module(struct managed_code *code, uint64_t id,
+                              const struct nettrace_delivery *event);
+
+// Notes that a stack has been written without a name for this address, which a rundown may have.
+void managed_code_miss(struct managed_code *code, uint64_t address);
+
+// Appends the missed addresses that have a name by now, as a stack, and forgets them all.
+void managed_code_end_rundown(struct managed_code *code, byte_buffer *named);
+
+// Whether we have been told of every method that ran at this time.
+static inline bool managed_code_is_complete(const struct managed_code *code, int64_t time_ns)
+{
+    return !code->is_awaited && code->complete_from_ns <= time_ns &&
+           time_ns < code->complete_until_ns;
+}
 
 // Precompiled methods are reported without their size. An assembly's own table gives it; where the
 // code is not `in_assembly`, as in a single-file program, the method is taken to reach the next.
