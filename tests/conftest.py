@@ -18,6 +18,12 @@ def pytest_runtest_makereport():
         report.longrepr = f"a test may not be skipped in CI: {report.longrepr[2]}"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_sessions(tmp_path_factory):
+    """So that no test marks or stops a recording of the person who runs it."""
+    os.environ["PERFGLASS_SESSIONS"] = str(tmp_path_factory.mktemp("control") / "sessions")
+
+
 @pytest.fixture(params=sorted(DOTNET))
 def dotnet(request):
     return DOTNET[request.param]
