@@ -210,6 +210,7 @@ bool runtime_stream_read(struct runtime_stream *stream, int fd)
     const struct nettrace_progress *progress = nettrace_reader_progress(stream->reader);
     uint64_t lost_events = progress->lost_events + progress->damaged_events;
     stream->recording->lost_events += lost_events - stream->lost_events;
+    stream->process->managed.lost_events += lost_events - stream->lost_events;
     stream->lost_events = lost_events;
     if (lost_events > 0)
         names_end(stream, INT64_MIN);

@@ -38,6 +38,7 @@ struct managed_code {
     int memory_fd;
     int64_t complete_from_ns, complete_until_ns; // see managed_code_is_complete
     bool has_unsized;                            // some method is known only by its entry point
+    uint64_t lost_events;                        // of any of its sessions
 
     bool is_awaited;        // a rundown is on its way, with the code from before we came
     struct id_map unloaded; // meanwhile: the starts of methods, and the ids of modules
