@@ -30,3 +30,5 @@ perfglass_dependency(iberty LIBRARIES iberty)
 if(PERFGLASS_VIEWER)
   perfglass_dependency(event PACKAGE libevent LIBRARIES event_extra event_pthreads event_core)
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/system_calls.cmake)

@@ -3,8 +3,10 @@
 #include <glib.h>
 
 // By bit.
-static const char *const names[] = {"gc",         "allocations", "survival", "contention",
-                                    "exceptions", "jit",         "requests", "tasks"};
+static const char *const names[] = {"gc",          "allocations", "survival",    "contention",
+                                    "exceptions",  "jit",         "requests",    "tasks",
+                                    "page-faults", "file-io",     "disk-io",     "network-io",
+                                    "mmap",        "syscalls",    "cpu-counters"};
 
 char *recorded_spell(uint32_t recorded)
 {

@@ -7,7 +7,8 @@
 #define RECORDING_KEY_INTERVAL "Perfglass.CpuIntervalNs"
 #define RECORDING_KEY_RECORDED "Perfglass.Recorded"
 
-// What was asked of each runtime, so that a trace without such events shows that none happened.
+// What was asked of each runtime and of the kernel, so that a trace without such events shows that
+// none happened.
 enum {
     RECORDED_GC = 1 << 0,
     RECORDED_ALLOCATIONS = 1 << 1,
@@ -17,6 +18,13 @@ enum {
     RECORDED_JIT = 1 << 5,
     RECORDED_REQUESTS = 1 << 6,
     RECORDED_TASKS = 1 << 7,
+    RECORDED_PAGE_FAULTS = 1 << 8,
+    RECORDED_FILE_IO = 1 << 9,
+    RECORDED_DISK_IO = 1 << 10,
+    RECORDED_NETWORK_IO = 1 << 11,
+    RECORDED_MMAP = 1 << 12,
+    RECORDED_SYSCALLS = 1 << 13,
+    RECORDED_CPU_COUNTERS = 1 << 14,
 };
 
 // Words with spaces between them. The caller frees the text.

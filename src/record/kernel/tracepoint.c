@@ -9,27 +9,30 @@ enum {
     INTERRUPT_FLAGS = 0x08 | 0x10
 };
 
-static char *format_read(const char *folder, const char *name)
-{
-    g_autofree char *path = g_strdup_printf("%s/events/%s/format", folder, name);
-    char *text = NULL;
-    g_file_get_contents(path, &text, NULL, NULL);
-    return text;
-}
-
-static char *format_read_unmounted(const char *name)
+// A mount that no one else sees, and that ends with the descriptor.
+static int tracefs_mount(void)
 {
     int context = fsopen("tracefs", FSOPEN_CLOEXEC);
     if (context < 0)
-        return NULL;
+        return -1;
     int root = fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) == 0
                    ? fsmount(context, FSMOUNT_CLOEXEC, 0)
                    : -1;
     close(context);
+    return root;
+}
+
+char *tracefs_read(const char *name)
+{
+    char *text = NULL;
+    g_autofree char *path = g_strdup_printf("/sys/kernel/tracing/%s", name);
+    if (g_file_get_contents(path, &text, NULL, NULL))
+        return text;
+    int root = tracefs_mount();
     if (root < 0)
         return NULL;
-    g_autofree char *folder = g_strdup_printf("/proc/self/fd/%d", root);
-    char *text = format_read(folder, name);
+    g_autofree char *own_path = g_strdup_printf("/proc/self/fd/%d/%s", root, name);
+    g_file_get_contents(own_path, &text, NULL, NULL);
     close(root);
     return text;
 }
@@ -42,8 +45,8 @@ static uint32_t number_after(const char *text, const char *label)
 
 struct tracepoint tracepoint_find(const char *name, const char *field)
 {
-    g_autofree char *format =
-        format_read("/sys/kernel/tracing", name) ?: format_read_unmounted(name);
+    g_autofree char *path = g_strdup_printf("events/%s/format", name);
+    g_autofree char *format = tracefs_read(path);
     g_autofree char *label = g_strdup_printf(" %s;\toffset:", field);
     uint32_t offset = number_after(format, label);
     return (struct tracepoint){offset > 0 ? number_after(format, "\nID:") : 0, offset};

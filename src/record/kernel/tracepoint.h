@@ -8,8 +8,11 @@ struct tracepoint {
     uint32_t field_offset;
 };
 
-// `name` is such as "sched/sched_waking". Where tracefs is not mounted,
-// this reads a mount of its own that no one else sees.
+// A file such as "available_events", or NULL. Where tracefs is not mounted, this reads a mount of
+// its own that no one else sees.
+char *tracefs_read(const char *name);
+
+// `name` is such as "sched/sched_waking".
 struct tracepoint tracepoint_find(const char *name, const char *field);
 
 // What a sample's raw data says. Thread ids are those of the first PID namespace.

@@ -13,6 +13,7 @@ struct probe {
     const char *filter;   // of a tracepoint, or NULL
     uint32_t stack_bytes; // to copy; with 0, its samples have neither a stack nor a chain
     bool has_address;     // PERF_SAMPLE_ADDR
+    bool is_rare;         // so a small ring will do
 };
 
 typedef struct probes probes;
@@ -36,7 +37,18 @@ void probes_start(struct probes *probes, struct unwinder *unwinder, struct recor
 void probes_take(struct probes *probes, size_t index, struct place place,
                  const struct perf_record *sample);
 void probes_lose(struct probes *probes, size_t index, uint64_t count);
+
+// No sample is still to come from before this time.
+void probes_advance(struct probes *probes, int64_t until_ns);
+
+// For a process that is there at the start, once its events are open.
+void probes_adopt(struct probes *probes, uint32_t pid);
+
+// These come in time order with the samples. An exec ends the thread of the old program first.
+void probes_fork(struct probes *probes, uint32_t parent_pid, uint32_t child_pid);
+void probes_exec(struct probes *probes, uint32_t pid, int64_t time_ns);
 void probes_end_thread(struct probes *probes, struct place place);
+void probes_end_process(struct probes *probes, uint32_t pid);
 
 // Puts what is still open on the timeline, and lets go of every process.
 void probes_stop(struct probes *probes);
