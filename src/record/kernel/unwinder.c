@@ -6,13 +6,14 @@
 
 enum {
     DEFERRED_LIMIT_BYTES = 16 << 20,
+    AWAITED_LIMIT_BYTES = 128 << 20, // while a runtime lists the code that it had before we came
     DEFAULT_CHAIN_LIMIT = 127
 };
 
 struct deferred_sample {
     struct timeline_entry entry;
     struct perf_record record;
-    uint8_t data[]; // its chain and stack
+    uint8_t data[]; // its chain, its stack and the entry's payload
 };
 
 void unwinder_init(struct unwinder *unwinder, struct timeline *timeline)
@@ -128,16 +129,20 @@ static size_t data_size(const struct perf_record *record)
 void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,
                   const struct perf_record *sample)
 {
-    if (sample_unwind(unwinder, entry.place, sample) ||
-        unwinder->deferred_bytes > DEFERRED_LIMIT_BYTES) {
+    size_t limit =
+        entry.place.process->managed.is_awaited ? AWAITED_LIMIT_BYTES : DEFERRED_LIMIT_BYTES;
+    if (sample_unwind(unwinder, entry.place, sample) || unwinder->deferred_bytes > limit) {
         frames_record(unwinder, entry);
         return;
     }
-    struct deferred_sample *kept = g_malloc(sizeof *kept + data_size(sample));
+    struct deferred_sample *kept = g_malloc(sizeof *kept + data_size(sample) + entry.payload.size);
     *kept = (struct deferred_sample){entry, *sample};
     kept->record.chain.data = memcpy(kept->data, sample->chain.data, sample->chain.size);
     kept->record.stack.data =
         memcpy(kept->data + sample->chain.size, sample->stack.data, sample->stack.size);
+    if (entry.payload.size > 0)
+        kept->entry.payload.data =
+            memcpy(kept->data + data_size(sample), entry.payload.data, entry.payload.size);
     live_process_ref(entry.place.process);
     unwinder->deferred_bytes += data_size(sample);
     g_queue_push_tail(&unwinder->deferred, kept);
@@ -148,7 +153,9 @@ void unwinder_settle(struct unwinder *unwinder, int64_t until_ns)
     for (unsigned left = unwinder->deferred.length; left > 0; left--) {
         struct deferred_sample *kept = g_queue_pop_head(&unwinder->deferred);
         struct place place = kept->entry.place;
-        if (!sample_unwind(unwinder, place, &kept->record) && place.time_ns > until_ns) {
+        bool can_wait = place.time_ns > until_ns;
+        if ((can_wait && place.process->managed.is_awaited) ||
+            (!sample_unwind(unwinder, place, &kept->record) && can_wait)) {
             g_queue_push_tail(&unwinder->deferred, kept);
             continue;
         }

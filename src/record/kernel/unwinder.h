@@ -18,7 +18,7 @@ struct unwinder {
 void unwinder_init(struct unwinder *unwinder, struct timeline *timeline);
 void unwinder_deinit(struct unwinder *unwinder);
 
-// The entry gets the sample's stack. Its payload must outlive the unwinder.
+// The entry gets the sample's stack.
 void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,
                   const struct perf_record *sample);
 

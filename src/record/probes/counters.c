@@ -52,6 +52,11 @@ static const struct probe counters[] = {
     {"major-faults", SOFTWARE(PAGE_FAULTS_MAJ), 1},
 };
 
+const struct probe *counter_get(size_t index)
+{
+    return index < G_N_ELEMENTS(counters) ? &counters[index] : NULL;
+}
+
 static bool period_parse(const char *text, struct probe *probe, GError **error)
 {
     // Below this, the kernel throttles a hardware counter or its interrupts take the whole core.

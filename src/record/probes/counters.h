@@ -3,6 +3,9 @@
 
 #include "record/probes/probes.h"
 
+// With its default period; NULL past the last.
+const struct probe *counter_get(size_t index);
+
 // Takes "NAME" or "NAME/PERIOD". The error for a wrong name also offers the `other_names`.
 bool counter_parse(const char *text, GPtrArray *other_names, struct probe *probe, GError **error);
 
