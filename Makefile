@@ -35,7 +35,7 @@ lint: sanitized
 	scripts/lint
 
 bench: all
-	@scripts/install-packages test
+	@scripts/install-packages bench
 	$(PYTHON) bench/run.py $(BENCH)
 
 screenshot: all

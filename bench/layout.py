@@ -12,4 +12,5 @@ DOTNET_GCDUMP = str(BUILD / "tools" / "dotnet-gcdump")
 LEAK = str(BUILD / "examples" / "Leak" / "Leak.dll")
 MIX = [str(BUILD / "tools" / "dotnet10"), str(BUILD / "examples" / "Mix" / "Mix.dll")]
 SHOP = [MIX[0], str(BUILD / "examples" / "Shop" / "Shop.dll")]
+CATALOG = BUILD / "examples" / "Catalog"
 PEER = [MIX[0], str(BUILD / "peer" / "Peer.dll")]

@@ -10,6 +10,10 @@ class Median:
     value: float
     interval: tuple[float, float] | None  # None for fewer than six values, too few for 95%
 
+    def percent_text(self) -> str:
+        interval = "{:.1%} to {:.1%}".format(*self.interval) if self.interval else "too few pairs"
+        return f"{self.value:.1%} ({interval})"
+
 
 def median_with_interval(values: list[float]) -> Median:
     """The 95% interval is the sign test's: each value falls below the true median by even odds."""

@@ -123,15 +123,10 @@ def _summarize(recorder: Recorder, runs: list[Recording], baselines: list[Truth]
     )
 
 
-def _loss_text(loss: Median) -> str:
-    interval = "{:.1%} to {:.1%}".format(*loss.interval) if loss.interval else "too few pairs"
-    return f"{loss.value:.1%} ({interval})"
-
-
 def _row(result: Result) -> list[str]:
     return [
         result.recorder.name,
-        _loss_text(result.loss),
+        result.loss.percent_text(),
         f"{result.cpu_share:.1%}",
         megabytes(result.peak_bytes),
         str(result.lost_events),
@@ -146,7 +141,7 @@ def _targets(result: Result) -> list[Target]:
     return [
         Target(
             f"{name} costs at most {most_loss:.0%} of throughput",
-            _loss_text(result.loss),
+            result.loss.percent_text(),
             result.loss.value <= most_loss,
         ),
         Target(

@@ -7,6 +7,7 @@ import argparse
 import subprocess
 import sys
 
+import attaching
 import explaining
 import heap
 import overhead
@@ -16,18 +17,18 @@ from layout import ROOT, WORK
 from measure import BenchError
 from report import hardware, print_targets
 
-PARTS = ["reading", "runtime", "heap", "viewer", "overhead"]
+PARTS = ["reading", "runtime", "heap", "viewer", "overhead", "attach"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
-    parser.add_argument("--pairs", type=int, default=35, help="for overhead (default: %(default)s)")
+    parser.add_argument("--pairs", type=int, help="for overhead (35) and attach (12)")
     options = parser.parse_args()
     parts = options.parts or PARTS
     if not set(parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
-    if options.pairs < 1:
+    if options.pairs is not None and options.pairs < 1:
         parser.error("--pairs must be at least 1")
 
     subprocess.run([ROOT / "scripts" / "setup-dotnet"], check=True)
@@ -48,7 +49,9 @@ def main() -> None:
         subprocess.run([ROOT / "scripts" / "setup-web", "all"], check=True)
         targets += viewing.run()
     if "overhead" in parts:
-        targets += overhead.run(options.pairs)
+        targets += overhead.run(options.pairs or 35)
+    if "attach" in parts:
+        targets += attaching.run(options.pairs or 12)
     print_targets(targets)
 
 
