@@ -38,8 +38,11 @@ struct proc_stat proc_stat_read(uint32_t pid)
         PARENT = 4,
         USER_TIME = 14,
         SYSTEM_TIME = 15,
+        CHILDREN_USER_TIME = 16,
+        CHILDREN_SYSTEM_TIME = 17,
         THREADS = 20,
-        START_TIME = 22
+        START_TIME = 22,
+        RESIDENT = 24
     };
     // "pid (name) state parent ...", where the name may hold anything.
     g_autofree char *text = proc_file_read(pid, "stat", NULL);
@@ -48,11 +51,16 @@ struct proc_stat proc_stat_read(uint32_t pid)
         return (struct proc_stat){0};
     char state = at[strlen(") ")];
     at += strlen(") S");
-    uint64_t fields[START_TIME + 1];
-    for (size_t i = PARENT; i <= START_TIME; i++)
+    uint64_t fields[RESIDENT + 1];
+    for (size_t i = PARENT; i <= RESIDENT; i++)
         fields[i] = (uint64_t)g_ascii_strtoll(at, &at, 10);
-    return (struct proc_stat){state, (uint32_t)fields[PARENT], (uint32_t)fields[THREADS],
-                              fields[USER_TIME] + fields[SYSTEM_TIME], fields[START_TIME]};
+    return (struct proc_stat){state,
+                              (uint32_t)fields[PARENT],
+                              (uint32_t)fields[THREADS],
+                              fields[USER_TIME] + fields[SYSTEM_TIME],
+                              fields[START_TIME],
+                              fields[CHILDREN_USER_TIME] + fields[CHILDREN_SYSTEM_TIME],
+                              fields[RESIDENT]};
 }
 
 bool proc_stat_has_exited(struct proc_stat stat)
@@ -143,6 +151,12 @@ bool proc_has_inner_ids(uint32_t pid)
     return inner_id(pid, "status") != 0;
 }
 
+uint32_t proc_inner_tid(uint32_t pid, uint32_t tid)
+{
+    g_autofree char *name = g_strdup_printf("task/%u/status", tid);
+    return inner_id(pid, name);
+}
+
 uint32_t proc_own_pid(uint32_t pid)
 {
     return inner_id(pid, "status") ?: pid;
@@ -164,13 +178,11 @@ bool proc_has_running_thread(uint32_t pid, const char *name)
 
 void proc_thread_ids_read(uint32_t pid, struct id_map *tid_by_inner)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);
-    g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
-    for (const char *tid; threads && (tid = g_dir_read_name(threads));) {
-        g_autofree char *name = g_strdup_printf("task/%s/status", tid);
-        uint32_t inner = inner_id(pid, name);
+    g_autoptr(GArray) tids = proc_thread_ids(pid);
+    for (unsigned i = 0; i < tids->len; i++) {
+        uint32_t tid = g_array_index(tids, uint32_t, i), inner = proc_inner_tid(pid, tid);
         if (inner != 0)
-            *id_map_place(tid_by_inner, inner) = (uint32_t)g_ascii_strtoull(tid, NULL, 10);
+            *id_map_place(tid_by_inner, inner) = tid;
     }
 }
 

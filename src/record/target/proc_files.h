@@ -18,6 +18,8 @@ struct proc_stat {
     char state;
     uint32_t parent, thread_count;
     uint64_t cpu_ticks, start_ticks;
+    uint64_t children_ticks; // of those that it has waited for
+    uint64_t resident_pages;
 };
 
 struct proc_stat proc_stat_read(uint32_t pid);
@@ -44,6 +46,9 @@ bool proc_descends_from(uint32_t pid, uint32_t ancestor);
 
 // Whether the process is in a PID namespace below ours, where it knows its threads by other ids.
 bool proc_has_inner_ids(uint32_t pid);
+
+// The tid by which a thread knows itself; 0 if that is ours, or it has gone.
+uint32_t proc_inner_tid(uint32_t pid, uint32_t tid);
 
 // The pid by which the process knows itself.
 uint32_t proc_own_pid(uint32_t pid);

@@ -85,7 +85,7 @@ static bool is_same_name(const char *name, const char *other)
     return *other && g_strcmp0(folded, other_folded) == 0;
 }
 
-static bool has_name(uint32_t pid, const char *name)
+bool scope_is_name_of(uint32_t pid, const char *name)
 {
     g_autofree char *short_name = proc_name(pid);
     g_autofree char *program = proc_program_path(pid);
@@ -107,7 +107,7 @@ static bool named_add(struct scope *scope, const char *name, GError **error)
     g_autoptr(GArray) pids = proc_process_ids();
     for (unsigned i = 0; i < pids->len; i++) {
         uint32_t pid = g_array_index(pids, uint32_t, i);
-        if (pid == (uint32_t)getpid() || !has_name(pid, name))
+        if (pid == (uint32_t)getpid() || !scope_is_name_of(pid, name))
             continue;
         g_autoptr(GError) cause = NULL;
         if (root_add(scope, pid, &cause))

@@ -51,3 +51,6 @@ bool scope_has(const struct scope *scope, uint32_t pid);
 
 // Whether the named processes have all exited, or the cgroup has been removed.
 bool scope_has_ended(const struct scope *scope);
+
+// Whether --process with this name means the process.
+bool scope_is_name_of(uint32_t pid, const char *name);
