@@ -1,6 +1,7 @@
 #include "import/input.h"
 
 #include "base/cursor.h"
+#include "import/ring_view.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -12,7 +13,8 @@
 #define LIMIT_BYTES (INPUT_LIMIT_GB * 1000000000LL)
 
 enum {
-    ARCHIVE_BLOCK_BYTES = 64 << 10
+    ARCHIVE_BLOCK_BYTES = 64 << 10,
+    RING_COPY_ATTEMPTS = 20,
 };
 
 struct input {
@@ -22,6 +24,9 @@ struct input {
     size_t member;
     struct cursor block; // what is left of the archive's last block
     char *damage;
+    bool is_ring;
+    struct ring_view ring;
+    uint64_t ring_offset;
 
     uint8_t start[INPUT_START_BYTES];
     size_t start_size;
@@ -76,15 +81,18 @@ static size_t member_read(struct input *input, uint8_t *buffer, size_t size)
 static bool raw_read(struct input *input, uint8_t *buffer, size_t size, size_t *count,
                      GError **error)
 {
-    ssize_t result = input->archive ? (ssize_t)member_read(input, buffer, size)
-                                    : TEMP_FAILURE_RETRY(read(input->fd, buffer, size));
+    ssize_t result = input->is_ring
+                         ? ring_view_read(&input->ring, input->fd, buffer, size, input->ring_offset)
+                     : input->archive ? (ssize_t)member_read(input, buffer, size)
+                                      : TEMP_FAILURE_RETRY(read(input->fd, buffer, size));
     *count = MAX(result, 0);
+    input->ring_offset += *count;
     return result >= 0 || fail_errno(error, "cannot read it");
 }
 
 static bool start_read(struct input *input, GError **error)
 {
-    input->offset = input->start_size = input->block.left = 0;
+    input->offset = input->ring_offset = input->start_size = input->block.left = 0;
     g_clear_pointer(&input->damage, g_free);
     for (size_t count = 1; count > 0 && input->start_size < INPUT_START_BYTES;) {
         if (!raw_read(input, input->start + input->start_size,
@@ -158,6 +166,75 @@ static bool member_open(struct input *input, GError **error)
     return start_read(input, error);
 }
 
+static bool copy_write(struct input *input, int copy_fd, GError **error)
+{
+    g_autofree uint8_t *buffer = g_malloc(ARCHIVE_BLOCK_BYTES);
+    for (size_t count = 1; count > 0;) {
+        off_t offset = (off_t)input->offset;
+        if (!input_read(input, buffer, ARCHIVE_BLOCK_BYTES, &count, error))
+            return false;
+        if (pwrite(copy_fd, buffer, count, offset) != (ssize_t)count)
+            return fail_with(error,
+                             "%s has no room for a copy of its ring; TMPDIR chooses another place",
+                             g_get_tmp_dir());
+    }
+    input->end = UINT64_MAX;
+    return true;
+}
+
+static bool fail_unreadable_ring(GError **error)
+{
+    return fail_with(error, "the header of its ring is damaged, or the ring was overwritten as "
+                            "fast as it was copied");
+}
+
+static bool ring_copy(struct input *input, bool is_live, int copy_fd, GError **error)
+{
+    for (unsigned attempt = 1;; attempt++) {
+        if (!copy_write(input, copy_fd, error))
+            return false;
+        if (ring_view_init(&input->ring, copy_fd, is_live ? input->fd : -1))
+            return true;
+        if (!is_live || attempt == RING_COPY_ATTEMPTS)
+            return fail_unreadable_ring(error);
+        if (!file_restart(input, error) || !start_read(input, error))
+            return false;
+    }
+}
+
+// From here on, the input is an unlinked copy.
+static bool ring_copy_open(struct input *input, bool is_live, GError **error)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "perfglass-XXXXXX", NULL);
+    int copy_fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (copy_fd < 0)
+        return fail_errno(error, "cannot copy its ring to %s (TMPDIR chooses another place)",
+                          g_get_tmp_dir());
+    unlink(path);
+    bool is_copied = ring_copy(input, is_live, copy_fd, error);
+    g_clear_pointer(&input->archive, archive_read_free);
+    close(input->fd);
+    input->fd = copy_fd;
+    input->is_zipped = false;
+    input->size_bytes = input->offset;
+    return is_copied;
+}
+
+// A ring is read out of order, and has to stand still.
+static bool ring_open(struct input *input, GError **error)
+{
+    bool is_in_place = !input->is_zipped && input->size_bytes > 0;
+    bool is_live = is_in_place && ring_is_being_recorded(input->fd);
+    if (is_live || !is_in_place) {
+        if (!ring_copy_open(input, is_live, error))
+            return false;
+    } else if (!ring_view_init(&input->ring, input->fd, -1)) {
+        return fail_unreadable_ring(error);
+    }
+    input->is_ring = true;
+    return start_read(input, error);
+}
+
 bool input_open(const char *path, bool (*recognise)(struct bytes start), struct input **opened,
                 GError **error)
 {
@@ -176,6 +253,8 @@ bool input_open(const char *path, bool (*recognise)(struct bytes start), struct 
         return false;
     file->is_zipped = bytes_start_with(input_start(file), bytes_of_text("PK\3\4"));
     if (file->is_zipped && !(member_choose(file, recognise, error) && member_open(file, error)))
+        return false;
+    if (ring_layout_is_announced(input_start(file)) && !ring_open(file, error))
         return false;
     *opened = g_steal_pointer(&file);
     return true;

@@ -1,4 +1,5 @@
 // The bytes of a trace, from a file, a pipe or the one trace in a zip archive, read in order.
+// A ring that was not finished reads as if it had been.
 // Errors do not name the file: the caller does.
 #pragma once
 

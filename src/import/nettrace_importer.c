@@ -77,6 +77,11 @@ static void on_header(void *state, const struct nettrace_header *header)
             trace->sampling.interval_ns = MAX(g_ascii_strtoll(key->value, NULL, 10), 0);
             trace->sampling.was_on = true;
         }
+        if (strcmp(key->key, RECORDING_KEY_DROPPED) == 0) {
+            char *rest;
+            trace->dropped_bytes = g_ascii_strtoull(key->value, &rest, 10);
+            trace->dropped_ns = g_ascii_strtoll(rest, NULL, 10);
+        }
     }
 }
 

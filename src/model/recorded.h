@@ -6,6 +6,7 @@
 #define RECORDING_KEY_VERSION "Perfglass.Version"
 #define RECORDING_KEY_INTERVAL "Perfglass.CpuIntervalNs"
 #define RECORDING_KEY_RECORDED "Perfglass.Recorded"
+#define RECORDING_KEY_DROPPED "Perfglass.Dropped"
 
 // What was asked of each runtime and of the kernel, so that a trace without such events shows that
 // none happened.

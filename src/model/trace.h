@@ -80,6 +80,8 @@ struct trace {
     uint32_t pointer_size;
     uint32_t cpu_count;     // 0 if the trace does not say
     const char *start_time; // ISO 8601 in UTC; NULL if the trace does not say
+    uint64_t dropped_bytes; // by a ring, of which the trace is the newest part; else 0
+    int64_t dropped_ns;     // how long that recording had run when the trace starts
     struct trace_sampling sampling;
     double ns_per_tick; // for payloads that give times in the file's own unit
     uint32_t recorded;  // RECORDED_ flags; once catalogued, only if some runtime was recorded

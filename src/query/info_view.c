@@ -138,6 +138,16 @@ static struct choice table_choice(size_t index)
     return tables[index].choice;
 }
 
+static void add_dropped(const struct trace *trace, struct result *result)
+{
+    result_add_fact(result, "dropped_ms", "Dropped time", COLUMN_MS,
+                    number_value((double)trace->dropped_ns / NS_PER_MS));
+    result_add_fact(result, "dropped_bytes", "Dropped data", COLUMN_BYTES,
+                    integer_value(trace->dropped_bytes));
+    result_add_note(result, "This is the newest part of a longer recording: its ring dropped what "
+                            "came before. A larger --ring-mb keeps more.");
+}
+
 static void add_facts(const struct trace *trace, struct result *result)
 {
     result_add_fact(result, "format", "Format", COLUMN_TEXT, text_value(trace->format));
@@ -145,6 +155,8 @@ static void add_facts(const struct trace *trace, struct result *result)
     result_add_fact(result, "start_time", "Started", COLUMN_TEXT, text_value(trace->start_time));
     result_add_fact(result, "duration_ms", "Duration", COLUMN_MS,
                     number_value((double)trace->duration_ns / NS_PER_MS));
+    if (trace->dropped_bytes > 0)
+        add_dropped(trace, result);
     result_add_fact(result, "stop_reason", "Stop reason", COLUMN_TEXT,
                     text_value(trace->stop_reason));
     result_add_fact(result, "events", "Events", COLUMN_COUNT, integer_value(trace->event_count));

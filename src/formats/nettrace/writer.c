@@ -45,10 +45,10 @@ static size_t block_begin(struct nettrace_writer *writer)
     return buffer_begin_sized(&writer->out, 4);
 }
 
-static void block_end(struct nettrace_writer *writer, size_t block, enum nettrace_block_kind kind)
+static void block_end(byte_buffer *out, size_t block, enum nettrace_block_kind kind)
 {
-    buffer_end_sized(&writer->out, block, 4);
-    writer->out.items[block - 1] = kind;
+    buffer_end_sized(out, block, 4);
+    out->items[block - 1] = kind;
 }
 
 // Writes the header and the rows, unless there are none: PerfView refuses an empty block.
@@ -60,7 +60,7 @@ static void block_write(struct nettrace_writer *writer, enum nettrace_block_kind
     size_t block = block_begin(writer);
     buffer_put(&writer->out, header);
     buffer_put(&writer->out, buffer_bytes(rows));
-    block_end(writer, block, kind);
+    block_end(&writer->out, block, kind);
     rows->count = 0;
 }
 
@@ -109,22 +109,27 @@ static void sequence_point_write(struct nettrace_writer *writer, uint32_t flags)
         buffer_put_varuint(&writer->out, CAPTURE_THREAD);
         buffer_put_varuint(&writer->out, writer->sequence);
     }
-    block_end(writer, block, NETTRACE_SEQUENCE_POINT);
+    block_end(&writer->out, block, NETTRACE_SEQUENCE_POINT);
     writer->reported_sequence = writer->sequence;
     shared_rows_deinit(&writer->stacks);
     shared_rows_deinit(&writer->labels);
     writer->remembered_bytes = 0;
 }
 
+void nettrace_start_write(byte_buffer *out, const struct nettrace_header *header)
+{
+    uint32_t version[] = {0, 6, 0};
+    buffer_put(out, bytes_of_text("Nettrace"));
+    buffer_put(out, BYTES_OF(version));
+    size_t block = buffer_begin_sized(out, 4);
+    nettrace_header_write(out, header);
+    block_end(out, block, NETTRACE_TRACE);
+}
+
 struct nettrace_writer *nettrace_writer_new(const struct nettrace_header *header)
 {
     struct nettrace_writer *writer = g_new0(struct nettrace_writer, 1);
-    uint32_t version[] = {0, 6, 0};
-    buffer_put(&writer->out, bytes_of_text("Nettrace"));
-    buffer_put(&writer->out, BYTES_OF(version));
-    size_t block = block_begin(writer);
-    nettrace_header_write(&writer->out, header);
-    block_end(writer, block, NETTRACE_TRACE);
+    nettrace_start_write(&writer->out, header);
     writer->last_ticks = header->start_ticks;
     nettrace_writer_add_thread(writer, 0, 0, NULL);
     return writer;
@@ -281,6 +286,13 @@ void nettrace_writer_begin_segment(struct nettrace_writer *writer)
     writer->metadata_count = writer->thread_count = 0;
     writer->sequence = writer->reported_sequence = 0;
     nettrace_writer_add_thread(writer, 0, 0, NULL);
+}
+
+size_t nettrace_writer_pending_bytes(const struct nettrace_writer *writer)
+{
+    return (writer->is_out_taken ? 0 : writer->out.count) + writer->metadata.count +
+           writer->threads.count + writer->stacks.pending.count + writer->labels.pending.count +
+           writer->events.count;
 }
 
 struct bytes nettrace_writer_flush(struct nettrace_writer *writer)

@@ -21,6 +21,11 @@ void code_names_deinit(struct code_names *names)
     g_clear_pointer(&names->kernel, kernel_symbols_free);
 }
 
+size_t code_names_symbol_count(const struct code_names *names)
+{
+    return names->symbols_segment == names->segment->number ? names->written_symbols.count : 0;
+}
+
 static uint32_t id_next(struct code_names *names)
 {
     return FIRST_OWN_ID + names->last_id++;
@@ -208,6 +213,24 @@ static void load_repeat(struct code_names *names, struct place place, uint32_t r
         (struct nettrace_event){.payload = {load->payload, load->size}});
 }
 
+static void module_repeat(struct code_names *names, struct place place, uint64_t id)
+{
+    struct load_event *module =
+        place.process->managed.modules ? managed_code_module(&place.process->managed, id) : NULL;
+    if (module)
+        load_repeat(names, place, RUNDOWN_MODULE_AT_START, module);
+}
+
+static void method_repeat(struct code_names *names, struct place place, struct load_event *load)
+{
+    struct clr_method_fields method;
+    struct payload payload = {{load->payload, load->size}, load->version, sizeof(uint64_t)};
+    if (load->payload && load->written_segment != names->segment->number &&
+        layout_decode(&clr_method_layout, payload, &method))
+        module_repeat(names, place, method.ModuleID.number);
+    load_repeat(names, place, RUNDOWN_METHOD_AT_START, load);
+}
+
 static void mapped_code_name(struct code_names *names, struct place place,
                              struct live_mapping *mapping, uint64_t address)
 {
@@ -248,7 +271,7 @@ static bool address_name(struct code_names *names, struct place place, uint64_t 
         mapped_code_name(names, place, mapping, address);
     struct live_method *method = managed_code_method(&place.process->managed, address);
     if (method)
-        load_repeat(names, place, RUNDOWN_METHOD_AT_START, &method->loaded);
+        method_repeat(names, place, &method->loaded);
     else if (mapping)
         stub_name(names, place, mapping, address);
     return mapping && mapping->until_ns == INT64_MAX;
@@ -271,13 +294,17 @@ void code_names_enter(struct code_names *names, struct place place)
         return;
     GHashTableIter modules;
     g_hash_table_iter_init(&modules, place.process->managed.modules);
-    for (void *module; g_hash_table_iter_next(&modules, NULL, &module);)
+    for (struct load_event *module; g_hash_table_iter_next(&modules, NULL, (void **)&module);) {
         load_repeat(names, place, RUNDOWN_MODULE_AT_START, module);
+        if (names->is_sparing && module->written_segment == names->segment->number)
+            break; // one shows readers that the process has a runtime
+    }
 }
 
-void code_names_note(struct code_names *names, struct live_process *process,
-                     const struct recorded_type *type, struct bytes payload)
+void code_names_note(struct code_names *names, struct place place, const struct recorded_type *type,
+                     struct bytes payload)
 {
+    struct live_process *process = place.process;
     struct load_event *load = NULL;
     struct clr_method_fields method;
     struct clr_module_fields module;
@@ -286,6 +313,7 @@ void code_names_note(struct code_names *names, struct live_process *process,
         struct live_method *known =
             managed_code_method(&process->managed, method.MethodStartAddress.number);
         load = known ? &known->loaded : NULL;
+        module_repeat(names, place, method.ModuleID.number);
     } else if (event_is(type->identity, PROVIDER_CLR, CLR_MODULE_LOAD) &&
                layout_decode(&clr_module_layout, recorded_payload(type, payload), &module)) {
         load = managed_code_module(&process->managed, module.ModuleID.number);

@@ -14,10 +14,11 @@ enum label_address {
     END_OF_LABELS = 0x830,
 };
 
-// Zeroed but for `segment` and `warnings`, it is ready.
+// Zeroed but for its first three members, it is ready.
 struct code_names {
     struct segment *segment;
     struct warnings *warnings;
+    bool is_sparing;  // repeats only the modules whose methods a segment has
     uint32_t last_id; // of mappings, their metadata and symbols
 
     uint32_t symbols_segment;
@@ -28,6 +29,9 @@ struct code_names {
 
 void code_names_deinit(struct code_names *names);
 
+// How many symbols it remembers for the current segment.
+size_t code_names_symbol_count(const struct code_names *names);
+
 // Call when a process enters a segment.
 void code_names_enter(struct code_names *names, struct place place);
 
@@ -35,5 +39,5 @@ void code_names_enter(struct code_names *names, struct place place);
 void code_names_write(struct code_names *names, struct place place, struct bytes stack);
 
 // Notes that an event which names code by itself has been written.
-void code_names_note(struct code_names *names, struct live_process *process,
-                     const struct recorded_type *type, struct bytes payload);
+void code_names_note(struct code_names *names, struct place place, const struct recorded_type *type,
+                     struct bytes payload);

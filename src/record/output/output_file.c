@@ -6,7 +6,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 struct output_file {
@@ -44,14 +47,20 @@ bool output_path_resolve(const char *path, char **resolved, GError **error)
     return true;
 }
 
+static int temporary_create(const char *beside, char **path)
+{
+    g_autofree char *folder = g_path_get_dirname(beside);
+    *path = g_build_filename(folder, ".perfglass-XXXXXX", NULL);
+    return g_mkstemp_full(*path, O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+}
+
 bool output_file_create(const char *given_path, struct output_file **created, GError **error)
 {
     g_autofree char *path = NULL;
     if (!output_path_resolve(given_path, &path, error))
         return false;
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *temporary_path = g_build_filename(folder, ".perfglass-XXXXXX", NULL);
-    int fd = g_mkstemp_full(temporary_path, O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    g_autofree char *temporary_path = NULL;
+    int fd = temporary_create(path, &temporary_path);
     if (fd < 0)
         return fail_errno(error, "%s: cannot create it (-o chooses another place)", path);
     flock(fd, LOCK_EX); // tells another recorder that it is in use
@@ -132,6 +141,29 @@ static bool write_at(int fd, struct bytes bytes, off_t offset)
     return true;
 }
 
+uint64_t output_file_room_bytes(const struct output_file *file)
+{
+    struct statvfs disk;
+    struct rlimit limit = {RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    if (fstatvfs(file->fd, &disk) != 0 || disk.f_blocks == 0)
+        return limit.rlim_cur;
+    return MIN(limit.rlim_cur, (uint64_t)disk.f_bavail * disk.f_frsize);
+}
+
+static bool fail_to_write(const struct output_file *file, GError **error)
+{
+    bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    return fail_errno(error, "%s: cannot write to it%s", file->path,
+                      is_full ? " (-o chooses another place, and --ring-mb bounds its size)" : "");
+}
+
+bool output_file_write(struct output_file *file, struct bytes bytes, uint64_t offset,
+                       GError **error)
+{
+    return write_at(file->fd, bytes, (off_t)offset) || fail_to_write(file, error);
+}
+
 bool output_file_append(struct output_file *file, struct bytes blocks, GError **error)
 {
     if (blocks.size == 0)
@@ -143,11 +175,70 @@ bool output_file_append(struct output_file *file, struct bytes blocks, GError **
                   file->size + mark) ||
         !write_at(file->fd, NETTRACE_END_BLOCK, end) ||
         !write_at(file->fd, (struct bytes){blocks.data, mark}, file->size)) {
-        error_set_from_errno(error, "%s: cannot write to it", file->path);
+        fail_to_write(file, error);
         // If even this fails, readers report the rest as damage.
         (void)!ftruncate(file->fd, file->size + mark);
         return false;
     }
     file->size = end;
     return true;
+}
+
+static bool parts_copy(int from, int to, struct bytes header, const struct file_part *parts,
+                       size_t count)
+{
+    if (!write_at(to, header, 0) || lseek(to, 0, SEEK_END) < 0)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        errno = ENODATA; // if another program has cut the file short
+        for (off_t at = (off_t)parts[i].start; (uint64_t)at < parts[i].end;) {
+            if (sendfile(to, from, &at, parts[i].end - at) <= 0)
+                return false;
+        }
+    }
+    return write_at(to, NETTRACE_END_BLOCK, lseek(to, 0, SEEK_END));
+}
+
+static bool has_its_name(const struct output_file *file, const char *path)
+{
+    struct stat ours, named;
+    return fstat(file->fd, &ours) == 0 && stat(path, &named) == 0 && ours.st_dev == named.st_dev &&
+           ours.st_ino == named.st_ino;
+}
+
+// Where the file system can, the new file has no name until it is whole, so a kill leaves nothing.
+static int nameless_create(const char *beside, char **path)
+{
+    g_autofree char *folder = g_path_get_dirname(beside);
+    int fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return fd >= 0 ? fd : temporary_create(beside, path);
+}
+
+static bool temporary_name_give(int fd, const char *beside, char **path)
+{
+    g_autofree char *folder = g_path_get_dirname(beside);
+    g_autofree char *unique = g_uuid_string_random();
+    g_autofree char *nameless = g_strdup_printf("/proc/self/fd/%d", fd);
+    *path = g_strdup_printf("%s/.perfglass-%s", folder, unique);
+    return linkat(AT_FDCWD, nameless, AT_FDCWD, *path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+bool output_file_rebuild(struct output_file *file, struct bytes header,
+                         const struct file_part *parts, size_t count, GError **error)
+{
+    const char *path = file->temporary_path ?: file->path;
+    if (!has_its_name(file, path)) // by now the name may be another recording's
+        return fail_with(error, "the file was moved or deleted");
+    g_autofree char *new_path = NULL;
+    int fd = nameless_create(path, &new_path);
+    bool is_done = fd >= 0 && parts_copy(file->fd, fd, header, parts, count) &&
+                   (new_path || temporary_name_give(fd, path, &new_path)) &&
+                   rename(new_path, path) == 0;
+    if (!is_done)
+        error_set(error, ERROR_FAILED, "%s", g_strerror(errno));
+    if (!is_done && fd >= 0 && new_path)
+        unlink(new_path);
+    if (fd >= 0)
+        close(fd);
+    return is_done;
 }

@@ -27,5 +27,21 @@ struct output_names {
 bool output_file_publish(struct output_file *file, bool keep_earlier, struct output_names *names,
                          GError **error);
 
+// How large the file can grow, by the disk's free space and the process's limit.
+uint64_t output_file_room_bytes(const struct output_file *file);
+
 // On failure the file is as it was.
 bool output_file_append(struct output_file *file, struct bytes blocks, GError **error);
+
+// Instead of appending, for a caller that keeps the file whole by itself.
+bool output_file_write(struct output_file *file, struct bytes bytes, uint64_t offset,
+                       GError **error);
+
+struct file_part {
+    uint64_t start, end;
+};
+
+// Gives the name, in one step, to a new file of the header, these parts of the old one and an end
+// block. Nothing more may be written then. On failure the old file stays.
+bool output_file_rebuild(struct output_file *file, struct bytes header,
+                         const struct file_part *parts, size_t count, GError **error);

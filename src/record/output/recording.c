@@ -1,62 +1,71 @@
 #include "record/output/recording.h"
 
-#include "model/recorded.h"
 #include "record/clock.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 enum {
-    HELD_LIMIT_BYTES = 12 << 20
+    HELD_LIMIT_BYTES = 12 << 20,
+    STORE_BYTES = 256 << 10,       // the most that a full disk costs of what was ready for it
+    SPARING_BELOW_BYTES = 1000000, // of a segment; a web service's modules take 50 KB
+    REMEMBERED_LIMIT = 50000,      // symbols and threads, of which a segment keeps track
 };
 
-static void start_time_set(struct nettrace_header *header)
-{
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    header->start_ticks = clock_now_ns();
-    header->start_utc = (__typeof__(header->start_utc)){
-        g_date_time_get_year(now),
-        g_date_time_get_month(now),
-        g_date_time_get_day_of_week(now) % 7, // Sunday is 0
-        g_date_time_get_day_of_month(now),
-        g_date_time_get_hour(now),
-        g_date_time_get_minute(now),
-        g_date_time_get_second(now),
-        g_date_time_get_microsecond(now) / 1000,
-    };
-}
+// The ids of the rundown's events about methods, modules and assemblies.
+enum {
+    RUNDOWN_FIRST_OF_CODE = 141,
+    RUNDOWN_LAST_OF_CODE = 161
+};
 
 static void event_write(void *state, const struct timeline_entry *entry);
+
+static bool has_ring(const struct recording *recording)
+{
+    return recording->ring.file != NULL;
+}
+
+static void ring_begin(struct recording *recording, const struct file_header *header,
+                       struct recording_settings settings)
+{
+    ring_init(&recording->ring, recording->file, header, settings.ring_bytes,
+              settings.segment_limit_bytes);
+    recording->segment_limit_bytes = ring_segment_limit(&recording->ring);
+    recording->names.is_sparing = recording->ring.slot_bytes < SPARING_BELOW_BYTES;
+    segment_flush(&recording->segment); // the ring writes its own header
+    segment_begin_next(&recording->segment);
+}
 
 void recording_init(struct recording *recording, struct output_file *file,
                     struct recording_settings settings)
 {
-    g_autofree char *recorded = recorded_spell(settings.recorded);
-    g_autofree char *page_size = g_strdup_printf("%d", getpagesize());
-    g_autofree char *interval = g_strdup_printf("%" PRId64, settings.cpu_interval_ns);
-    struct nettrace_key keys[] = {
-        {"SystemPageSize", page_size},
-        {RECORDING_KEY_VERSION, PERFGLASS_VERSION},
-        {RECORDING_KEY_RECORDED, recorded},
-        {RECORDING_KEY_INTERVAL, interval},
-    };
-    struct nettrace_header header = {
-        .ticks_per_second = NS_PER_SECOND,
-        .pointer_size = sizeof(uint64_t),
-        .cpu_count = (uint32_t)sysconf(_SC_NPROCESSORS_CONF),
-        .keys = keys,
-        .key_count = G_N_ELEMENTS(keys) - (settings.cpu_interval_ns == 0),
-    };
-    start_time_set(&header);
-
+    struct file_header header = {moment_at(clock_now_ns()), (uint32_t)sysconf(_SC_NPROCESSORS_CONF),
+                                 settings.recorded, settings.cpu_interval_ns};
     *recording = (struct recording){
         .file = file,
         .names = {&recording->segment, &recording->warnings},
         .cpu_count = header.cpu_count,
         .segment_limit_bytes = settings.segment_limit_bytes,
+        .protected_ns = INT64_MAX,
     };
-    segment_init(&recording->segment, &header);
+    struct arena arena = {0};
+    struct nettrace_header described = file_header_describe(&header, NULL, &arena);
+    segment_init(&recording->segment, &described);
+    arena_deinit(&arena);
     waits_init(&recording->waits, &recording->segment, event_write, recording);
+    if (file && settings.ring_bytes > 0)
+        ring_begin(recording, &header, settings);
+}
+
+char *recording_shortfall(const struct recording *recording)
+{
+    const struct ring *ring = &recording->ring;
+    uint64_t room_bytes = has_ring(recording) ? output_file_room_bytes(recording->file) : 0;
+    if (room_bytes >= ring->slot_count * ring->slot_bytes)
+        return NULL;
+    return g_strdup_printf(
+        "A ring of %g MB does not fit: the file has room for %.1f MB, and recording fails if it "
+        "gets that far. Choose a smaller --ring-mb, or another place with -o.",
+        (double)ring->size_bytes / 1e6, (double)room_bytes / 1e6);
 }
 
 static void entry_discard(void *state G_GNUC_UNUSED,
@@ -72,6 +81,8 @@ void recording_deinit(struct recording *recording)
     waits_deinit(&recording->waits);
     code_names_deinit(&recording->names);
     segment_deinit(&recording->segment);
+    ring_deinit(&recording->ring);
+    g_clear_error(&recording->failure);
     intern_table_deinit(&recording->warnings.sentences);
 }
 
@@ -112,30 +123,7 @@ static void event_write(void *state, const struct timeline_entry *entry)
                   (struct nettrace_event){.activity = entry->activity,
                                           .stack = entry->stack,
                                           .payload = entry->payload});
-    code_names_note(&recording->names, place.process, entry->type, entry->payload);
-}
-
-static void entry_write(void *state, const struct timeline_entry *entry)
-{
-    struct recording *recording = state;
-    if (entry->kind == ENTRY_EVENT)
-        event_write(recording, entry);
-    else
-        waits_take(&recording->waits, entry);
-    if (entry->kind == ENTRY_THREAD_END)
-        live_process_drop_thread(entry->place.process, entry->place.tid);
-}
-
-static void pending_write(struct recording *recording, int64_t until_ns)
-{
-    if (recording->segment_bytes >= recording->segment_limit_bytes) {
-        segment_begin_next(&recording->segment);
-        recording->segment_bytes = recording->written_warnings = 0;
-    }
-    nettrace_writer_add_lost(recording->segment.writer, recording->lost_events);
-    recording->lost_events = 0;
-    timeline_release(&recording->timeline, until_ns, HELD_LIMIT_BYTES / 2, entry_write, recording);
-    waits_write_open(&recording->waits, recording->last_place.time_ns);
+    code_names_note(&recording->names, place, entry->type, entry->payload);
 }
 
 static void warnings_write(struct recording *recording)
@@ -148,12 +136,130 @@ static void warnings_write(struct recording *recording)
     }
 }
 
-static bool blocks_store(struct recording *recording, GError **error)
+static void blocks_store(struct recording *recording)
 {
-    struct bytes blocks = nettrace_writer_flush(recording->segment.writer);
-    recording->segment_bytes += blocks.size;
+    struct bytes blocks = segment_flush(&recording->segment);
     recording->written_bytes += blocks.size;
-    return !recording->file || output_file_append(recording->file, blocks, error);
+    if (recording->failure)
+        return;
+    if (has_ring(recording))
+        ring_append(&recording->ring, blocks, &recording->failure);
+    else if (recording->file)
+        output_file_append(recording->file, blocks, &recording->failure);
+}
+
+// One copy of a wait is enough for a ring, so it is repeated halfway to being dropped. The repeats
+// take at most half of a segment.
+static void ring_waits_repeat(struct recording *recording)
+{
+    uint32_t number = recording->segment.number, slot_count = recording->ring.slot_count;
+    uint32_t oldest_left =
+        waits_repeat_open(&recording->waits, recording->last_place.time_ns,
+                          number - MIN(number, slot_count / 2), recording->segment_limit_bytes / 2);
+    if (oldest_left < number && number - oldest_left >= slot_count)
+        warnings_add(&recording->warnings,
+                     "Some threads that waited all along are missing, since the ring is too small "
+                     "to list them. A larger --ring-mb has room for them.");
+}
+
+static void ring_close(struct recording *recording)
+{
+    recording->is_closed = true;
+    warnings_add(&recording->warnings,
+                 "The delay after the trigger was cut short, so that the ring keeps what led up to "
+                 "it. A larger --ring-mb has room for both.");
+}
+
+static void segment_cut(struct recording *recording)
+{
+    struct ring *ring = &recording->ring;
+    blocks_store(recording);
+    if (has_ring(recording) && !recording->failure) {
+        if (ring_would_crowd_out(ring, recording->protected_ns)) {
+            ring_close(recording);
+            return;
+        }
+        int64_t time_ns = MAX(recording->last_place.time_ns, ring->header.start.time_ns);
+        ring_begin_segment(ring, time_ns, &recording->failure);
+        recording->segment_limit_bytes = ring_segment_limit(ring);
+    }
+    segment_begin_next(&recording->segment);
+    recording->written_warnings = 0;
+    if (has_ring(recording))
+        ring_waits_repeat(recording);
+    else
+        waits_repeat_open(&recording->waits, recording->last_place.time_ns,
+                          recording->segment.number - 1, UINT64_MAX);
+}
+
+// A rundown takes megabytes to name code that a ring's segments have named by themselves.
+static bool is_for_ring(const struct recording *recording, const struct timeline_entry *entry)
+{
+    const struct recorded_type *type = entry->kind == ENTRY_EVENT ? entry->type : NULL;
+    if (recording->is_closed)
+        return type && event_is(type->identity, PROVIDER_PERFGLASS, PERFGLASS_MARK) &&
+               entry->place.time_ns <= recording->last_place.time_ns;
+    return !type || type->identity.provider != PROVIDER_CLR_RUNDOWN ||
+           type->metadata.event_id < RUNDOWN_FIRST_OF_CODE ||
+           type->metadata.event_id > RUNDOWN_LAST_OF_CODE;
+}
+
+// Ends the segment if the entry would not fit, and gives whether to write the entry.
+static bool ring_admit(struct recording *recording, const struct timeline_entry *entry)
+{
+    uint64_t size_bytes =
+        segment_size_bytes(&recording->segment) + entry->stack.size + entry->payload.size;
+    if (size_bytes > recording->segment_limit_bytes && !recording->is_closed &&
+        is_for_ring(recording, entry))
+        segment_cut(recording);
+    return is_for_ring(recording, entry);
+}
+
+static void entry_write(void *state, const struct timeline_entry *entry)
+{
+    struct recording *recording = state;
+    if (!has_ring(recording) || ring_admit(recording, entry)) {
+        if (entry->kind == ENTRY_EVENT)
+            event_write(recording, entry);
+        else
+            waits_take(&recording->waits, entry);
+    }
+    if (entry->kind == ENTRY_THREAD_END)
+        live_process_drop_thread(entry->place.process, entry->place.tid);
+    if (nettrace_writer_pending_bytes(recording->segment.writer) >= STORE_BYTES)
+        blocks_store(recording);
+}
+
+static bool is_segment_over(const struct recording *recording)
+{
+    const struct segment *segment = &recording->segment;
+    return segment_size_bytes(segment) >= recording->segment_limit_bytes ||
+           segment->thread_count + code_names_symbol_count(&recording->names) > REMEMBERED_LIMIT;
+}
+
+static uint64_t waits_limit_bytes(const struct recording *recording)
+{
+    return has_ring(recording) && !recording->is_closed ? recording->segment_limit_bytes
+                                                        : UINT64_MAX;
+}
+
+static void pending_write(struct recording *recording, int64_t until_ns)
+{
+    if (!has_ring(recording) && is_segment_over(recording))
+        segment_cut(recording);
+    timeline_release(&recording->timeline, until_ns, HELD_LIMIT_BYTES / 2, entry_write, recording);
+    while (!waits_write_open(&recording->waits, recording->last_place.time_ns,
+                             waits_limit_bytes(recording)))
+        segment_cut(recording);
+    // Losses are noticed before the events around them are written, so they go last.
+    if (!recording->is_closed)
+        nettrace_writer_add_lost(recording->segment.writer, recording->lost_events);
+    recording->lost_events = 0;
+}
+
+static bool failure_check(const struct recording *recording, GError **error)
+{
+    return !recording->failure || fail_with(error, "%s", recording->failure->message);
 }
 
 uint64_t recording_written_bytes(const struct recording *recording)
@@ -163,7 +269,17 @@ uint64_t recording_written_bytes(const struct recording *recording)
 
 uint64_t recording_kept_bytes(const struct recording *recording)
 {
-    return recording->written_bytes;
+    return has_ring(recording) ? ring_kept_bytes(&recording->ring) : recording->written_bytes;
+}
+
+void recording_protect(struct recording *recording, int64_t time_ns)
+{
+    recording->protected_ns = MIN(recording->protected_ns, time_ns);
+}
+
+bool recording_is_closed(const struct recording *recording)
+{
+    return recording->is_closed;
 }
 
 void recording_mark(struct recording *recording, struct place place, struct live_process *anchor,
@@ -185,7 +301,23 @@ bool recording_write(struct recording *recording, int64_t until_ns, GError **err
 {
     pending_write(recording, until_ns);
     warnings_write(recording);
-    return blocks_store(recording, error);
+    blocks_store(recording);
+    return failure_check(recording, error);
+}
+
+// A ring that stays as it is loses nothing, so this is no failure.
+static void ring_finish(struct recording *recording)
+{
+    g_autoptr(GError) error = NULL;
+    if (ring_unroll(&recording->ring, &error) || recording->ring.header.dropped_bytes == 0)
+        return;
+    warnings_add(&recording->warnings,
+                 "The ring could not be copied into time order (%s). perfglass reads it in order; "
+                 "PerfView does not. Leave room on the disk for twice --ring-mb.",
+                 error->message);
+    warnings_write(recording);
+    blocks_store(recording);
+    g_clear_error(&recording->failure);
 }
 
 bool recording_finish(struct recording *recording, struct live_process *process, const char *reason,
@@ -195,9 +327,13 @@ bool recording_finish(struct recording *recording, struct live_process *process,
     struct place place = recording->last_place;
     if (!place.process)
         place = (struct place){process, process->pid};
-    place.time_ns = clock_now_ns();
+    if (!recording->is_closed)
+        place.time_ns = clock_now_ns();
     place_enter(recording, place);
     warnings_write(recording);
     segment_write_text(&recording->segment, place, PERFGLASS_RECORDING_STOP, reason);
-    return blocks_store(recording, error);
+    blocks_store(recording);
+    if (has_ring(recording) && !recording->failure)
+        ring_finish(recording);
+    return failure_check(recording, error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/output/code_names.h"
-#include "record/output/output_file.h"
+#include "record/output/ring.h"
 #include "record/output/waits.h"
 
 struct recording {
@@ -15,9 +15,14 @@ struct recording {
     struct code_names names;
     struct waits waits;
     uint32_t cpu_count;
-    uint64_t segment_limit_bytes, segment_bytes, written_bytes;
+    uint64_t segment_limit_bytes, written_bytes;
     size_t written_warnings;
     struct place last_place; // of the newest event written, with a reference to its process
+    GError *failure;         // of a write, after which nothing more is stored
+
+    struct ring ring;     // zeroed if everything is kept
+    int64_t protected_ns; // INT64_MAX for none
+    bool is_closed;       // to later events, which would push the protected time out
 };
 
 struct recording_settings {
@@ -32,12 +37,21 @@ void recording_init(struct recording *recording, struct output_file *file,
                     struct recording_settings settings);
 void recording_deinit(struct recording *recording);
 
+// A sentence if the ring cannot fit where the file is, else NULL. The caller frees it.
+char *recording_shortfall(const struct recording *recording);
+
 // Whether so much is held back that it should be written without waiting.
 bool recording_is_full(const struct recording *recording);
 
 // All that has been written, and how much of that the file still holds.
 uint64_t recording_written_bytes(const struct recording *recording);
 uint64_t recording_kept_bytes(const struct recording *recording);
+
+// Keeps about half of a ring for what led up to this time. Once later events have filled the rest,
+// the recording is closed: it ends there, says why, and should be finished. Call it before the next
+// write.
+void recording_protect(struct recording *recording, int64_t time_ns);
+bool recording_is_closed(const struct recording *recording);
 
 // Labels a moment. Without a process in the place, it goes to one that the file has, or to
 // `anchor`.
@@ -48,6 +62,6 @@ void recording_mark(struct recording *recording, struct place place, struct live
 bool recording_write(struct recording *recording, int64_t until_ns, GError **error);
 
 // Writes everything, and the reason that marks the file as finished, as an event of `process`
-// unless another has been written.
+// unless another has been written. A ring is put in time order if the disk has room for a copy.
 bool recording_finish(struct recording *recording, struct live_process *process, const char *reason,
                       GError **error);

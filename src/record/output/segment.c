@@ -25,6 +25,19 @@ void segment_begin_next(struct segment *segment)
 {
     nettrace_writer_begin_segment(segment->writer);
     segment->number++;
+    segment->flushed_bytes = segment->thread_count = 0;
+}
+
+struct bytes segment_flush(struct segment *segment)
+{
+    struct bytes blocks = nettrace_writer_flush(segment->writer);
+    segment->flushed_bytes += blocks.size;
+    return blocks;
+}
+
+uint64_t segment_size_bytes(const struct segment *segment)
+{
+    return segment->flushed_bytes + nettrace_writer_pending_bytes(segment->writer);
 }
 
 struct recorded_type *segment_type(struct segment *segment, const struct nettrace_metadata *like)
@@ -90,6 +103,7 @@ static struct live_thread *thread_describe(struct segment *segment, struct place
         thread->written_id = nettrace_writer_add_thread(segment->writer, place.process->pid,
                                                         thread->tid, thread->name);
         thread->is_name_written = true;
+        segment->thread_count++;
     }
     return thread;
 }
@@ -132,11 +146,20 @@ void segment_write_text(struct segment *segment, struct place place, uint32_t id
               (struct nettrace_event){.payload = buffer_bytes(&segment->payload)});
 }
 
+// Nothing tells of the end of a thread that only its events have shown.
+static gboolean is_known_by_events_alone(void *tid G_GNUC_UNUSED, void *value,
+                                         void *state G_GNUC_UNUSED)
+{
+    const struct live_thread *thread = value;
+    return thread->written_segment > 0 && !thread->is_running && !thread->name[0];
+}
+
 bool segment_enter(struct segment *segment, struct place place)
 {
     struct live_process *process = place.process;
     if (process->written_segment == segment->number)
         return false;
+    g_hash_table_foreach_remove(process->threads, is_known_by_events_alone, NULL);
     // PerfView would leave the thread in the old process if an exec created a new one.
     if (*process->is_pid_written && process->written_segment == 0)
         segment_write_fields(segment, place, PROVIDER_PERFGLASS, PERFGLASS_EXEC, NULL);

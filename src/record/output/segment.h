@@ -28,6 +28,8 @@ struct place {
 struct segment {
     uint32_t number; // counts from 1, so that 0 means "never written"
     struct nettrace_writer *writer;
+    uint64_t flushed_bytes;
+    uint32_t thread_count;
 
     struct intern_table type_keys;
     VECTOR(struct recorded_type *) types;
@@ -37,7 +39,13 @@ struct segment {
 
 void segment_init(struct segment *segment, const struct nettrace_header *header);
 void segment_deinit(struct segment *segment);
+
+// Flush first.
 void segment_begin_next(struct segment *segment);
+
+// Whole blocks with all that was written since the last call. Valid until the next write.
+struct bytes segment_flush(struct segment *segment);
+uint64_t segment_size_bytes(const struct segment *segment);
 
 // Types last as long as the recording, and equal ones are shared.
 struct recorded_type *segment_type(struct segment *segment, const struct nettrace_metadata *like);

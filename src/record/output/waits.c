@@ -126,17 +126,39 @@ void waits_take(struct waits *waits, const struct timeline_entry *entry)
     }
 }
 
-void waits_write_open(struct waits *waits, int64_t time_ns)
+// Those that were last written in these segments. Gives the oldest segment of those that are left.
+static uint32_t open_waits_write(struct waits *waits, int64_t time_ns, uint32_t first_segment,
+                                 uint32_t last_segment, uint64_t limit_bytes)
 {
+    uint32_t oldest_left = UINT32_MAX;
+    bool has_room = true;
     GHashTableIter threads;
     g_hash_table_iter_init(&threads, waits->threads);
     for (struct scheduled_thread *thread;
          g_hash_table_iter_next(&threads, NULL, (void **)&thread);) {
-        if (!thread->is_off_cpu || thread->written_segment == waits->segment->number)
+        if (!thread->is_off_cpu || thread->written_segment < first_segment ||
+            thread->written_segment > last_segment)
             continue;
+        if (!has_room) {
+            oldest_left = MIN(oldest_left, thread->written_segment);
+            continue;
+        }
         struct place place = thread->place;
         place.time_ns = MAX(place.time_ns, time_ns);
         wait_write(waits, thread, place, waits->open);
         thread->written_segment = waits->segment->number;
+        has_room = segment_size_bytes(waits->segment) < limit_bytes;
     }
+    return oldest_left;
+}
+
+bool waits_write_open(struct waits *waits, int64_t time_ns, uint64_t limit_bytes)
+{
+    return open_waits_write(waits, time_ns, 0, 0, limit_bytes) == UINT32_MAX;
+}
+
+uint32_t waits_repeat_open(struct waits *waits, int64_t time_ns, uint32_t stale_segment,
+                           uint64_t limit_bytes)
+{
+    return open_waits_write(waits, time_ns, 1, stale_segment, limit_bytes);
 }
