@@ -85,30 +85,6 @@ static void on_header(void *state, const struct nettrace_header *header)
     }
 }
 
-// As PerfView spells them: "RequestStart" is "Request/Start". Older streams give no opcode.
-static void type_name(struct event_type *type, const struct nettrace_metadata *metadata,
-                      struct arena *arena)
-{
-    type->opcode = metadata->opcode;
-    if (type->identity.schema) {
-        type->name = type->identity.schema->name;
-        return;
-    }
-    type->name = *metadata->name ? arena_text(arena, metadata->name)
-                                 : arena_printf(arena, "EventID(%u)", metadata->event_id);
-    static const char *const opcodes[] = {[OPCODE_START] = "Start", [OPCODE_STOP] = "Stop"};
-    for (unsigned opcode = OPCODE_START; opcode < G_N_ELEMENTS(opcodes); opcode++) {
-        bool is_spelt = g_str_has_suffix(metadata->name, opcodes[opcode]);
-        size_t length = strlen(metadata->name) - (is_spelt ? strlen(opcodes[opcode]) : 0);
-        if (metadata->opcode != opcode && !(is_spelt && metadata->opcode == 0))
-            continue;
-        type->opcode = opcode;
-        if (length > 0)
-            type->name =
-                arena_printf(arena, "%.*s/%s", (int)length, metadata->name, opcodes[opcode]);
-    }
-}
-
 // Segments and processes describe the same type again. NULL if a finished catalogue lacks it.
 static struct event_type *type_of(struct nettrace_importer *importer,
                                   const struct nettrace_metadata *metadata)
@@ -124,15 +100,7 @@ static struct event_type *type_of(struct nettrace_importer *importer,
     if (index == trace->event_types.count) {
         struct event_type *type = arena_new(&trace->arena, struct event_type, 1);
         type->index = index;
-        type->identity = schema_identify(metadata->provider, metadata->event_id, metadata->version,
-                                         metadata->name);
-        type->provider = arena_text(&trace->arena, metadata->provider);
-        type_name(type, metadata, &trace->arena);
-        type->id = metadata->event_id;
-        type->version = metadata->version;
-        type->pointer_size = trace->pointer_size;
-        type->layout = type->identity.schema ? type->identity.schema->layout : NULL;
-        type->layout = type->layout ?: nettrace_layout_of(metadata->fields, &trace->arena);
+        nettrace_type_init(type, metadata, trace->pointer_size, &trace->arena);
         vector_push(&trace->event_types, type);
     }
     return trace->event_types.items[index];

@@ -98,3 +98,41 @@ const struct event_layout *nettrace_layout_of(struct bytes fields, struct arena 
                       first->repeat == REPEAT_NONE && *first->name == '\0';
     return is_wrapped ? first->members : layout;
 }
+
+// As PerfView spells them: "RequestStart" is "Request/Start". Older streams give no opcode.
+static void type_name(struct event_type *type, const struct nettrace_metadata *metadata,
+                      struct arena *arena)
+{
+    type->opcode = metadata->opcode;
+    if (type->identity.schema) {
+        type->name = type->identity.schema->name;
+        return;
+    }
+    type->name = *metadata->name ? arena_text(arena, metadata->name)
+                                 : arena_printf(arena, "EventID(%u)", metadata->event_id);
+    static const char *const opcodes[] = {[OPCODE_START] = "Start", [OPCODE_STOP] = "Stop"};
+    for (unsigned opcode = OPCODE_START; opcode < G_N_ELEMENTS(opcodes); opcode++) {
+        bool is_spelt = g_str_has_suffix(metadata->name, opcodes[opcode]);
+        size_t length = strlen(metadata->name) - (is_spelt ? strlen(opcodes[opcode]) : 0);
+        if (metadata->opcode != opcode && !(is_spelt && metadata->opcode == 0))
+            continue;
+        type->opcode = opcode;
+        if (length > 0)
+            type->name =
+                arena_printf(arena, "%.*s/%s", (int)length, metadata->name, opcodes[opcode]);
+    }
+}
+
+void nettrace_type_init(struct event_type *type, const struct nettrace_metadata *metadata,
+                        uint32_t pointer_size, struct arena *arena)
+{
+    type->identity =
+        schema_identify(metadata->provider, metadata->event_id, metadata->version, metadata->name);
+    type->provider = arena_text(arena, metadata->provider);
+    type_name(type, metadata, arena);
+    type->id = metadata->event_id;
+    type->version = metadata->version;
+    type->pointer_size = pointer_size;
+    type->layout = type->identity.schema ? type->identity.schema->layout : NULL;
+    type->layout = type->layout ?: nettrace_layout_of(metadata->fields, arena);
+}

@@ -1,7 +1,7 @@
 #include "record/collect/after_stop.h"
 
 #include "record/attach/dotnet_process.h"
-#include "record/collect/numbered_path.h"
+#include "record/output/numbered_path.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "record/collect/collect.h"
 
 #include "record/collect/after_stop.h"
-#include "record/collect/numbered_path.h"
+#include "record/output/numbered_path.h"
 #include "record/recorder.h"
 
 struct collection {

@@ -8,6 +8,13 @@
 
 #define KERNEL_START UINT64_C(0xffff800000000000)
 
+#define NOT_CONNECTED                                                                              \
+    "its runtime did not connect. It needs .NET 5 or later, the environment that perfglass gave "  \
+    "it, and DOTNET_EnableDiagnostics not set to 0."
+#define NOT_REACHED                                                                                \
+    "its runtime was not reached. That needs .NET 6 or later, and a process that runs for some "   \
+    "tenths of a second."
+
 // All processes share these two mappings, and so their symbols.
 enum {
     KERNEL_MAPPING_ID = 1,
@@ -174,31 +181,33 @@ static void native_name(struct code_names *names, struct place place,
 }
 
 // A rundown names these methods too, but a process that is killed never gives one.
-static void precompiled_name(struct code_names *names, struct place place,
+static bool precompiled_name(struct code_names *names, struct place place,
                              const struct live_mapping *mapping, uint64_t file_address,
                              uint64_t shift)
 {
     struct pe_function function;
     if (!pe_image_function(mapping->file->pe, (uint32_t)file_address, &function))
-        return;
+        return false;
     struct native_symbol bounds = {function.start + shift, function.end + shift};
     const char *name = managed_code_entry_name(&place.process->managed, bounds.start);
     if (name && is_new_symbol(names, mapping->written_id, function.start))
         symbol_write(names, place, mapping->written_id, bounds, name);
+    return name != NULL;
 }
 
 // Once every method is known, the rest of the runtime's code heap is its stubs: call dispatch and
 // the write barrier. Readers prefer a method's name, should one turn up after all.
-static void stub_name(struct code_names *names, struct place place,
+static bool stub_name(struct code_names *names, struct place place,
                       const struct live_mapping *mapping, uint64_t address)
 {
-    if (place.time_ns < place.process->managed.complete_until_ns &&
-        g_str_has_prefix(mapping->file->path, MAPPING_NAME_JIT) &&
-        is_new_symbol(names, mapping->written_id, (uint32_t)(address - mapping->start))) {
-        // PerfView ignores a symbol of one byte.
+    if (!managed_code_is_complete(&place.process->managed, place.time_ns) ||
+        !g_str_has_prefix(mapping->file->path, MAPPING_NAME_JIT))
+        return false;
+    // PerfView ignores a symbol of one byte.
+    if (is_new_symbol(names, mapping->written_id, (uint32_t)(address - mapping->start)))
         symbol_write(names, place, mapping->written_id,
                      (struct native_symbol){address, address + 2}, "void [coreclr] Stub[Stub]");
-    }
+    return true;
 }
 
 // Repeats a load as the event with which a rundown would have begun this segment.
@@ -215,23 +224,13 @@ static void load_repeat(struct code_names *names, struct place place, uint32_t r
 
 static void module_repeat(struct code_names *names, struct place place, uint64_t id)
 {
-    struct load_event *module =
-        place.process->managed.modules ? managed_code_module(&place.process->managed, id) : NULL;
+    struct load_event *module = managed_code_module(&place.process->managed, id);
     if (module)
         load_repeat(names, place, RUNDOWN_MODULE_AT_START, module);
 }
 
-static void method_repeat(struct code_names *names, struct place place, struct load_event *load)
-{
-    struct clr_method_fields method;
-    struct payload payload = {{load->payload, load->size}, load->version, sizeof(uint64_t)};
-    if (load->payload && load->written_segment != names->segment->number &&
-        layout_decode(&clr_method_layout, payload, &method))
-        module_repeat(names, place, method.ModuleID.number);
-    load_repeat(names, place, RUNDOWN_METHOD_AT_START, load);
-}
-
-static void mapped_code_name(struct code_names *names, struct place place,
+// Gives whether the address needs no name from the runtime.
+static bool mapped_code_name(struct code_names *names, struct place place,
                              struct live_mapping *mapping, uint64_t address)
 {
     struct code_file *file = mapping->file;
@@ -241,17 +240,15 @@ static void mapped_code_name(struct code_names *names, struct place place,
         mapping->written_id = id_next(names);
         mapping_write(names, place, mapping, file->path, identity_write(names, place, mapping));
     }
-    if (is_in_file)
-        (file->pe ? precompiled_name : native_name)(names, place, mapping, file_address,
-                                                    address - file_address);
     if ((file->pe || g_str_has_prefix(file->path, MAPPING_NAME_JIT)) &&
-        !place.process->managed.methods && !place.process->is_copy) {
-        warnings_add(names->warnings,
-                     "Managed code in %s has no names: its runtime did not connect. It needs .NET "
-                     "5 or later, the environment that perfglass gave it, and "
-                     "DOTNET_EnableDiagnostics not set to 0.",
-                     place.process->name);
-    }
+        !place.process->managed.methods && !place.process->is_copy)
+        warnings_add(names->warnings, "Managed code in %s has no names: %s", place.process->name,
+                     names->is_attached ? NOT_REACHED : NOT_CONNECTED);
+    if (is_in_file && file->pe)
+        return precompiled_name(names, place, mapping, file_address, address - file_address);
+    if (is_in_file)
+        native_name(names, place, mapping, file_address, address - file_address);
+    return is_in_file;
 }
 
 // False if the address may mean other code by the time of the next event.
@@ -267,13 +264,17 @@ static bool address_name(struct code_names *names, struct place place, uint64_t 
     }
     struct live_mapping *mapping =
         address_space_find(&place.process->space, address, place.time_ns);
-    if (mapping)
-        mapped_code_name(names, place, mapping, address);
+    bool is_named = mapping && mapped_code_name(names, place, mapping, address);
     struct live_method *method = managed_code_method(&place.process->managed, address);
-    if (method)
-        method_repeat(names, place, &method->loaded);
-    else if (mapping)
-        stub_name(names, place, mapping, address);
+    if (method) {
+        module_repeat(names, place, method->module_id);
+        load_repeat(names, place, RUNDOWN_METHOD_AT_START, &method->loaded);
+        is_named |= method->loaded.payload != NULL;
+    } else if (mapping) {
+        is_named |= stub_name(names, place, mapping, address);
+    }
+    if (!is_named)
+        managed_code_miss(&place.process->managed, address);
     return mapping && mapping->until_ns == INT64_MAX;
 }
 
@@ -313,7 +314,8 @@ void code_names_note(struct code_names *names, struct place place, const struct 
         struct live_method *known =
             managed_code_method(&process->managed, method.MethodStartAddress.number);
         load = known ? &known->loaded : NULL;
-        module_repeat(names, place, method.ModuleID.number);
+        if (known)
+            module_repeat(names, place, known->module_id);
     } else if (event_is(type->identity, PROVIDER_CLR, CLR_MODULE_LOAD) &&
                layout_decode(&clr_module_layout, recorded_payload(type, payload), &module)) {
         load = managed_code_module(&process->managed, module.ModuleID.number);

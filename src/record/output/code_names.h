@@ -14,10 +14,11 @@ enum label_address {
     END_OF_LABELS = 0x830,
 };
 
-// Zeroed but for its first three members, it is ready.
+// Zeroed but for its first four members, it is ready.
 struct code_names {
     struct segment *segment;
     struct warnings *warnings;
+    bool is_attached; // to processes that we did not start
     bool is_sparing;  // repeats only the modules whose methods a segment has
     uint32_t last_id; // of mappings, their metadata and symbols
 

@@ -1,6 +1,7 @@
 #include "record/output/output_file.h"
 
 #include "formats/nettrace/writer.h"
+#include "record/output/numbered_path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -79,17 +80,6 @@ void output_file_free(struct output_file *file)
     g_free(file);
 }
 
-static char *unused_name_beside(const char *path)
-{
-    const char *extension = strrchr(path, '.');
-    for (unsigned number = 1;; number++) {
-        char *name = g_strdup_printf("%.*s.%u%s", (int)(extension - path), path, number, extension);
-        if (!g_file_test(name, G_FILE_TEST_EXISTS))
-            return name;
-        g_free(name);
-    }
-}
-
 static bool is_being_recorded(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -103,6 +93,10 @@ static bool is_being_recorded(const char *path)
 bool output_file_publish(struct output_file *file, bool keep_earlier, struct output_names *names,
                          GError **error)
 {
+    if (!keep_earlier && is_being_recorded(file->path))
+        return fail_with(error,
+                         "%s: another recorder is writing to it; choose another name with -o",
+                         file->path);
     // Recorders that start together must not replace each other's files.
     while (keep_earlier && renameat2(AT_FDCWD, file->temporary_path, AT_FDCWD,
                                      names->path ?: file->path, RENAME_NOREPLACE) != 0) {
@@ -110,7 +104,7 @@ bool output_file_publish(struct output_file *file, bool keep_earlier, struct out
             keep_earlier = false; // the file system lacks that flag
             break;
         }
-        g_autofree char *name = unused_name_beside(file->path);
+        g_autofree char *name = path_with_unused_number(file->path);
         if (names->path || is_being_recorded(file->path)) {
             g_free(names->path);
             names->path = g_steal_pointer(&name);

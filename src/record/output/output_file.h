@@ -23,7 +23,8 @@ struct output_names {
 };
 
 // With `keep_earlier`, a file that has the name is first renamed from NAME.nettrace to
-// NAME.N.nettrace; if it is still being recorded, this file takes such a name instead.
+// NAME.N.nettrace; if it is still being recorded, this file takes such a name instead. Without
+// it, a file that is still being recorded is an error.
 bool output_file_publish(struct output_file *file, bool keep_earlier, struct output_names *names,
                          GError **error);
 

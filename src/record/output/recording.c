@@ -11,12 +11,6 @@ enum {
     REMEMBERED_LIMIT = 50000,      // symbols and threads, of which a segment keeps track
 };
 
-// The ids of the rundown's events about methods, modules and assemblies.
-enum {
-    RUNDOWN_FIRST_OF_CODE = 141,
-    RUNDOWN_LAST_OF_CODE = 161
-};
-
 static void event_write(void *state, const struct timeline_entry *entry);
 
 static bool has_ring(const struct recording *recording)
@@ -41,8 +35,9 @@ void recording_init(struct recording *recording, struct output_file *file,
     struct file_header header = {moment_at(clock_now_ns()), (uint32_t)sysconf(_SC_NPROCESSORS_CONF),
                                  settings.recorded, settings.cpu_interval_ns};
     *recording = (struct recording){
+        .ring_bytes = settings.ring_bytes,
         .file = file,
-        .names = {&recording->segment, &recording->warnings},
+        .names = {&recording->segment, &recording->warnings, settings.is_attached},
         .cpu_count = header.cpu_count,
         .segment_limit_bytes = settings.segment_limit_bytes,
         .protected_ns = INT64_MAX,
@@ -109,7 +104,7 @@ static void event_write(void *state, const struct timeline_entry *entry)
     struct recording *recording = state;
     struct place place = entry->place;
     // A process that did nothing that we saw stays out of the file.
-    if (!*place.process->is_pid_written &&
+    if (!*place.process->is_pid_written && entry->kind == ENTRY_EVENT &&
         event_is(entry->type->identity, PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_PROCESS_EXIT))
         return;
     if (place.cpu >= recording->cpu_count) // PerfView refuses the runtime's -1 for "unknown"
@@ -119,6 +114,8 @@ static void event_write(void *state, const struct timeline_entry *entry)
     if (G_UNLIKELY(place.process->space.replaced.count > 0))
         address_space_forget_before(&place.process->space, place.time_ns);
     code_names_write(&recording->names, place, entry->stack);
+    if (entry->kind == ENTRY_NAMES)
+        return;
     segment_write(&recording->segment, place, entry->type,
                   (struct nettrace_event){.activity = entry->activity,
                                           .stack = entry->stack,
@@ -192,34 +189,23 @@ static void segment_cut(struct recording *recording)
                           recording->segment.number - 1, UINT64_MAX);
 }
 
-// A rundown takes megabytes to name code that a ring's segments have named by themselves.
-static bool is_for_ring(const struct recording *recording, const struct timeline_entry *entry)
-{
-    const struct recorded_type *type = entry->kind == ENTRY_EVENT ? entry->type : NULL;
-    if (recording->is_closed)
-        return type && event_is(type->identity, PROVIDER_PERFGLASS, PERFGLASS_MARK) &&
-               entry->place.time_ns <= recording->last_place.time_ns;
-    return !type || type->identity.provider != PROVIDER_CLR_RUNDOWN ||
-           type->metadata.event_id < RUNDOWN_FIRST_OF_CODE ||
-           type->metadata.event_id > RUNDOWN_LAST_OF_CODE;
-}
-
 // Ends the segment if the entry would not fit, and gives whether to write the entry.
 static bool ring_admit(struct recording *recording, const struct timeline_entry *entry)
 {
     uint64_t size_bytes =
         segment_size_bytes(&recording->segment) + entry->stack.size + entry->payload.size;
-    if (size_bytes > recording->segment_limit_bytes && !recording->is_closed &&
-        is_for_ring(recording, entry))
+    if (size_bytes > recording->segment_limit_bytes && !recording->is_closed)
         segment_cut(recording);
-    return is_for_ring(recording, entry);
+    return !recording->is_closed ||
+           (entry->kind == ENTRY_EVENT && entry->place.time_ns <= recording->last_place.time_ns &&
+            event_is(entry->type->identity, PROVIDER_PERFGLASS, PERFGLASS_MARK));
 }
 
 static void entry_write(void *state, const struct timeline_entry *entry)
 {
     struct recording *recording = state;
     if (!has_ring(recording) || ring_admit(recording, entry)) {
-        if (entry->kind == ENTRY_EVENT)
+        if (entry->kind == ENTRY_EVENT || entry->kind == ENTRY_NAMES)
             event_write(recording, entry);
         else
             waits_take(&recording->waits, entry);

@@ -10,6 +10,7 @@ struct recording {
     struct segment segment;   // and get their types here
     struct warnings warnings;
     uint64_t lost_events; // since the last write
+    uint64_t ring_bytes;  // as in the settings
 
     struct output_file *file;
     struct code_names names;
@@ -30,6 +31,7 @@ struct recording_settings {
     uint32_t recorded;       // RECORDED_ flags
     uint64_t segment_limit_bytes;
     uint64_t ring_bytes; // of the newest data, which is all that is kept; 0 to keep everything
+    bool is_attached;    // to processes that we did not start
 };
 
 // The file must outlive the recording, which must not move. Without one, nothing is kept.

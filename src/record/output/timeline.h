@@ -6,6 +6,7 @@
 
 enum entry_kind {
     ENTRY_EVENT,
+    ENTRY_NAMES, // no event, but the names of the addresses in its stack
     ENTRY_THREAD_END,
     // The scheduler's doings, which waits.h makes into events.
     ENTRY_SWITCH_STACK, // of a thread that is about to leave the CPU

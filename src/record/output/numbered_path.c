@@ -1,4 +1,4 @@
-#include "record/collect/numbered_path.h"
+#include "record/output/numbered_path.h"
 
 #include <glib.h>
 
