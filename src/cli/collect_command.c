@@ -129,7 +129,8 @@ static bool job_fill(struct collector *collector, GError **error)
     if (!target_fill(&job->target, line, error) || !recording_options_fill(options, line, error) ||
         !command_line_number(line, "repeat", (struct range){1, 1e6}, 1, &job->rounds, error))
         return false;
-    if (options->duration_ns == 0 && !command_line_find(line, "ring-mb"))
+    options->is_ring_assumed = options->duration_ns == 0 && !command_line_find(line, "ring-mb");
+    if (options->is_ring_assumed)
         options->ring_bytes = DEFAULT_RING_BYTES;
     return job->rounds == 1 || options->duration_ns > 0 || options->triggers[0] ||
            fail_usage(error, "--repeat needs --stop-on or --duration, to end each recording");

@@ -64,8 +64,8 @@ static bool launch_record(const struct command_job *job, struct recorder *record
     GError *failure = NULL;
     if (control_server_open(&control, job->session, RUN_SESSION_PREFIX, &failure) &&
         command_start(job, launch, file, outcome, &failure)) {
-        if (recorder_fallback(recorder))
-            job->notify(recorder_fallback(recorder));
+        if (recorder_notice(recorder))
+            job->notify(recorder_notice(recorder));
         command_follow(recorder, launch, &control, outcome, &failure);
     }
     control_server_close(&control, failure);

@@ -22,8 +22,9 @@ struct record_options {
     int64_t buffer_mb; // in each runtime, for its events; 0 for the default
 
     int64_t segment_bytes;
-    int64_t ring_bytes;  // 0 to keep everything
-    int64_t duration_ns; // or 0
+    int64_t ring_bytes;   // 0 to keep everything
+    bool is_ring_assumed; // so it may be made smaller
+    int64_t duration_ns;  // or 0
 
     const char *const *triggers; // that stop it
     const char *trigger_process; // or NULL

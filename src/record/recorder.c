@@ -38,8 +38,7 @@ struct recorder {
     int64_t start_ns, written_ns;
 
     const struct firing *firing;
-    uint64_t firing_bytes; // how much had been written by then
-    char *due;
+    char *due, *notice;
 };
 
 static GStrv texts_join(const char *const *first, const char *const *second)
@@ -87,6 +86,7 @@ void recorder_free(struct recorder *recorder)
     provider_specs_deinit(&recorder->providers);
     g_free(recorder->samplers.shortfall);
     g_free(recorder->due);
+    g_free(recorder->notice);
     g_free(recorder);
 }
 
@@ -109,6 +109,16 @@ static void file_limit_raise(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+// A ring that nobody asked for must not fill a server's disk. Its stop takes as much room again.
+static uint64_t ring_size(const struct record_options *options, const struct output_file *file)
+{
+    const uint64_t megabyte = 1000000;
+    if (!options->is_ring_assumed)
+        return options->ring_bytes;
+    uint64_t room_bytes = output_file_room_bytes(file) / 3 / megabyte * megabyte;
+    return CLAMP(room_bytes, megabyte, (uint64_t)options->ring_bytes);
+}
+
 static void recording_begin(struct recorder *recorder, struct output_file *file)
 {
     const struct record_options *options = recorder->options;
@@ -119,12 +129,17 @@ static void recording_begin(struct recorder *recorder, struct output_file *file)
                        .cpu_interval_ns = has_samples ? options->interval_ns : 0,
                        .recorded = recorder->plan.recorded | probes_recorded(recorder->probes),
                        .segment_limit_bytes = options->segment_bytes,
-                       .ring_bytes = options->ring_bytes,
+                       .ring_bytes = ring_size(options, file),
+                       .is_attached = recorder->scope->kind != SCOPE_COMMAND,
                    });
     if (options->triggers[0])
         recording->timeline.tap = (struct timeline_tap){on_entry, recorder->triggers};
     if (recorder->samplers.shortfall)
         recorder_warn(recorder, recorder->samplers.shortfall);
+    const char *fallback = recorder->samplers.kernel ? NULL : recorder->samplers.shortfall;
+    g_autofree char *lack = recording_shortfall(recording);
+    recorder->notice =
+        fallback && lack ? g_strconcat(fallback, " ", lack, NULL) : g_strdup(fallback ?: lack);
 }
 
 static bool recorder_prepare(struct recorder *recorder, const struct scope *scope, GError **error)
@@ -179,9 +194,14 @@ bool recorder_is_ready(const struct recorder *recorder)
     return recorder->runtimes;
 }
 
-const char *recorder_fallback(const struct recorder *recorder)
+uint64_t recorder_ring_bytes(const struct recorder *recorder)
 {
-    return recorder->kernel ? NULL : recorder->samplers.shortfall;
+    return recorder->recording.ring_bytes;
+}
+
+const char *recorder_notice(const struct recorder *recorder)
+{
+    return recorder->notice;
 }
 
 // The process that stands for the recording where no other can be named. The caller unrefs it.
@@ -222,28 +242,21 @@ void recorder_warn(struct recorder *recorder, const char *sentence)
     warnings_add(&recorder->recording.warnings, "%s", sentence);
 }
 
-// What follows a trigger must not push what led up to it out of the ring.
-static bool is_delay_over(struct recorder *recorder, int64_t now_ns)
+static void firing_note(struct recorder *recorder, const struct firing *firing)
 {
-    const struct record_options *options = recorder->options;
-    if (now_ns >= recorder->firing->time_ns + options->delay_ns)
-        return true;
-    uint64_t later_bytes = recording_written_bytes(&recorder->recording) - recorder->firing_bytes +
-                           timeline_size_bytes(&recorder->recording.timeline) / 8;
-    if (options->ring_bytes == 0 || later_bytes < (uint64_t)options->ring_bytes / 2)
-        return false;
-    recorder_warn(recorder, "The delay after the trigger was cut short, so that the ring keeps "
-                            "what led up to it. A larger --ring-mb has room for both.");
-    return true;
+    if (!firing)
+        return;
+    recorder->firing = firing;
+    recording_protect(&recorder->recording, firing->time_ns);
+    mark_add(recorder, *firing);
 }
 
 static char *end_check(struct recorder *recorder, int64_t now_ns)
 {
-    if (!recorder->firing && (recorder->firing = triggers_check(recorder->triggers, now_ns))) {
-        recorder->firing_bytes = recording_written_bytes(&recorder->recording);
-        mark_add(recorder, *recorder->firing);
-    }
-    if (recorder->firing && is_delay_over(recorder, now_ns))
+    if (!recorder->firing)
+        firing_note(recorder, triggers_check(recorder->triggers, now_ns));
+    if (recorder->firing && (now_ns >= recorder->firing->time_ns + recorder->options->delay_ns ||
+                             recording_is_closed(&recorder->recording)))
         return g_strdup(recorder->firing->reason);
     int64_t duration_ns = recorder->options->duration_ns;
     if (duration_ns > 0 && now_ns >= recorder->start_ns + duration_ns)
@@ -258,9 +271,12 @@ bool recorder_step(struct recorder *recorder, GError **error)
     recorder->has_ticked = false;
     g_main_context_iteration(NULL, true);
     int64_t now_ns = clock_now_ns();
-    if (recorder->has_ticked && !recorder->due)
+    bool is_write_due =
+        now_ns >= recorder->written_ns + WRITE_EVERY_NS || recording_is_full(&recorder->recording);
+    // A flood must not be written past a trigger that has fired.
+    if ((recorder->has_ticked || is_write_due) && !recorder->due)
         recorder->due = end_check(recorder, now_ns);
-    if (now_ns < recorder->written_ns + WRITE_EVERY_NS && !recording_is_full(&recorder->recording))
+    if (!is_write_due)
         return true;
     recorder->written_ns = now_ns;
     int64_t until_ns = MIN(now_ns - HOLD_NS, runtime_source_horizon_ns(recorder->runtimes));

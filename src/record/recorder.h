@@ -25,8 +25,11 @@ bool recorder_rehearse(struct recorder *recorder, const struct scope *scope, GEr
 // Whether it has reached every runtime that was there at its start, or has given up on it.
 bool recorder_is_ready(const struct recorder *recorder);
 
-// Sentences on what the user loses without the kernel's sampler, or NULL.
-const char *recorder_fallback(const struct recorder *recorder);
+// 0 if everything is kept.
+uint64_t recorder_ring_bytes(const struct recorder *recorder);
+
+// Sentences that the user should read before the recording goes on, or NULL.
+const char *recorder_notice(const struct recorder *recorder);
 
 // Waits for something to happen, for 100 ms at most, and handles it.
 bool recorder_step(struct recorder *recorder, GError **error);

@@ -119,16 +119,17 @@ static bool file_publish(struct collection *collection, struct output_file *file
     return is_published;
 }
 
-static char *news_of(const struct collection *collection, const char *path)
+static char *news_of(const struct collection *collection, const struct recorder *recorder,
+                     const char *path)
 {
     const struct record_options *options = collection->job->options;
     GString *news = g_string_new(NULL);
     g_string_printf(news, "recording %s into %s", collection->scope.label, path);
     if (options->duration_ns > 0)
         g_string_append_printf(news, " for %g s", (double)options->duration_ns / 1e9);
-    if (options->ring_bytes > 0)
+    if (recorder_ring_bytes(recorder) > 0)
         g_string_append_printf(news, ", keeping the newest %g MB",
-                               (double)options->ring_bytes / 1e6);
+                               (double)recorder_ring_bytes(recorder) / 1e6);
     for (const char *const *trigger = options->triggers; *trigger; trigger++)
         g_string_append_printf(news, "%s %s", trigger == options->triggers ? ", until" : " or",
                                *trigger);
@@ -167,13 +168,13 @@ static bool round_record(struct collection *collection, bool is_first, const cha
         !recorder_start(recorder, &collection->scope, -1, file, error) ||
         !file_publish(collection, file, job->keeps_earlier_file || !is_first, &path, error))
         return false;
-    if (recorder_fallback(recorder))
-        tell(collection, "%s", recorder_fallback(recorder));
+    if (recorder_notice(recorder))
+        tell(collection, "%s", recorder_notice(recorder));
     if (start_reason) {
         recorder_mark(recorder, start_reason);
         tell(collection, "%s", start_reason);
     }
-    g_autofree char *news = news_of(collection, path);
+    g_autofree char *news = news_of(collection, recorder, path);
     if (!recorder_follow(collection, recorder, news, error))
         return false;
     if (collection->control->ending == CONTROL_ABORT) {
