@@ -1,6 +1,7 @@
 #include "cli/dispatch.h"
 
 #include "cli/commands.h"
+#include "cli/perfview/perfview.h"
 
 #include <errno.h>
 
@@ -41,16 +42,30 @@ static void print_help(FILE *out)
     fputs("\nTo begin:\n"
           "  perfglass run -o trace.nettrace -- dotnet app.dll\n"
           "  perfglass stacks trace.nettrace --preset my-code\n\n"
-          "'perfglass COMMAND --help' lists a command's options.\n",
+          "'perfglass COMMAND --help' lists a command's options.\n"
+          "PerfView's command lines work too; \"perfglass '/?'\" lists their words.\n",
           out);
+}
+
+static const struct command *command_find(const char *name)
+{
+    for (const struct command *command = commands; command->name; command++) {
+        if (strcmp(command->name, name) == 0)
+            return command;
+    }
+    return NULL;
+}
+
+static bool is_command(const char *name)
+{
+    return command_find(name) || view_find(name);
 }
 
 static int run_subcommand(int argc, char **argv)
 {
-    for (const struct command *command = commands; command->name; command++) {
-        if (strcmp(command->name, argv[0]) == 0)
-            return command->run(argc, argv);
-    }
+    const struct command *found = command_find(argv[0]);
+    if (found)
+        return found->run(argc, argv);
     const struct view *view = view_find(argv[0]);
     if (view)
         return view_command(view, argc, argv);
@@ -74,7 +89,7 @@ static int run_arguments(int argc, char **argv)
         return EXIT_DONE;
     }
     if (!g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, argv[1]))
-        return run_subcommand(argc - 1, argv + 1);
+        return perfview_dispatch(argv + 1, is_command, run_subcommand);
     if (argc > 2)
         return run_subcommand(2, (char *[]){argv[2], "--help", NULL});
     print_help(stdout);

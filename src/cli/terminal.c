@@ -133,3 +133,14 @@ char *value_spell(struct value value, enum column_type type)
         text_group_thousands(text);
     return g_string_free(text, false);
 }
+
+char *fact_spell(const struct fact *fact)
+{
+    g_autofree char *text = value_spell(fact->value, fact->column.type);
+    bool is_number = fact->value.kind == VALUE_INTEGER || fact->value.kind == VALUE_NUMBER;
+    static const char *const units[COLUMN_PERCENT + 1] = {
+        [COLUMN_TIME] = " ms",      [COLUMN_MS] = " ms",    [COLUMN_BYTES] = " bytes",
+        [COLUMN_MEGABYTES] = " MB", [COLUMN_PERCENT] = "%",
+    };
+    return g_strconcat(text, is_number ? units[fact->column.type] : NULL, NULL);
+}

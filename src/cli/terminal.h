@@ -32,3 +32,6 @@ void terminal_put_paragraph(struct terminal terminal, enum style style, const ch
 
 // Printable text without a unit, such as "1,234.5" or "not recorded". The caller frees it.
 char *value_spell(struct value value, enum column_type type);
+
+// The same with the unit, such as "1,234.5 ms".
+char *fact_spell(const struct fact *fact);

@@ -10,17 +10,6 @@ enum {
     PAGE_ROWS = 1000,
 };
 
-static char *spell_fact(const struct fact *fact)
-{
-    g_autofree char *text = value_spell(fact->value, fact->column.type);
-    bool is_number = fact->value.kind == VALUE_INTEGER || fact->value.kind == VALUE_NUMBER;
-    static const char *const units[COLUMN_PERCENT + 1] = {
-        [COLUMN_TIME] = " ms",      [COLUMN_MS] = " ms",    [COLUMN_BYTES] = " bytes",
-        [COLUMN_MEGABYTES] = " MB", [COLUMN_PERCENT] = "%",
-    };
-    return g_strconcat(text, is_number ? units[fact->column.type] : NULL, NULL);
-}
-
 struct fact_writer {
     struct terminal terminal;
     size_t title_width; // if not 0, each fact has a line of its own
@@ -33,7 +22,7 @@ static void put_fact(struct fact_writer *writer, const struct fact *fact)
         return;
     struct terminal terminal = writer->terminal;
     g_autofree char *title = g_strdup_printf("%-*s ", (int)writer->title_width, fact->column.title);
-    g_autofree char *whole = spell_fact(fact);
+    g_autofree char *whole = fact_spell(fact);
     g_autofree char *value = printable_cut(whole, terminal.width - strlen(title), 0);
     size_t width = strlen(title) + printable_width(value);
     if (writer->used > 0) {
