@@ -7,7 +7,8 @@
 enum {
     IPC_ADVERTISEMENT_BYTES = 34,
     IPC_COOKIE_BYTES = 16,
-    IPC_HEADER_BYTES = 20
+    IPC_HEADER_BYTES = 20,
+    IPC_SESSION_ID_BYTES = 8, // ends both the reply to a start, and a stop
 };
 
 // What a runtime sends first on each connection. The cookie tells runtimes apart.

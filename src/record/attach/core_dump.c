@@ -103,7 +103,7 @@ struct staged_file {
 
 // If we were cut short, the runtime may be yet to open the file, and would make it anew. It takes
 // commands in turn, so it is done once it answers another.
-static void staged_remove(void *state, int handed_fd G_GNUC_UNUSED)
+static void staged_remove(void *state)
 {
     const struct staged_file *staged = state;
     if (faccessat(staged->socket->folder_fd, staged->name, F_OK, AT_SYMLINK_NOFOLLOW) != 0)

@@ -134,9 +134,13 @@ bool diagnostics_socket_find(const struct dotnet_process *process,
         return fail_without_socket(process, error);
     g_autoptr(diagnostics_socket) socket = g_new0(struct diagnostics_socket, 1);
     *socket = (struct diagnostics_socket){process, g_path_get_dirname(path), -1,
-                                          g_path_get_basename(path)};
+                                          g_path_get_basename(path), -1};
     socket->folder_fd = folder_open(process->pid, socket->folder);
-    if (socket->folder_fd < 0)
+    // The process controls the folder. A link there could lead us to any socket on the machine, or
+    // pass off as its own a folder that it cannot write to.
+    if (socket->folder_fd >= 0)
+        socket->file_fd = openat(socket->folder_fd, socket->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    if (socket->file_fd < 0)
         return fail_to_reach(socket, errno, error);
     *found = g_steal_pointer(&socket);
     return true;
@@ -146,30 +150,25 @@ void diagnostics_socket_free(struct diagnostics_socket *socket)
 {
     if (socket->folder_fd >= 0)
         close(socket->folder_fd);
+    if (socket->file_fd >= 0)
+        close(socket->file_fd);
     g_free(socket->folder);
     g_free(socket->name);
     g_free(socket);
 }
 
-// The process controls the folder. A link there could lead us to any socket on the machine, or pass
-// off as its own a folder that it cannot write to.
-static bool connect_without_link(const struct diagnostics_socket *target, int fd)
+bool diagnostics_socket_connect_file(int file_fd, int fd)
 {
-    int file_fd = openat(target->folder_fd, target->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-    if (file_fd < 0)
-        return false;
     struct sockaddr_un address = {AF_UNIX};
-    g_snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", file_fd);
-    bool is_connected = connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
-    close(file_fd);
-    return is_connected;
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", file_fd);
+    return connect(fd, (struct sockaddr *)&address, sizeof address) == 0;
 }
 
 static bool connect_checked(const struct diagnostics_socket *target, int fd, GError **error)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
-    if (!connect_without_link(target, fd) ||
+    if (!diagnostics_socket_connect_file(target->file_fd, fd) ||
         getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
         dotnet_process_has_exited(target->process))
         return fail_to_reach(target, errno, error);

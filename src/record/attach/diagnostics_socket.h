@@ -10,6 +10,7 @@ typedef struct diagnostics_socket {
     char *folder;                         // as the process spells it
     int folder_fd;
     char *name;
+    int file_fd; // leads to it even after its name has been deleted
 } diagnostics_socket;
 
 bool diagnostics_socket_find(const struct dotnet_process *process,
@@ -19,3 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(diagnostics_socket, diagnostics_socket_free)
 
 // Gives a connection that does not block, for one command.
 bool diagnostics_socket_connect(const struct diagnostics_socket *socket, int *fd, GError **error);
+
+// The last step of that, from a `file_fd`, and with no check. It allocates nothing.
+bool diagnostics_socket_connect_file(int file_fd, int fd);

@@ -49,8 +49,7 @@ char *dotnet_application_name(const char *const *arguments)
     return name;
 }
 
-// NULL if it has gone.
-static struct dotnet_process *process_read(uint32_t pid)
+struct dotnet_process *dotnet_process_read(uint32_t pid)
 {
     struct proc_stat stat = proc_stat_read(pid);
     g_autofree char *status = proc_file_read(pid, "status", NULL);
@@ -73,37 +72,37 @@ static struct dotnet_process *process_read(uint32_t pid)
     return process;
 }
 
-static uint32_t pid_parse(const char *text)
-{
-    guint64 pid = 0;
-    g_ascii_string_to_unsigned(text, 10, 1, INT32_MAX, &pid, NULL);
-    return (uint32_t)pid;
-}
-
 // A runtime names its threads. Anyone may read those names, and that takes no lock of the process.
-static bool has_runtime_thread(uint32_t pid)
+uint32_t dotnet_process_thread(uint32_t pid, const char *name)
 {
+    g_autofree char *wanted = g_strconcat(DOTNET_THREAD_PREFIX, name, NULL);
     g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);
     g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
     for (const char *tid; threads && (tid = g_dir_read_name(threads));) {
         // A forked child has the name of the thread that started it.
-        if (pid_parse(tid) == pid)
+        if (proc_id_parse(tid) == pid)
             continue;
         g_autofree char *file = g_strdup_printf("task/%s/comm", tid);
-        g_autofree char *name = proc_file_read(pid, file, NULL);
-        if (name && g_str_has_prefix(name, ".NET "))
-            return true;
+        g_autofree char *found = proc_file_read(pid, file, NULL);
+        if (found && g_str_has_prefix(found, wanted))
+            return proc_id_parse(tid);
     }
-    return false;
+    return 0;
 }
 
 // Old runtimes leave their threads the name of the host.
-static bool seems_dotnet(uint32_t pid)
+bool dotnet_process_is_likely(uint32_t pid)
 {
     if (proc_stat_read(pid).thread_count < 2)
         return false;
     g_autofree char *name = proc_name(pid);
-    return g_strcmp0(name, "dotnet") == 0 || has_runtime_thread(pid);
+    return g_strcmp0(name, "dotnet") == 0 || dotnet_process_thread(pid, "") != 0;
+}
+
+bool dotnet_process_maps_runtime(uint32_t pid)
+{
+    g_autofree char *maps = proc_file_read(pid, "maps", NULL);
+    return maps && strstr(maps, "/libcoreclr.so");
 }
 
 static int compare_pids(const void *a, const void *b)
@@ -117,8 +116,9 @@ GPtrArray *dotnet_process_list(void)
     GPtrArray *processes = g_ptr_array_new_with_free_func(process_release);
     g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
     for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
-        uint32_t pid = pid_parse(entry);
-        struct dotnet_process *process = pid && seems_dotnet(pid) ? process_read(pid) : NULL;
+        uint32_t pid = proc_id_parse(entry);
+        struct dotnet_process *process =
+            pid && dotnet_process_is_likely(pid) ? dotnet_process_read(pid) : NULL;
         if (process)
             g_ptr_array_add(processes, process);
     }
@@ -140,8 +140,8 @@ char *dotnet_process_user(const struct dotnet_process *process)
 
 static bool find_by_pid(const char *text, struct dotnet_process **found, GError **error)
 {
-    uint32_t pid = pid_parse(text);
-    g_autoptr(dotnet_process) process = process_read(pid);
+    uint32_t pid = proc_id_parse(text);
+    g_autoptr(dotnet_process) process = dotnet_process_read(pid);
     if (!process)
         return fail_with(error, "there is no process %s; 'perfglass ps' lists the .NET ones", text);
     if (dotnet_process_has_exited(process))
@@ -150,8 +150,7 @@ static bool find_by_pid(const char *text, struct dotnet_process **found, GError 
     uint32_t leader = (uint32_t)proc_number_after(status, "Tgid:");
     if (leader != pid)
         return fail_with(error, "%u is a thread; name its process, %u", pid, leader);
-    g_autofree char *maps = seems_dotnet(pid) ? NULL : proc_file_read(pid, "maps", NULL);
-    if (!(maps ? strstr(maps, "/libcoreclr.so") != NULL : seems_dotnet(pid)))
+    if (!dotnet_process_is_likely(pid) && !dotnet_process_maps_runtime(pid))
         return fail_with(error, "%s is not a .NET process; 'perfglass ps' lists those that are",
                          process->label);
     *found = g_steal_pointer(&process);

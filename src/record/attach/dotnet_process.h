@@ -18,6 +18,20 @@ typedef struct dotnet_process {
 void dotnet_process_free(struct dotnet_process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(dotnet_process, dotnet_process_free)
 
+// NULL if it has gone.
+struct dotnet_process *dotnet_process_read(uint32_t pid);
+
+// Whether it seems to be one, by the names of its threads.
+bool dotnet_process_is_likely(uint32_t pid);
+
+// Whether it has libcoreclr.so, which a self-contained single-file program lacks.
+bool dotnet_process_maps_runtime(uint32_t pid);
+
+#define DOTNET_THREAD_PREFIX ".NET "
+
+// The tid of one of the runtime's own threads, or 0. `name` follows DOTNET_THREAD_PREFIX.
+uint32_t dotnet_process_thread(uint32_t pid, const char *name);
+
 // By pid, other users' too. The array owns them.
 GPtrArray *dotnet_process_list(void);
 

@@ -1,12 +1,11 @@
 #include "record/attach/runtime_client.h"
 
 #include "formats/diagnostics_ipc/ipc.h"
-#include "record/attach/guard.h"
+#include "record/attach/session_guard.h"
 #include "record/target/proc_files.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -20,12 +19,8 @@ enum {
 struct stream {
     int fd; // -1 once it has ended
     struct stream_sink sink;
-};
-
-// Shared with the guard.
-struct session {
-    uint64_t id;      // 0 unless it is still to be stopped
-    bool is_starting; // the guard has its connection, and the reply there is unread
+    uint64_t session_id;
+    int guard_key;
 };
 
 struct runtime_client {
@@ -38,7 +33,6 @@ struct runtime_client {
 
     struct stream streams[SESSIONS];
     size_t stream_count;
-    volatile struct session *sessions;
     struct guard guard;
     uint8_t room[READ_BYTES];
 };
@@ -47,41 +41,6 @@ struct runtime_client {
 static void command_send(int fd, struct bytes command)
 {
     send(fd, command.data, command.size, MSG_NOSIGNAL);
-}
-
-// Notes the id in a reply, which a runtime writes at once, and leaves it unread. False until it
-// comes.
-static bool session_peek(volatile struct session *session, int fd)
-{
-    uint8_t reply[IPC_HEADER_BYTES + sizeof(uint64_t)];
-    ssize_t count = recv(fd, reply, sizeof reply, MSG_PEEK);
-    if (count < 0 && errno == EAGAIN)
-        return false;
-    uint64_t id;
-    if (count == sizeof reply && ipc_reply_read(BYTES_OF(reply), &id))
-        session->id = id;
-    session->is_starting = false;
-    return true;
-}
-
-// A runtime notices that a reader has gone only when it has something to write. So a session ends
-// by itself if its reply is yet to come, and otherwise has to be stopped.
-static void sessions_abandon(void *state, int newest_fd)
-{
-    const struct runtime_client *client = state;
-    shutdown(newest_fd, SHUT_RD);
-    for (volatile struct session *session = client->sessions; session < client->sessions + SESSIONS;
-         session++) {
-        if (session->is_starting)
-            session_peek(session, newest_fd);
-        g_auto(byte_buffer) command = {0};
-        ipc_stop_session_write(&command, session->id);
-        int fd;
-        if (session->id != 0 && diagnostics_socket_connect(client->socket, &fd, NULL)) {
-            command_send(fd, buffer_bytes(&command));
-            close(fd);
-        }
-    }
 }
 
 // A process closes its sockets some time before it is seen to have exited.
@@ -208,8 +167,6 @@ void runtime_client_free(struct runtime_client *client)
         if (client->streams[i].fd >= 0)
             close(client->streams[i].fd);
     }
-    if (client->sessions)
-        munmap((void *)client->sessions, sizeof(struct session[SESSIONS]));
     g_clear_pointer(&client->socket, diagnostics_socket_free);
     g_free(client);
 }
@@ -219,29 +176,13 @@ const struct diagnostics_socket *runtime_client_socket(const struct runtime_clie
     return client->socket;
 }
 
-static bool guard_ensure(struct runtime_client *client, GError **error)
-{
-    if (client->sessions)
-        return true;
-    void *shared = mmap(NULL, sizeof(struct session[SESSIONS]), PROT_READ | PROT_WRITE,
-                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED)
-        return fail_errno(error, "cannot map memory");
-    client->sessions = shared;
-    return guard_start(&client->guard, sessions_abandon, client, client->socket->folder_fd, error);
-}
-
-// At every moment, the guard can learn the session's id from either the connection or its memory.
 static bool session_ask(struct runtime_client *client, int fd, struct bytes command,
                         byte_buffer *reply, GError **error)
 {
-    volatile struct session *session = &client->sessions[client->stream_count];
-    if (!guard_hand(&client->guard, fd, error))
-        return false;
-    session->is_starting = true;
+    session_guard_expect(&client->guard, fd, client->socket);
     command_send(fd, command);
     client->alive_us = g_get_monotonic_time();
-    while (!session_peek(session, fd)) {
+    while (!session_guard_peek(&client->guard, fd)) {
         if (!step(client, fd, &(bool){0}, error))
             return false;
     }
@@ -252,7 +193,7 @@ bool runtime_client_start(struct runtime_client *client, const struct ipc_sessio
                           struct stream_sink sink, GError **error)
 {
     g_assert(client->stream_count < SESSIONS);
-    if (!guard_ensure(client, error))
+    if (client->guard.pid == 0 && !session_guard_start(&client->guard, error))
         return false;
     uint64_t value;
     for (;; client->is_basic = true) {
@@ -267,8 +208,7 @@ bool runtime_client_start(struct runtime_client *client, const struct ipc_sessio
             return false;
         }
         if (ipc_reply_read(buffer_bytes(&reply), &value)) {
-            client->sessions[client->stream_count].id = value;
-            client->streams[client->stream_count++] = (struct stream){fd, sink};
+            client->streams[client->stream_count++] = (struct stream){fd, sink, value, fd};
             return true;
         }
         close(fd);
@@ -299,10 +239,10 @@ bool runtime_client_stop(struct runtime_client *client, GError **error)
             return fail_hung_up(client, error);
         g_auto(byte_buffer) command = {0};
         g_auto(byte_buffer) reply = {0};
-        ipc_stop_session_write(&command, client->sessions[i].id);
+        ipc_stop_session_write(&command, client->streams[i].session_id);
         if (!runtime_client_ask(client, buffer_bytes(&command), &reply, error))
             return false;
-        client->sessions[i].id = 0;
+        session_guard_forget(&client->guard, client->streams[i].guard_key);
         while (client->streams[i].fd >= 0) {
             if (!step(client, -1, &(bool){0}, error))
                 return false;

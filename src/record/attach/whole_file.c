@@ -13,7 +13,7 @@ enum {
     LONGEST_STEM = 100
 };
 
-static void temporary_remove(void *state, int handed_fd G_GNUC_UNUSED)
+static void temporary_remove(void *state)
 {
     unlink(((struct whole_file *)state)->temporary_path);
 }

@@ -1,6 +1,6 @@
 #include "record/launch/keeper.h"
 
-#include "record/runtime/runtime_links.h"
+#include "record/runtime/port_server.h"
 #include "record/target/proc_files.h"
 
 #include <errno.h>
@@ -18,8 +18,8 @@ enum {
 
 struct keeper {
     const struct diagnostic_port *port;
-    pid_t command_pid;           // 0 once it has ended
-    struct runtime_links *links; // NULL while the recorder serves the port
+    pid_t command_pid;          // 0 once it has ended
+    struct port_server *server; // NULL while the recorder serves the port
 };
 
 static _Noreturn void command_run(const struct keeper_settings *settings,
@@ -97,8 +97,8 @@ static gboolean on_control(int fd, GIOCondition condition G_GNUC_UNUSED, void *s
     if (has_message && number != KEEPER_TAKE_PORT) {
         if (keeper->command_pid)
             kill(keeper->command_pid, number);
-    } else if (!keeper->links) {
-        keeper->links = runtime_links_new(PORT_FD, NULL, NULL);
+    } else if (!keeper->server) {
+        keeper->server = port_server_new(PORT_FD, NULL, NULL);
     }
     return has_message;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #define RUNTIME "Microsoft-Windows-DotNETRuntime"
+#define RUNTIME_SAMPLER "Microsoft-DotNETCore-SampleProfiler"
 
 // From ClrEtwAll.man.
 #define KEYWORD_GC 0x1

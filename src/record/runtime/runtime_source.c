@@ -1,164 +1,171 @@
 #include "record/runtime/runtime_source.h"
 
-#include "model/ids.h"
-#include "record/clock.h"
-#include "record/runtime/runtime_links.h"
-#include "record/runtime/runtime_stream.h"
+#include "record/runtime/attacher.h"
+#include "record/runtime/port_server.h"
 #include "record/target/proc_files.h"
 
-#include <glib-unix.h>
+#define GIVE_UP_AFTER_NS (5 * NS_PER_SECOND) // of silence
+#define LONGEST_STOP_NS (30 * NS_PER_SECOND) // events may go on while commands get no answer
 
-#define ACTIVE_WITHIN_NS (150 * (int64_t)NS_PER_MS) // a runtime sends what it has every 100 ms
-#define GIVE_UP_AFTER_NS (5 * NS_PER_SECOND)
+enum {
+    TICK_MS = 50
+};
 
 struct runtime_source {
     struct runtime_source_settings settings;
-    struct runtime_listener listener;
-    struct runtime_links *links;
-    GPtrArray *sessions;
-    int64_t last_read_ns;
+    GPtrArray *runtimes;
+    struct port_server *port;  // or NULL
+    struct attacher *attacher; // or NULL
+    unsigned timer;
+    int64_t stopped_ns; // 0 until the stop
 };
 
-struct recorded_runtime {
-    struct runtime_source *source;
-    struct live_process *process;
-};
-
-struct session {
-    struct runtime_source *source;
-    struct runtime_stream stream;
-    int fd;
-    unsigned watch;
-    int64_t last_read_ns;
-};
-
-static void session_free(void *pointer)
+static void runtime_free(void *runtime)
 {
-    struct session *session = pointer;
-    g_source_remove(session->watch);
-    close(session->fd);
-    runtime_stream_deinit(&session->stream);
-    g_free(session);
+    recorded_runtime_free(runtime);
 }
 
-static gboolean on_stream(int fd, GIOCondition condition G_GNUC_UNUSED, void *state)
-{
-    struct session *session = state;
-    struct runtime_source *source = session->source;
-    const struct runtime_source_settings *settings = &source->settings;
-    struct runtime_stream *stream = &session->stream;
-    session->last_read_ns = source->last_read_ns = clock_now_ns();
-
-    // Events about code refer to mappings, which must be known first.
-    if (settings->kernel && stream->session == 0)
-        kernel_source_read(settings->kernel, true);
-    bool goes_on = runtime_stream_read(stream, fd);
-    if (!settings->kernel && stream->has_loaded_module)
-        live_process_read_mappings(stream->process, settings->processes->files, clock_now_ns());
-    if (stream->has_loaded_web_server)
-        runtime_links_want_requests(source->links, stream->process->pid);
-    stream->has_loaded_module = stream->has_loaded_web_server = false;
-    if (!goes_on)
-        g_ptr_array_remove_fast(source->sessions, session);
-    return G_SOURCE_CONTINUE; // a session that has ended has removed its watch
-}
-
-static void *runtime_begin(void *state, uint32_t pid)
+static struct runtime_link *runtime_greet(void *state, uint32_t pid)
 {
     struct runtime_source *source = state;
     const struct runtime_source_settings *settings = &source->settings;
-    if (!scope_has(settings->scope, pid))
+    if (source->stopped_ns || !scope_has(settings->scope, pid))
         return NULL;
     if (settings->kernel)
         kernel_source_read(settings->kernel, true);
-    struct live_process *process = process_table_get(settings->processes, pid, clock_now_ns());
-    managed_code_init(&process->managed, pid);
-    struct recorded_runtime runtime = {source, live_process_ref(process)};
-    return g_memdup2(&runtime, sizeof runtime);
+    struct recorded_runtime *runtime = recorded_runtime_new(settings, pid);
+    runtime->link.script.has_last_rundown = true;
+    g_ptr_array_add(source->runtimes, runtime);
+    return &runtime->link;
 }
 
-static void runtime_end(void *state)
+static gboolean on_tick(void *state)
 {
-    struct recorded_runtime *runtime = state;
-    if (!runtime->source->settings.kernel)
-        process_table_remove(runtime->source->settings.processes, runtime->process);
-    live_process_unref(runtime->process);
-    g_free(runtime);
-}
-
-static void session_begin(void *state, size_t index, int fd)
-{
-    struct recorded_runtime *runtime = state;
-    struct runtime_source *source = runtime->source;
-    struct session *session = g_new0(struct session, 1);
-    session->source = source;
-    session->fd = fd;
-    session->watch = g_unix_fd_add(fd, G_IO_IN | G_IO_HUP, on_stream, session);
-    runtime_stream_init(&session->stream, source->settings.recording, runtime->process,
-                        source->settings.plan, index);
-    g_ptr_array_add(source->sessions, session);
-}
-
-static void session_refused(void *state, uint32_t hresult)
-{
-    struct recorded_runtime *runtime = state;
-    warnings_add(
-        &runtime->source->settings.recording->warnings,
-        "The runtime of %s refused a tracing session (error 0x%08x), so some of its events "
-        "or names are missing.",
-        runtime->process->name, hresult);
+    struct runtime_source *source = state;
+    for (unsigned i = source->runtimes->len; i-- > 0;) {
+        struct recorded_runtime *runtime = source->runtimes->pdata[i];
+        recorded_runtime_tick(runtime);
+        if (source->port && recorded_runtime_is_over(runtime)) {
+            port_server_forget(source->port, &runtime->link);
+            g_ptr_array_remove_index_fast(source->runtimes, i);
+        }
+    }
+    if (source->attacher)
+        attacher_tick(source->attacher);
+    return G_SOURCE_CONTINUE;
 }
 
 struct runtime_source *runtime_source_new(struct runtime_source_settings settings)
 {
     struct runtime_source *source = g_new0(struct runtime_source, 1);
     source->settings = settings;
-    source->listener = (struct runtime_listener){runtime_begin, runtime_end, session_begin,
-                                                 session_refused, source};
-    source->sessions = g_ptr_array_new_with_free_func(session_free);
-    source->links = runtime_links_new(settings.port_fd, settings.plan, &source->listener);
+    source->runtimes = g_ptr_array_new_with_free_func(runtime_free);
+    source->timer = g_timeout_add(TICK_MS, on_tick, source);
+    if (settings.port_fd >= 0)
+        source->port = port_server_new(settings.port_fd, runtime_greet, source);
     return source;
 }
 
 void runtime_source_free(struct runtime_source *source)
 {
-    runtime_links_free(source->links);
-    g_ptr_array_unref(source->sessions);
+    g_source_remove(source->timer);
+    g_clear_pointer(&source->port, port_server_free);
+    g_ptr_array_unref(source->runtimes);
+    g_clear_pointer(&source->attacher, attacher_free);
     g_free(source);
 }
 
-bool runtime_source_attach(struct runtime_source *source G_GNUC_UNUSED,
-                           GError **error G_GNUC_UNUSED)
+// Why nothing can be recorded of the processes that were named, or NULL.
+static const char *futility(const struct runtime_source *source)
 {
-    return true;
+    const char *fault = NULL;
+    if (source->settings.kernel || source->settings.scope->kind != SCOPE_PROCESSES)
+        return NULL;
+    for (unsigned i = 0; i < source->runtimes->len; i++) {
+        fault = ((const struct recorded_runtime *)source->runtimes->pdata[i])->fault;
+        if (!fault)
+            break;
+    }
+    return fault;
+}
+
+bool runtime_source_attach(struct runtime_source *source, GError **error)
+{
+    if (source->port || source->settings.plan->session_count == 0)
+        return true;
+    if (!attacher_new(&source->settings, source->runtimes, &source->attacher, error))
+        return false;
+    const char *fault = futility(source);
+    return !fault || fail_with(error, "%s", fault);
+}
+
+bool runtime_source_is_ready(const struct runtime_source *source)
+{
+    return !source->attacher || attacher_is_ready(source->attacher);
+}
+
+unsigned runtime_source_count(const struct runtime_source *source)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < source->runtimes->len; i++)
+        count += ((const struct recorded_runtime *)source->runtimes->pdata[i])->sessions->len > 0;
+    return count;
 }
 
 int64_t runtime_source_horizon_ns(const struct runtime_source *source)
 {
-    int64_t horizon_ns = clock_now_ns(), active_since_ns = horizon_ns - ACTIVE_WITHIN_NS;
-    for (unsigned i = 0; i < source->sessions->len; i++) {
-        const struct session *session = source->sessions->pdata[i];
-        if (session->last_read_ns > active_since_ns)
-            horizon_ns = MIN(horizon_ns, runtime_stream_reached_ns(&session->stream));
+    int64_t now_ns = clock_now_ns();
+    int64_t horizon_ns = source->attacher ? attacher_horizon_ns(source->attacher) : INT64_MAX;
+    for (unsigned i = 0; i < source->runtimes->len; i++) {
+        int64_t reached_ns = recorded_runtime_horizon_ns(source->runtimes->pdata[i], now_ns);
+        horizon_ns = MIN(horizon_ns, reached_ns);
     }
-    return horizon_ns;
+    return MIN(horizon_ns, now_ns);
 }
 
 void runtime_source_stop(struct runtime_source *source)
 {
-    source->last_read_ns = clock_now_ns();
-    runtime_links_stop(source->links);
+    source->stopped_ns = clock_now_ns();
+    if (source->attacher)
+        attacher_stop(source->attacher);
+    for (unsigned i = 0; i < source->runtimes->len; i++) {
+        struct recorded_runtime *runtime = source->runtimes->pdata[i];
+        runtime->link.script.is_stopping = true;
+        runtime_link_advance(&runtime->link);
+    }
+}
+
+// Why to wait no longer for its end, or NULL.
+static const char *hindrance(const struct runtime_source *source,
+                             const struct recorded_runtime *runtime)
+{
+    int64_t now_ns = clock_now_ns();
+    int64_t silent_ns = now_ns - MAX(runtime->heard_ns, source->stopped_ns);
+    if (silent_ns > NS_PER_SECOND / 4 && proc_stat_read(runtime->process->pid).state == 'T')
+        return "was stopped by a signal";
+    if (silent_ns > GIVE_UP_AFTER_NS || now_ns - source->stopped_ns > LONGEST_STOP_NS)
+        return "did not answer";
+    return NULL;
 }
 
 bool runtime_source_is_done(struct runtime_source *source)
 {
-    if (source->sessions->len > 0 && clock_now_ns() - source->last_read_ns < GIVE_UP_AFTER_NS)
-        return false;
-    for (unsigned i = 0; i < source->sessions->len; i++) {
-        const struct session *session = source->sessions->pdata[i];
+    bool is_done = true;
+    for (unsigned i = 0; i < source->runtimes->len; i++) {
+        struct recorded_runtime *runtime = source->runtimes->pdata[i];
+        // The keeper resumes one that has yet to get a session.
+        if (recorded_runtime_is_over(runtime) || (source->port && runtime->sessions->len == 0))
+            continue;
+        const char *cause = hindrance(source, runtime);
+        is_done &= cause != NULL;
+        if (!cause)
+            continue;
         warnings_add(&source->settings.recording->warnings,
-                     "%s did not answer when the recording ended, so its last events are missing.",
-                     session->stream.process->name);
+                     "%s %s when the recording ended, so its last events are missing.",
+                     runtime->process->name, cause);
+        recorded_runtime_give_up(runtime);
     }
-    return true;
+    if (is_done && source->attacher)
+        attacher_finish(source->attacher);
+    return is_done;
 }

@@ -22,10 +22,16 @@ void runtime_source_free(struct runtime_source *source);
 // recording would be useless.
 bool runtime_source_attach(struct runtime_source *source, GError **error);
 
-// The time before which no more events are expected from streams that are catching up.
+// Whether each runtime that was there at the start is recorded and named, or has been given up on.
+bool runtime_source_is_ready(const struct runtime_source *source);
+
+// Of the runtimes that are being recorded now.
+unsigned runtime_source_count(const struct runtime_source *source);
+
+// The time before which no more events or names are expected from streams that are catching up.
 int64_t runtime_source_horizon_ns(const struct runtime_source *source);
 
-// Asks runtimes that are still alive for their rundown.
+// Asks the runtimes that are still alive to end their sessions.
 void runtime_source_stop(struct runtime_source *source);
 
 // After stopping: whether every stream has ended, or has been silent for too long.

@@ -1,7 +1,7 @@
 #include "record/runtime/runtime_stream.h"
 
+#include "analysis/cpu/runtime_sampler.h"
 #include "record/clock.h"
-#include "record/target/proc_files.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -26,64 +26,25 @@ static void on_header(void *state, const struct nettrace_header *header)
     }
 }
 
+static bool is_wanted(const struct runtime_stream *stream, const struct recorded_type *type)
+{
+    const struct session_plan *plan = stream->plan;
+    enum provider provider = type->identity.provider;
+    if (stream->session == SESSION_BRIEF)
+        return provider == PROVIDER_CLR_RUNDOWN || provider == PROVIDER_CLR_SAMPLER;
+    // Every session describes the process at its stop, which readers take for the end of events.
+    if (provider == PROVIDER_EVENTPIPE)
+        return stream->session == (session_plan_has_names(plan) &&
+                                   plan->session_count > 1 + (size_t)plan->is_last_for_requests);
+    return session_plan_share(plan, stream->session, &type->metadata) != SHARE_NOTHING &&
+           !event_is(type->identity, PROVIDER_CLR, CLR_ENTRY_POINT_START);
+}
+
 static void on_metadata(void *state, struct nettrace_metadata *metadata)
 {
     struct runtime_stream *stream = state;
-    struct recorded_type *type = segment_type(&stream->recording->segment, metadata);
-    metadata->sink_data = type;
-    // Every session describes the process.
-    bool is_left_out = (type->identity.provider == PROVIDER_EVENTPIPE && stream->session > 0) ||
-                       session_plan_share(stream->plan, stream->session, metadata) == SHARE_NOTHING;
-    metadata->is_wanted = stream->is_usable && !is_left_out &&
-                          !event_is(type->identity, PROVIDER_CLR, CLR_ENTRY_POINT_START);
-}
-
-static void entry_point_note(struct live_process *process, const struct nettrace_delivery *delivery,
-                             const struct clr_entry_point_fields *fields)
-{
-    const struct live_mapping *mapping =
-        address_space_find(&process->space, fields->EntryPoint.number, delivery->event.ticks);
-    if (mapping)
-        code_file_load(mapping->file);
-    managed_code_add_entry_point(&process->managed, fields, !mapping || mapping->file->pe);
-}
-
-// Gives whether the event belongs in the file. Entry points reach it as symbols, if sampled.
-static bool code_note(struct runtime_stream *stream, const struct recorded_type *type,
-                      const struct nettrace_delivery *delivery)
-{
-    union {
-        struct clr_method_fields method;
-        struct clr_module_fields module;
-        struct clr_entry_point_fields entry_point;
-    } fields;
-    const struct event_schema *schema = type->identity.schema;
-    uint32_t id = type->metadata.event_id;
-    bool is_about_code = id == CLR_METHOD_LOAD || id == CLR_METHOD_UNLOAD ||
-                         id == CLR_MODULE_LOAD || id == CLR_MODULE_UNLOAD || id == CLR_ENTRY_POINT;
-    if (!is_about_code ||
-        !layout_decode(schema->layout, recorded_payload(type, delivery->event.payload), &fields))
-        return true;
-
-    struct managed_code *code = &stream->process->managed;
-    if (id == CLR_ENTRY_POINT) {
-        entry_point_note(stream->process, delivery, &fields.entry_point);
-    } else if (id == CLR_METHOD_LOAD) {
-        managed_code_add_method(code, &fields.method, delivery);
-    } else if (id == CLR_METHOD_UNLOAD) {
-        managed_code_remove_method(code, &fields.method, delivery->event.ticks);
-        live_process_forget_addresses(stream->process);
-    } else if (id == CLR_MODULE_LOAD) {
-        managed_code_add_module(code, fields.module.ModuleID.number, delivery);
-        static const uint16_t web[] = u"Microsoft.AspNetCore.";
-        struct bytes path = fields.module.ModuleILPath.text;
-        stream->has_loaded_module = true;
-        stream->has_loaded_web_server |=
-            memmem(path.data, path.size, web, sizeof web - sizeof *web) != NULL;
-    } else {
-        managed_code_remove_module(code, fields.module.ModuleID.number, delivery->event.ticks);
-    }
-    return id != CLR_ENTRY_POINT;
+    metadata->sink_data = segment_type(&stream->recording->segment, metadata);
+    metadata->is_wanted = stream->is_usable && is_wanted(stream, metadata->sink_data);
 }
 
 static void stack_count(struct runtime_stream *stream, int64_t time_ns)
@@ -101,96 +62,102 @@ static void stack_count(struct runtime_stream *stream, int64_t time_ns)
     }
 }
 
-static uint32_t our_tid(struct runtime_stream *stream, uint64_t inner)
+static bool keeps_stack(const struct runtime_stream *stream, const struct nettrace_metadata *event)
 {
-    struct live_process *process = stream->process;
-    if (inner != 0 && id_map_get(&process->tid_by_inner, inner) == NO_ID)
-        proc_thread_ids_read(process->pid, &process->tid_by_inner);
-    uint32_t *tid = id_map_place(&process->tid_by_inner, inner);
-    if (*tid == NO_ID && inner != 0)
-        warnings_add(
-            &stream->recording->warnings,
-            "%s is in a PID namespace, and some of its threads ended before their ids were known. "
-            "Their events are not joined with their samples and waits.",
-            process->name);
-    return *tid = *tid != NO_ID ? *tid : (uint32_t)inner;
+    const struct session_plan *plan = stream->plan;
+    return stream->session != SESSION_BRIEF && plan->sessions[stream->session].wants_stacks &&
+           (!plan->filters_stacks || session_plan_share(plan, stream->session, event) == SHARE_ALL);
 }
 
-// A runtime in a PID namespace, as in a container, gives the ids that it sees.
-static void entry_add_with_our_tids(struct runtime_stream *stream, struct timeline_entry entry)
+// A runtime says this to all its sessions whenever one stops, another tool's too.
+static void description_hold(struct runtime_stream *stream, struct timeline_entry entry)
 {
-    entry.place.tid = our_tid(stream, entry.place.tid);
-    g_auto(byte_buffer) payload = {0};
-    struct clr_contention_start_fields fields;
-    if (event_has_layout(entry.type->identity, &clr_contention_start_layout) &&
-        entry.type->metadata.version == 2 &&
-        layout_decode(&clr_contention_start_layout, recorded_payload(entry.type, entry.payload),
-                      &fields)) {
-        buffer_put(&payload,
-                   (struct bytes){entry.payload.data, entry.payload.size - sizeof(uint64_t)});
-        buffer_put_unsigned(&payload, our_tid(stream, fields.LockOwnerThreadID.number),
-                            sizeof(uint64_t));
-        entry.payload = buffer_bytes(&payload);
+    stream->description_payload.count = 0;
+    buffer_put(&stream->description_payload, entry.payload);
+    entry.payload = buffer_bytes(&stream->description_payload);
+    entry.stack = (struct bytes){0};
+    stream->description = entry;
+}
+
+static void entry_take(struct runtime_stream *stream, struct timeline_entry entry,
+                       const struct nettrace_event *event)
+{
+    enum provider provider = entry.type->identity.provider;
+    if (entry.stack.size > 0 && provider != PROVIDER_CLR_SAMPLER)
+        stack_count(stream, event->ticks);
+    if (provider == PROVIDER_EVENTPIPE) {
+        description_hold(stream, entry);
+    } else if (provider == PROVIDER_CLR_SAMPLER && stream->session == SESSION_BRIEF) {
+        bool is_external = runtime_sample_is_external(&(struct event){.payload = event->payload});
+        still_threads_see(stream->still, entry.place,
+                          is_external ? event->stack : (struct bytes){0});
+    } else {
+        timeline_add(&stream->recording->timeline, &entry);
     }
-    timeline_add(&stream->recording->timeline, &entry);
 }
 
-static void on_event(void *state, const struct nettrace_delivery *delivery)
+static void on_event(void *state, const struct nettrace_delivery *as_sent)
 {
     struct runtime_stream *stream = state;
-    struct recorded_type *type = delivery->metadata->sink_data;
-    const struct nettrace_event *event = &delivery->event;
-    if (type->identity.provider == PROVIDER_CLR && !code_note(stream, type, delivery))
+    struct nettrace_delivery delivery = *as_sent;
+    struct nettrace_event *event = &delivery.event;
+    event->ticks -= stream->view->ahead_ns;
+    struct recorded_type *type = delivery.metadata->sink_data;
+    if (type->identity.provider == PROVIDER_CLR &&
+        !code_event_take(stream->process, type, &delivery, &stream->news))
         return;
-    const struct session_plan *plan = stream->plan;
-    bool has_stack = plan->sessions[stream->session].wants_stacks &&
-                     (!plan->filters_stacks ||
-                      session_plan_share(plan, stream->session, delivery->metadata) == SHARE_ALL);
+    if (type->identity.provider == PROVIDER_CLR_RUNDOWN && !stream->copies_rundown) {
+        stream->has_rundown = true;
+        if (!code_rundown_take(stream->process, type, &delivery, &stream->news))
+            return;
+    }
     struct timeline_entry entry = {
-        .place = {stream->process, (uint32_t)delivery->thread->tid, event->cpu, event->ticks},
+        .place = {stream->process, (uint32_t)delivery.thread->tid, event->cpu, event->ticks},
         .type = type,
         .activity = event->activity,
-        .stack = has_stack ? event->stack : (struct bytes){0},
+        .stack = keeps_stack(stream, delivery.metadata) ? event->stack : (struct bytes){0},
         .payload = event->payload,
     };
-    if (entry.stack.size > 0 && type->identity.provider != PROVIDER_CLR_SAMPLER)
-        stack_count(stream, event->ticks);
-    if (stream->process->has_inner_ids)
-        entry_add_with_our_tids(stream, entry);
-    else
-        timeline_add(&stream->recording->timeline, &entry);
+    inner_view_translate_tids(stream->view, &entry);
+    entry_take(stream, entry, event);
 }
 
-void runtime_stream_init(struct runtime_stream *stream, struct recording *recording,
-                         struct live_process *process, const struct session_plan *plan,
-                         size_t session)
+static bool is_for_names(const struct runtime_stream *stream)
 {
-    *stream = (struct runtime_stream){
-        .recording = recording,
-        .process = live_process_ref(process),
-        .reader = nettrace_reader_new(
-            (struct nettrace_sink){on_header, on_metadata, NULL, on_event, stream}),
-        .plan = plan,
-        .session = session,
-    };
-    process->has_inner_ids = proc_has_inner_ids(process->pid);
-    if (session == 0)
-        process->managed.complete_until_ns = INT64_MAX;
+    return stream->session == 0 && session_plan_has_names(stream->plan);
+}
+
+void runtime_stream_open(struct runtime_stream *stream)
+{
+    stream->reader =
+        nettrace_reader_new((struct nettrace_sink){on_header, on_metadata, NULL, on_event, stream});
+    if (is_for_names(stream))
+        stream->process->managed.complete_until_ns = INT64_MAX;
 }
 
 static void names_end(struct runtime_stream *stream, int64_t time_ns)
 {
     int64_t *complete_until_ns = &stream->process->managed.complete_until_ns;
-    if (stream->session == 0)
+    if (is_for_names(stream) || stream->awaits_rundown)
         *complete_until_ns = MIN(*complete_until_ns, time_ns);
 }
 
-void runtime_stream_deinit(struct runtime_stream *stream)
+void runtime_stream_close(struct runtime_stream *stream)
 {
-    if (!nettrace_reader_progress(stream->reader)->has_ended)
+    struct timeline *timeline = &stream->recording->timeline;
+    bool is_whole = runtime_stream_is_whole(stream);
+    if (stream->awaits_rundown && !(is_whole && stream->has_rundown))
+        names_end(stream, INT64_MIN);
+    else if (!is_whole)
         names_end(stream, clock_now_ns() - UNSENT_NS);
+    if (is_whole && stream->description.type)
+        timeline_add(timeline, &stream->description);
+    if (stream->awaits_rundown || stream->has_rundown)
+        code_rundown_end((struct place){stream->process, stream->process->pid, 0,
+                                        runtime_stream_reached_ns(stream)},
+                         timeline);
+    vector_deinit(&stream->description_payload);
     nettrace_reader_free(stream->reader);
-    live_process_unref(stream->process);
 }
 
 bool runtime_stream_read(struct runtime_stream *stream, int fd)
@@ -217,7 +184,12 @@ bool runtime_stream_read(struct runtime_stream *stream, int fd)
     return !progress->has_ended;
 }
 
+bool runtime_stream_is_whole(const struct runtime_stream *stream)
+{
+    return nettrace_reader_progress(stream->reader)->has_ended;
+}
+
 int64_t runtime_stream_reached_ns(const struct runtime_stream *stream)
 {
-    return nettrace_reader_progress(stream->reader)->last_ticks;
+    return nettrace_reader_progress(stream->reader)->last_ticks - stream->view->ahead_ns;
 }

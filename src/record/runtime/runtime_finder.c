@@ -1,0 +1,74 @@
+#include "record/runtime/runtime_finder.h"
+
+#include "record/attach/dotnet_process.h"
+#include "record/target/proc_files.h"
+
+#define LIST_EVERY_NS (NS_PER_SECOND / 5)
+
+enum {
+    MOST_NEW_IDS = 2000
+};
+
+void runtime_finder_deinit(struct runtime_finder *finder)
+{
+    id_map_deinit(&finder->listed);
+}
+
+// The last field of /proc/loadavg.
+static uint32_t last_id_read(void)
+{
+    g_autofree char *text = NULL;
+    const char *last =
+        g_file_get_contents("/proc/loadavg", &text, NULL, NULL) ? strrchr(text, ' ') : NULL;
+    return last ? (uint32_t)g_ascii_strtoull(last, NULL, 10) : 0;
+}
+
+static void thread_look(const struct runtime_finder *finder, uint32_t tid)
+{
+    g_autofree char *name = proc_name(tid);
+    if (!name || !g_str_has_prefix(name, DOTNET_THREAD_PREFIX))
+        return;
+    g_autofree char *status = proc_file_read(tid, "status", NULL);
+    uint32_t pid = (uint32_t)proc_number_after(status, "Tgid:");
+    if (pid != 0 && pid != tid && !finder->is_known(finder->state, pid) &&
+        scope_has(finder->scope, pid))
+        finder->found(finder->state, pid, true);
+}
+
+// Each gets two looks, since a thread is named a moment after its start. False if the ids have
+// wrapped around, or are too many.
+static bool new_threads_look(struct runtime_finder *finder)
+{
+    uint32_t after = finder->last_ids[0], last = last_id_read();
+    bool is_followed = after != 0 && after <= last && last - after <= MOST_NEW_IDS;
+    finder->last_ids[0] = is_followed ? finder->last_ids[1] : last;
+    finder->last_ids[1] = last;
+    for (uint32_t tid = after + 1; is_followed && tid <= last; tid++)
+        thread_look(finder, tid);
+    return is_followed;
+}
+
+static void scope_look(struct runtime_finder *finder)
+{
+    g_autoptr(GArray) pids = scope_list(finder->scope);
+    struct id_map listed = {0};
+    for (unsigned i = 0; i < pids->len; i++) {
+        uint32_t pid = g_array_index(pids, uint32_t, i);
+        *id_map_place(&listed, pid) = 0;
+        if (id_map_get(&finder->listed, pid) == NO_ID && !finder->is_known(finder->state, pid) &&
+            dotnet_process_is_likely(pid))
+            finder->found(finder->state, pid, false);
+    }
+    id_map_deinit(&finder->listed);
+    finder->listed = listed;
+}
+
+void runtime_finder_look(struct runtime_finder *finder)
+{
+    if (!new_threads_look(finder))
+        id_map_clear(&finder->listed); // any of them may have started a runtime
+    if (pace_begin(&finder->listing)) {
+        scope_look(finder);
+        pace_end(&finder->listing, LIST_EVERY_NS);
+    }
+}

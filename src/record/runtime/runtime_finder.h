@@ -1,0 +1,25 @@
+// Finds the .NET processes that are in a scope, and those that start in it or enter it.
+//
+// A starting runtime names its threads, and thread ids are handed out in order, so only the newest
+// need a look, however many processes there are. The scope's list is read less often.
+#pragma once
+
+#include "record/runtime/pace.h"
+#include "record/target/scope.h"
+
+// Zeroed but for the first group, it is ready.
+struct runtime_finder {
+    const struct scope *scope;
+    void (*found)(void *state, uint32_t pid, bool is_new);
+    bool (*is_known)(void *state, uint32_t pid);
+    void *state;
+
+    uint32_t last_ids[2]; // the kernel's last, at the look before last and at the last
+    struct id_map listed; // pids
+    struct pace listing;
+};
+
+void runtime_finder_deinit(struct runtime_finder *finder);
+
+// Call about ten times a second. The first call finds all that are there.
+void runtime_finder_look(struct runtime_finder *finder);
