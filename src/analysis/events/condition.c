@@ -32,7 +32,9 @@ static bool number_parse(const char *text, long double *number)
     return end != text && *end == '\0';
 }
 
-bool condition_parse(struct condition *condition, const char *text, GError **error)
+// All but its pattern.
+static bool parts_parse(struct condition *condition, const char *option, const char *key_prefix,
+                        const char *text, GError **error)
 {
     size_t length = strcspn(text, "=!<>~"), found = 0;
     while (found < G_N_ELEMENTS(operators) &&
@@ -40,12 +42,13 @@ bool condition_parse(struct condition *condition, const char *text, GError **err
         found++;
     g_autofree char *name = g_strstrip(g_strndup(text, length));
     *condition = (struct condition){0};
-    event_key_init(&condition->key, name);
+    g_autofree char *key = g_strconcat(key_prefix, name, NULL);
+    event_key_init(&condition->key, key);
     if (found == G_N_ELEMENTS(operators) || *name == '\0')
         return fail_usage(error,
-                          "--where takes a field, one of = != < <= > >= ~ !~, and a value, as in "
+                          "%s takes a field, one of = != < <= > >= ~ !~, and a value, as in "
                           "'Depth>=2'; not '%s'",
-                          text);
+                          option, text);
 
     char *value = g_strstrip(
         arena_text(&condition->key.arena, text + length + strlen(operators[found].text)));
@@ -64,7 +67,21 @@ bool condition_parse(struct condition *condition, const char *text, GError **err
     condition->text = value;
     condition->is_number = number_parse(value, &condition->number);
     condition->real = (double)condition->number;
-    return condition->comparison != COMPARE_MATCH || pattern_new(value, &condition->pattern, error);
+    return true;
+}
+
+bool condition_parse(struct condition *condition, const char *text, GError **error)
+{
+    return parts_parse(condition, "--where", "", text, error) &&
+           (condition->comparison != COMPARE_MATCH ||
+            pattern_new(condition->text, &condition->pattern, error));
+}
+
+bool condition_parse_live(struct condition *condition, const char *text, GError **error)
+{
+    return parts_parse(condition, "FieldFilter", FIELD_PREFIX, text, error) &&
+           (condition->comparison != COMPARE_MATCH ||
+            pattern_new_live(condition->text, true, &condition->pattern, error));
 }
 
 void condition_deinit(struct condition *condition)

@@ -29,6 +29,8 @@ struct condition {
 
 // Deinit it even after an error, which is ERROR_USAGE.
 bool condition_parse(struct condition *condition, const char *text, GError **error);
+// A trigger's FieldFilter, which names only fields, and has a regular expression after a ~.
+bool condition_parse_live(struct condition *condition, const char *text, GError **error);
 void condition_deinit(struct condition *condition);
 
 // Comes before the first event of a type is tested. False if the type lacks the field.

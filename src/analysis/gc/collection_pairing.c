@@ -356,6 +356,35 @@ void collection_pairing_finish(struct collection_pairing *pairing)
     unfinished_note(pairing, &pairing->for_preparation);
 }
 
+void collection_pairing_forget(struct collection_pairing *pairing)
+{
+    struct gc_process *found = pairing->found;
+    uint32_t *held[] = {
+        &pairing->for_collection.owner,
+        &pairing->for_preparation.owner,
+        &pairing->blocking,
+        &pairing->background,
+        &pairing->last_background,
+        &pairing->stopped,
+        &pairing->reporting,
+        &pairing->last_ended,
+    };
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < found->collections.count; index++) {
+        bool is_needed = index == found->collections.count - 1;
+        for (size_t i = 0; i < G_N_ELEMENTS(held); i++) {
+            is_needed |= *held[i] == index;
+            *held[i] = *held[i] == index ? kept : *held[i];
+        }
+        struct collection *gc = &found->collections.items[index];
+        gc->previous = gc->preceding = gc->background = NO_ID;
+        if (is_needed)
+            found->collections.items[kept++] = *gc;
+    }
+    found->collections.count = kept;
+    found->pauses.count = found->gaps.count = 0;
+}
+
 pairing_step *collection_pairing_step(const struct event_type *type)
 {
     static const struct {

@@ -39,6 +39,10 @@ struct collection_pairing collection_pairing_begin(process_id process, struct gc
 // After the last event, once the end of the process is set: notes a pause that never ended.
 void collection_pairing_finish(struct collection_pairing *pairing);
 
+// For events that never end: drops every pause and gap, the collections that no later event can
+// concern, and the links between the few that stay.
+void collection_pairing_forget(struct collection_pairing *pairing);
+
 // Takes an event, and gives the time for which it shows that the runtime was suspended outside
 // every collection's pause.
 typedef int64_t pairing_step(struct collection_pairing *pairing, const struct event *event);

@@ -13,6 +13,14 @@ enum {
     JIT_STACK_BYTES = 1 << 20,
 };
 
+// A live pattern counts its own steps, which takes some nanoseconds each. Every search may take a
+// number for each byte, and beyond that draws on savings that time replenishes.
+enum {
+    LIVE_STEPS_PER_BYTE = 32,
+    LIVE_STEPS_PER_US = 20,
+    LIVE_SAVED_STEPS = 20000000,
+};
+
 struct pattern {
     char *text;
     pcre2_code *code;
@@ -20,6 +28,10 @@ struct pattern {
     pcre2_match_context *limits;
     pcre2_jit_stack *stack;
     int64_t budget_us;
+
+    bool is_live;
+    int64_t steps_left, searched_us;
+    size_t position;
 };
 
 static char *regex_of_pattern(const char *text)
@@ -44,27 +56,26 @@ static char *regex_of_pattern(const char *text)
     return g_string_free(regex, false);
 }
 
-static bool fail_to_compile(const char *text, int cause, GError **error)
+static bool fail_to_compile(const char *text, bool is_regex, int cause, GError **error)
 {
-    if (text[0] != '@' && (cause == PCRE2_ERROR_MISSING_CLOSING_PARENTHESIS ||
-                           cause == PCRE2_ERROR_UNMATCHED_CLOSING_PARENTHESIS))
+    if (!is_regex && (cause == PCRE2_ERROR_MISSING_CLOSING_PARENTHESIS ||
+                      cause == PCRE2_ERROR_UNMATCHED_CLOSING_PARENTHESIS))
         return fail_usage(error, "bad pattern '%s': its { and } do not pair up", text);
     PCRE2_UCHAR reason[128];
     pcre2_get_error_message(cause, reason, sizeof reason);
     return fail_usage(error, "bad pattern '%s': %s", text, (const char *)reason);
 }
 
-bool pattern_new(const char *text, struct pattern **result, GError **error)
+static bool pattern_compile(const char *text, const char *regex, uint32_t options,
+                            struct pattern **result, GError **error)
 {
-    g_autofree char *regex = regex_of_pattern(text);
-    uint32_t options =
-        PCRE2_UTF | PCRE2_UCP | PCRE2_CASELESS | PCRE2_DOTALL | PCRE2_NEVER_BACKSLASH_C;
+    options |= PCRE2_UTF | PCRE2_UCP | PCRE2_DOTALL | PCRE2_NEVER_BACKSLASH_C;
     int cause = 0;
     PCRE2_SIZE offset = 0;
     pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)regex, PCRE2_ZERO_TERMINATED, options, &cause, &offset, NULL);
     if (!code)
-        return fail_to_compile(text, cause, error);
+        return fail_to_compile(text, text == regex || text[0] == '@', cause, error);
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 
     struct pattern *made = g_new(struct pattern, 1);
@@ -79,6 +90,33 @@ bool pattern_new(const char *text, struct pattern **result, GError **error)
     pcre2_set_match_limit(made->limits, STEP_LIMIT);
     pcre2_jit_stack_assign(made->limits, NULL, made->stack);
     *result = made;
+    return true;
+}
+
+bool pattern_new(const char *text, struct pattern **result, GError **error)
+{
+    g_autofree char *regex = regex_of_pattern(text);
+    return pattern_compile(text, regex, PCRE2_CASELESS, result, error);
+}
+
+// One item of a pattern can run over many characters.
+static int on_step(pcre2_callout_block *step, void *state)
+{
+    struct pattern *pattern = state;
+    size_t at = step->current_position;
+    pattern->steps_left -= 1 + (int64_t)(at - MIN(at, pattern->position)) / 4;
+    pattern->position = at;
+    return pattern->steps_left < 0 ? PCRE2_ERROR_CALLOUT : 0;
+}
+
+bool pattern_new_live(const char *regex, bool ignores_case, struct pattern **result, GError **error)
+{
+    if (!pattern_compile(regex, regex, PCRE2_AUTO_CALLOUT | (ignores_case ? PCRE2_CASELESS : 0),
+                         result, error))
+        return false;
+    (*result)->is_live = true;
+    (*result)->steps_left = LIVE_SAVED_STEPS;
+    pcre2_set_callout((*result)->limits, on_step, *result);
     return true;
 }
 
@@ -97,10 +135,18 @@ void pattern_free(struct pattern *pattern)
 bool pattern_match(struct pattern *pattern, const char *name, bool *is_match, GError **error)
 {
     int64_t start_us = g_get_monotonic_time();
-    int outcome = pcre2_match(pattern->code, (PCRE2_SPTR)name, strlen(name), 0, PCRE2_NO_UTF_CHECK,
+    size_t length = strlen(name);
+    if (pattern->is_live) {
+        int64_t earned = (start_us - pattern->searched_us) * LIVE_STEPS_PER_US;
+        pattern->steps_left = MIN(MAX(pattern->steps_left, 0) + earned, LIVE_SAVED_STEPS) +
+                              (int64_t)(length + 1) * LIVE_STEPS_PER_BYTE;
+        pattern->searched_us = start_us;
+    }
+    int outcome = pcre2_match(pattern->code, (PCRE2_SPTR)name, length, 0, PCRE2_NO_UTF_CHECK,
                               pattern->match, pattern->limits);
     pattern->budget_us += BUDGET_PER_NAME_US - (g_get_monotonic_time() - start_us);
-    if ((outcome < 0 && outcome != PCRE2_ERROR_NOMATCH) || pattern->budget_us < 0)
+    if ((outcome < 0 && outcome != PCRE2_ERROR_NOMATCH) ||
+        (pattern->budget_us < 0 && !pattern->is_live))
         return fail_usage(error, "pattern '%s' takes too long to match; give it fewer wildcards",
                           pattern->text);
     *is_match = outcome >= 0;

@@ -8,6 +8,12 @@ typedef struct pattern pattern;
 
 // An error is ERROR_USAGE and quotes the pattern.
 bool pattern_new(const char *text, struct pattern **pattern, GError **error);
+
+// A plain regular expression, for text that keeps coming. Each search is short, and slow ones
+// together get only a small share of the time.
+bool pattern_new_live(const char *regex, bool ignores_case, struct pattern **pattern,
+                      GError **error);
+
 void pattern_free(struct pattern *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(pattern, pattern_free)
 

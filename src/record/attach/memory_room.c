@@ -39,6 +39,26 @@ static uint64_t number_read(const char *folder, const char *name, uint64_t other
     return text && g_ascii_isdigit(*text) ? g_ascii_strtoull(text, NULL, 10) : otherwise;
 }
 
+static uint64_t group_used_bytes(const struct cgroup_kind *kind, const char *folder,
+                                 const char *stat)
+{
+    uint64_t cache =
+        proc_number_after(stat, kind->file_pages[0]) + proc_number_after(stat, kind->file_pages[1]);
+    // Mapped pages are mostly the program's code, which it would only read in again.
+    uint64_t kept =
+        proc_number_after(stat, kind->unwritten) + proc_number_after(stat, kind->mapped);
+    uint64_t used = number_read(folder, kind->usage, 0);
+    return used - MIN(used, cache - MIN(cache, kept));
+}
+
+bool memory_group_read(const char *folder, uint64_t *used_bytes)
+{
+    g_autofree char *stat = file_read(folder, "memory.stat");
+    bool is_old = number_read(folder, version_1.usage, UINT64_MAX) != UINT64_MAX;
+    *used_bytes = group_used_bytes(is_old ? &version_1 : &version_2, folder, stat);
+    return stat != NULL;
+}
+
 static void group_weigh(struct memory_room *room, const struct cgroup_kind *kind,
                         const char *folder)
 {
@@ -50,13 +70,7 @@ static void group_weigh(struct memory_room *room, const struct cgroup_kind *kind
         proc_number_after(stat, "hierarchical_memory_limit") ?: UINT64_MAX,
     };
     uint64_t limit = MIN(MIN(limits[0], limits[1]), limits[2]);
-    uint64_t cache =
-        proc_number_after(stat, kind->file_pages[0]) + proc_number_after(stat, kind->file_pages[1]);
-    // Mapped pages are mostly the program's code, which it would only read in again.
-    uint64_t kept =
-        proc_number_after(stat, kind->unwritten) + proc_number_after(stat, kind->mapped);
-    uint64_t used = number_read(folder, kind->usage, 0);
-    used -= MIN(used, cache - MIN(cache, kept));
+    uint64_t used = group_used_bytes(kind, folder, stat);
     uint64_t left = limit - MIN(limit, used);
     if (left < room->free_bytes)
         *room = (struct memory_room){left, limit, true};

@@ -15,3 +15,7 @@ struct memory_room memory_room_of(uint32_t pid);
 
 // The same from the text of a process's `cgroup`, of our `mountinfo`, and of `meminfo`.
 struct memory_room memory_room_from(const char *groups, const char *mounts, const char *machine);
+
+// What a control group uses, without the cache that the kernel can drop. False if the group does
+// not count its memory.
+bool memory_group_read(const char *folder, uint64_t *used_bytes);

@@ -7,6 +7,12 @@
 #include <stdint.h>
 
 #define METRICS_PROVIDER "System.Diagnostics.Metrics"
+#define COUNTERS_EACH_SECOND "EventCounterIntervalSec=1"
+#define TASKS_KEYWORD_ACTIVITY_IDS 0x80
+
+// Without these, an EventSource drops those of its events without keywords that it writes through
+// WriteEvent(int, object[]).
+#define EVENT_SOURCE_RESERVED_KEYWORDS 0xf00000000000
 
 enum {
     LEVEL_ERROR = 2,

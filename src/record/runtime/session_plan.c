@@ -1,20 +1,19 @@
 #include "record/runtime/session_plan.h"
 
+#include "analysis/tasks/task_events.h"
 #include "model/recorded.h"
 #include "record/runtime/keywords.h"
+#include "record/runtime/provider_names.h"
 
 #define RUNTIME_PRIVATE "Microsoft-Windows-DotNETRuntimePrivate"
 #define TASKS "System.Threading.Tasks.TplEventSource"
 #define FRAMEWORK "System.Diagnostics.Eventing.FrameworkEventSource"
-#define COUNTERS_EACH_SECOND "EventCounterIntervalSec=1"
 
 #define TASKS_KEYWORD_TRANSFER 0x1
 #define TASKS_KEYWORD_TASKS 0x2
 #define TASKS_KEYWORD_STOPS 0x40
-#define TASKS_KEYWORD_ACTIVITY_IDS 0x80
 #define TASKS_KEYWORD_ACTIVITY_CHANGES 0x40000
 #define FRAMEWORK_KEYWORD_THREAD_POOL 0x2
-#define EVENT_SOURCE_RESERVED_KEYWORDS 0xf00000000000
 
 // The most that a runtime holds for us before it drops events. It allocates only what it needs.
 enum {
@@ -31,7 +30,7 @@ static const struct ipc_provider default_providers[] = {
      VERBOSE},
     {RUNTIME_PRIVATE, KEYWORD_GC, VERBOSE},
     {"System.Runtime", 0, INFORMATIONAL, COUNTERS_EACH_SECOND},
-    {"Microsoft.AspNetCore.Hosting", 0, INFORMATIONAL, COUNTERS_EACH_SECOND},
+    {HOSTING_PROVIDER, 0, INFORMATIONAL, COUNTERS_EACH_SECOND},
     {0},
 };
 
@@ -123,8 +122,6 @@ static const char *arguments_merge(struct session_plan *plan, const struct provi
     return merged;
 }
 
-// Without the reserved bits, an EventSource drops those of its events without keywords that it
-// writes through WriteEvent(int, object[]).
 static struct ipc_provider provider_of(struct session_plan *plan, const struct provider_spec *spec)
 {
     struct ipc_provider provider = spec->provider;
@@ -152,7 +149,7 @@ static uint32_t recorded_by(const struct session_plan *plan)
         {RECORDED_CONTENTION, {RUNTIME, KEYWORD_CONTENTION, INFORMATIONAL}},
         {RECORDED_EXCEPTIONS, {RUNTIME, KEYWORD_EXCEPTION, ERROR}},
         {RECORDED_JIT, {RUNTIME, KEYWORD_JIT, VERBOSE}},
-        {RECORDED_REQUESTS, {"Microsoft.AspNetCore.Hosting", 0, INFORMATIONAL}},
+        {RECORDED_REQUESTS, {HOSTING_PROVIDER, 0, INFORMATIONAL}},
         {RECORDED_TASKS, {TASKS, TASKS_KEYWORD_TASKS, INFORMATIONAL}},
     };
     uint32_t recorded = 0;
@@ -167,20 +164,64 @@ static uint32_t recorded_by(const struct session_plan *plan)
     return recorded;
 }
 
+static const struct ipc_provider names = {
+    RUNTIME, KEYWORD_LOADER | KEYWORD_JIT | KEYWORD_ENTRY_POINTS, VERBOSE};
+// At a higher level, each throw is followed by three more events that cost as much again.
+static const struct ipc_provider throws = {RUNTIME, KEYWORD_EXCEPTION, ERROR};
+// A start and a stop are paired by activity ids, which slow every await in the process.
+static const struct ipc_provider activities = {TASKS, TASKS_KEYWORD_ACTIVITY_IDS, INFORMATIONAL};
+// Only the creation of a task needs its stack, and walking one is most of an event's cost.
+static const struct ipc_provider creations = {TASKS, TASKS_KEYWORD_TRANSFER, INFORMATIONAL};
+static const struct ipc_provider tasks = {
+    TASKS, TASKS_KEYWORD_TASKS | TASKS_KEYWORD_STOPS | TASKS_KEYWORD_ACTIVITY_CHANGES, VERBOSE};
+
+// Whether the first asks for nothing that the second does not.
+static bool is_within(struct ipc_provider part, struct ipc_provider whole)
+{
+    return strcmp(part.name, whole.name) == 0 && part.level <= whole.level &&
+           (part.keywords & ~whole.keywords) == 0;
+}
+
+// What triggers need that the main session does not take.
+struct needs_apart {
+    bool has_throws, has_requests;
+};
+
+static struct needs_apart needed_add(struct session_plan *plan, const struct session_wishes *wishes,
+                                     bool has_names)
+{
+    struct needs_apart apart = {0};
+    for (const struct ipc_provider *needed = wishes->needed; needed && needed->name; needed++) {
+        // Only the events that name code tell which runtimes load ASP.NET Core.
+        bool is_web = strcmp(needed->name, HOSTING_PROVIDER) == 0 && needed->level >= INFORMATIONAL;
+        if (is_web && !has_names)
+            own_add(plan, activities);
+        apart.has_requests |= is_web;
+        if (is_within(*needed, throws))
+            apart.has_throws = true;
+        else if (!has_names || !is_within(*needed, names))
+            own_add(plan, *needed);
+    }
+    return apart;
+}
+
+static void main_providers_add(struct session_plan *plan, const struct session_wishes *wishes,
+                               bool follows_tasks)
+{
+    for (const struct ipc_provider *provider = wishes->profile->providers; provider->name;
+         provider++)
+        own_add(plan, *provider);
+    if (wishes->uses_runtime_sampler)
+        own_add(plan,
+                (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL});
+    if (follows_tasks) {
+        own_add(plan, creations);
+        own_add(plan, (struct ipc_provider){FRAMEWORK, FRAMEWORK_KEYWORD_THREAD_POOL, VERBOSE});
+    }
+}
+
 void session_plan_init(struct session_plan *plan, const struct session_wishes *wishes)
 {
-    static const struct ipc_provider names = {
-        RUNTIME, KEYWORD_LOADER | KEYWORD_JIT | KEYWORD_ENTRY_POINTS, VERBOSE};
-    // At a higher level, each throw is followed by three more events that cost as much again.
-    static const struct ipc_provider throws = {RUNTIME, KEYWORD_EXCEPTION, ERROR};
-    // A start and a stop are paired by activity ids, which slow every await in the process.
-    static const struct ipc_provider activities = {TASKS, TASKS_KEYWORD_ACTIVITY_IDS,
-                                                   INFORMATIONAL};
-    // Only the creation of a task needs its stack, and walking one is most of an event's cost.
-    static const struct ipc_provider creations = {TASKS, TASKS_KEYWORD_TRANSFER, INFORMATIONAL};
-    static const struct ipc_provider tasks = {
-        TASKS, TASKS_KEYWORD_TASKS | TASKS_KEYWORD_STOPS | TASKS_KEYWORD_ACTIVITY_CHANGES, VERBOSE};
-
     const struct profile *profile = wishes->profile;
     const struct provider_specs *specs = wishes->providers;
     *plan = (struct session_plan){.specs = specs};
@@ -191,7 +232,6 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     }
     bool has_stacks = profile->has_stacks || wants_events || wishes->has_kernel_stacks;
     bool follows_tasks = wishes->has_thread_time && profile->has_requests;
-    bool always_has_activities = follows_tasks || wants_events;
     if (has_stacks) {
         vector_push(&plan->own, names);
         session_add(plan, &names, 1, false);
@@ -201,31 +241,27 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
     }
 
     provider_list *list = &plan->providers;
-    for (const struct ipc_provider *provider = profile->providers; provider->name; provider++)
-        own_add(plan, *provider);
+    main_providers_add(plan, wishes, follows_tasks);
+    // Counters, and what only triggers need, are not worth a stack each.
+    bool events_have_stacks = wants_events || (profile->has_stacks && list->count > 0);
+    struct needs_apart apart = needed_add(plan, wishes, has_stacks);
     for (size_t i = 0; i < specs->specs.count; i++)
         provider_add(list, provider_of(plan, &specs->specs.items[i]));
-    if (wishes->uses_runtime_sampler)
-        own_add(plan,
-                (struct ipc_provider){"Microsoft-DotNETCore-SampleProfiler", 0, INFORMATIONAL});
-    if (follows_tasks) {
-        own_add(plan, creations);
-        own_add(plan, (struct ipc_provider){FRAMEWORK, FRAMEWORK_KEYWORD_THREAD_POOL, VERBOSE});
-    }
-    if (always_has_activities)
+    if (follows_tasks || wants_events)
         own_add(plan, activities);
     if (list->count > 0)
-        session_add(plan, list->items, list->count, has_stacks);
+        session_add(plan, list->items, list->count, events_have_stacks);
 
-    if (profile->has_throws) {
+    if (profile->has_throws || apart.has_throws) {
         vector_push(&plan->own, throws);
-        session_add(plan, &throws, 1, true);
+        session_add(plan, &throws, 1, has_stacks);
     }
     if (follows_tasks) {
         vector_push(&plan->own, tasks);
         session_add(plan, &tasks, 1, false);
     }
-    plan->is_last_for_requests = profile->has_requests && !always_has_activities;
+    plan->is_last_for_requests = (profile->has_requests || apart.has_requests) &&
+                                 !is_among(list->items, list->count, activities);
     if (plan->is_last_for_requests)
         session_add(plan, &activities, 1, false);
     for (size_t i = has_stacks; wishes->buffer_mb > 0 && i < plan->session_count; i++)

@@ -15,7 +15,8 @@ typedef VECTOR(struct ipc_provider) provider_list;
 struct session_wishes {
     const struct profile *profile;
     const struct provider_specs *providers; // the user's own
-    const struct ipc_provider *needed;      // by triggers; ends with a NULL name, or is NULL
+    // By triggers; ends with a NULL name, or is NULL. ASP.NET Core's requests bring activity ids.
+    const struct ipc_provider *needed;
     bool uses_runtime_sampler;
     bool has_thread_time;
     bool has_kernel_stacks; // which need names, whatever the profile

@@ -42,8 +42,15 @@ bool triggers_start(struct triggers *triggers, const struct scope *scope, GError
 // and otherwise in none.
 void triggers_take(struct triggers *triggers, const struct timeline_entry *entry);
 
+// Says up to when the runtimes' events have been read, if reading may be behind. Call it before
+// each check.
+void triggers_reach(struct triggers *triggers, int64_t horizon_ns);
+
 // Call it about every 100 ms. NULL until one has fired.
 const struct firing *triggers_check(struct triggers *triggers, int64_t now_ns);
+
+// After the last event: gives the firing, which those that were still held back may bring.
+const struct firing *triggers_finish(struct triggers *triggers);
 
 // What they wait for and how near it is, in a few words: "cpu>90 (now 12)". The caller frees it.
 char *triggers_describe(const struct triggers *triggers);
