@@ -48,6 +48,10 @@ struct native_file *native_debug_file_find(const struct native_debug_search *sea
         g_ptr_array_add(paths, g_build_filename(search->root, search->folder, search->link, NULL));
     }
     struct native_file *file = NULL;
+    for (unsigned i = 0; search->container && i < paths->len && !file; i++) {
+        g_autofree char *inside = g_build_filename(search->container, paths->pdata[i], NULL);
+        file = candidate_open(search, inside);
+    }
     for (unsigned i = 0; i < paths->len && !file; i++)
         file = candidate_open(search, paths->pdata[i]);
     return file;

@@ -10,6 +10,7 @@ struct native_debug_search {
     uint32_t link_crc;    // ... and that file's checksum
     char *folder;         // the image's
     char *root;
+    char *container; // a folder to try before "/", or NULL
 };
 
 // A file of the same build that has a symbol table, or NULL. The caller frees it.

@@ -89,6 +89,11 @@ bool native_image_open_vdso(const char *debug_root, struct native_image **image,
     return native_image_open(fd, "/[vdso]", debug_root, image, error);
 }
 
+void native_image_set_root(struct native_image *image, const char *folder)
+{
+    image->debug_search.container = g_strdup(folder);
+}
+
 void native_image_free(struct native_image *image)
 {
     if (!image)
@@ -104,6 +109,7 @@ void native_image_free(struct native_image *image)
     g_free(image->debug_search.link);
     g_free(image->debug_search.folder);
     g_free(image->debug_search.root);
+    g_free(image->debug_search.container);
     native_file_free(image->file);
     g_free(image);
 }

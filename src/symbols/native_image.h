@@ -24,6 +24,10 @@ bool native_image_open(int fd, const char *path, const char *debug_root,
 // This process's vDSO, which is that of every 64-bit process on the machine.
 bool native_image_open_vdso(const char *debug_root, struct native_image **image, GError **error);
 
+// For an image from a container: the folder that is "/" there, under which debug files are sought
+// first.
+void native_image_set_root(struct native_image *image, const char *folder);
+
 void native_image_free(struct native_image *image);
 
 const char *native_image_build_id(const struct native_image *image);   // in hex, or NULL

@@ -3,7 +3,7 @@
 #include "base/cursor.h"
 
 enum {
-    TRAILER_BYTES = 16
+    TRAILER_BYTES = 16 // without an id
 };
 
 static void task_read(struct cursor *in, struct perf_record *record)
@@ -12,13 +12,17 @@ static void task_read(struct cursor *in, struct perf_record *record)
     record->tid = cursor_u32(in);
 }
 
-static void sample_read(struct cursor *in, bool has_raw, struct perf_record *record)
+static void sample_read(struct cursor *in, uint64_t sample_type, struct perf_record *record)
 {
     task_read(in, record);
     record->time_ns = (int64_t)cursor_u64(in);
+    if (sample_type & PERF_SAMPLE_ADDR)
+        record->sample.address = cursor_u64(in);
+    if (sample_type & PERF_SAMPLE_ID)
+        record->event_id = cursor_u64(in);
     uint64_t depth = cursor_u64(in);
     record->chain = cursor_slice(in, MIN(depth, UINT16_MAX) * sizeof(uint64_t));
-    if (has_raw)
+    if (sample_type & PERF_SAMPLE_RAW)
         record->text = cursor_slice(in, cursor_u32(in));
 
     uint64_t abi = cursor_u64(in);
@@ -47,13 +51,14 @@ static void mapping_read(struct cursor *in, struct perf_record *record)
     record->mapping.start = cursor_u64(in);
     record->mapping.size = cursor_u64(in);
     record->mapping.offset = cursor_u64(in);
-    cursor_u64(in); // the device
+    record->mapping.device_major = cursor_u32(in);
+    record->mapping.device_minor = cursor_u32(in);
     record->mapping.inode = cursor_u64(in);
     cursor_skip(in, 16); // the inode's generation, the protection and the flags
     record->text = text_read(in);
 }
 
-static bool record_read(struct bytes bytes, bool has_raw, struct perf_record *record)
+bool perf_record_read(struct bytes bytes, uint64_t sample_type, struct perf_record *record)
 {
     *record = (struct perf_record){0};
     struct cursor in = cursor_over(bytes);
@@ -61,13 +66,15 @@ static bool record_read(struct bytes bytes, bool has_raw, struct perf_record *re
     record->misc = cursor_u16(&in);
     cursor_u16(&in); // the size
     if (record->type == PERF_RECORD_SAMPLE) {
-        sample_read(&in, has_raw, record);
+        sample_read(&in, sample_type, record);
         return !in.failed;
     }
 
-    struct cursor body = cursor_over(cursor_slice(&in, in.left - TRAILER_BYTES));
+    size_t id_bytes = sample_type & PERF_SAMPLE_ID ? sizeof record->event_id : 0;
+    struct cursor body = cursor_over(cursor_slice(&in, in.left - TRAILER_BYTES - id_bytes));
     task_read(&in, record);
     record->time_ns = (int64_t)cursor_u64(&in);
+    record->event_id = id_bytes > 0 ? cursor_u64(&in) : 0;
     if (record->type == PERF_RECORD_MMAP2) {
         mapping_read(&body, record);
     } else if (record->type == PERF_RECORD_COMM) {
@@ -86,14 +93,4 @@ static bool record_read(struct bytes bytes, bool has_raw, struct perf_record *re
         record->lost_count = cursor_u64(&body);
     }
     return !in.failed && !body.failed;
-}
-
-bool perf_record_read(struct bytes bytes, struct perf_record *record)
-{
-    return record_read(bytes, false, record);
-}
-
-bool perf_tracepoint_record_read(struct bytes bytes, struct perf_record *record)
-{
-    return record_read(bytes, true, record);
 }

@@ -5,7 +5,8 @@
 
 #include <linux/perf_event.h>
 
-// What the events that we open put in a sample. The pid, tid and time also end other records.
+// What every event that we open puts in a sample. The pid, tid, time and any id also end other
+// records.
 #define PERF_RECORD_SAMPLE_TYPE                                                                    \
     (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |          \
      PERF_SAMPLE_STACK_USER)
@@ -16,10 +17,12 @@
 struct perf_sample {
     bool has_registers; // of a 64-bit user program
     uint64_t bx, bp, sp, ip;
+    uint64_t address;
 };
 
 struct perf_mapping {
     uint64_t start, size, offset, inode;
+    uint32_t device_major, device_minor;
 };
 
 struct perf_record {
@@ -27,6 +30,7 @@ struct perf_record {
     uint16_t misc;
     uint32_t pid, tid;
     int64_t time_ns;
+    uint64_t event_id; // of the event that was opened, from which this one may be inherited
     union {
         struct perf_sample sample;
         struct perf_mapping mapping;
@@ -41,8 +45,6 @@ struct perf_record {
     struct bytes stack; // as much as the kernel could copy, from sample.sp up
 };
 
-// `bytes` is one whole record, into which the result points.
-bool perf_record_read(struct bytes bytes, struct perf_record *record);
-
-// The same for an event whose samples also have PERF_SAMPLE_RAW.
-bool perf_tracepoint_record_read(struct bytes bytes, struct perf_record *record);
+// `bytes` is one whole record, into which the result points. To PERF_RECORD_SAMPLE_TYPE, its
+// event's `sample_type` may add PERF_SAMPLE_ADDR, PERF_SAMPLE_ID and PERF_SAMPLE_RAW.
+bool perf_record_read(struct bytes bytes, uint64_t sample_type, struct perf_record *record);

@@ -1,8 +1,40 @@
 #include "record/kernel/scheduler.h"
 
+#include <sys/stat.h>
+
+// PROC_PID_INIT_INO: the inode of the first PID namespace.
+#define FIRST_PID_NAMESPACE 0xeffffffc
+
+void scheduler_init(struct scheduler *scheduler, struct unwinder *unwinder,
+                    const struct perf_sampler *sampler)
+{
+    struct stat status;
+    *scheduler = (struct scheduler){
+        unwinder, perf_sampler_abilities(sampler), perf_sampler_clock_shift_ns(sampler),
+        stat("/proc/self/ns/pid", &status) == 0 && status.st_ino == FIRST_PID_NAMESPACE};
+}
+
 void scheduler_deinit(struct scheduler *scheduler)
 {
     id_map_deinit(&scheduler->tid_by_kernel_tid);
+}
+
+static void kernel_tid_learn(struct scheduler *scheduler, struct live_thread *thread,
+                             uint32_t kernel_tid)
+{
+    thread->kernel_tid = kernel_tid;
+    *id_map_place(&scheduler->tid_by_kernel_tid, kernel_tid) = thread->tid;
+}
+
+void scheduler_adopt(struct scheduler *scheduler, struct live_thread *thread)
+{
+    if (scheduler->abilities.waking.id != 0 && scheduler->has_kernel_tids)
+        kernel_tid_learn(scheduler, thread, thread->tid);
+}
+
+void scheduler_forget(struct scheduler *scheduler, const struct live_thread *thread)
+{
+    id_map_remove(&scheduler->tid_by_kernel_tid, thread->kernel_tid);
 }
 
 void scheduler_note(struct scheduler *scheduler, struct place place, enum entry_kind kind)
@@ -16,7 +48,8 @@ void scheduler_switch_sample(struct scheduler *scheduler, struct place place,
 {
     if (scheduler->abilities.waking.id != 0) {
         struct tracepoint_hit hit = tracepoint_read(scheduler->abilities.switching, sample->text);
-        *id_map_place(&scheduler->tid_by_kernel_tid, cursor_u32(&hit.field)) = place.tid;
+        kernel_tid_learn(scheduler, live_process_thread(place.process, place.tid),
+                         cursor_u32(&hit.field));
     }
     unwinder_add(scheduler->unwinder, (struct timeline_entry){place, .kind = ENTRY_SWITCH_STACK},
                  sample);
@@ -41,8 +74,8 @@ void scheduler_timer_sample(struct scheduler *scheduler, struct place place,
                             const struct perf_record *sample)
 {
     struct tracepoint_hit hit = tracepoint_read(scheduler->abilities.timing, sample->text);
-    int64_t latest_ns = (int64_t)cursor_u64(&hit.field),
-            earliest_ns = (int64_t)cursor_u64(&hit.field);
+    int64_t latest_ns = (int64_t)(cursor_u64(&hit.field) + scheduler->clock_shift_ns),
+            earliest_ns = (int64_t)(cursor_u64(&hit.field) + scheduler->clock_shift_ns);
     // Only the timeout of a wait has slack. One on another clock lies far off, and is never met.
     if (!hit.is_in_interrupt && earliest_ns < latest_ns && place.time_ns < latest_ns)
         timeline_add(

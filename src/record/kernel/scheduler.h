@@ -1,18 +1,25 @@
 // Puts context switches and wake-ups on the timeline, for thread time.
 #pragma once
 
-#include "record/kernel/ring_set.h"
+#include "record/kernel/perf_sampler.h"
 #include "record/kernel/unwinder.h"
 
-// Zeroed but for `unwinder` and `abilities`, it is ready. It does nothing unless those have
-// switches.
+// It does nothing unless the abilities have switches.
 struct scheduler {
     struct unwinder *unwinder;
     struct sampling_abilities abilities;
-    struct id_map tid_by_kernel_tid; // they differ within a PID namespace
+    int64_t clock_shift_ns;
+    bool has_kernel_tids; // we are in the first PID namespace
+    struct id_map tid_by_kernel_tid;
 };
 
+void scheduler_init(struct scheduler *scheduler, struct unwinder *unwinder,
+                    const struct perf_sampler *sampler);
 void scheduler_deinit(struct scheduler *scheduler);
+
+// For a thread that was there before its first record, and for any that ends.
+void scheduler_adopt(struct scheduler *scheduler, struct live_thread *thread);
+void scheduler_forget(struct scheduler *scheduler, const struct live_thread *thread);
 
 void scheduler_note(struct scheduler *scheduler, struct place place, enum entry_kind kind);
 

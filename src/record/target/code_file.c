@@ -2,9 +2,7 @@
 
 #include "base/text.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -27,6 +25,8 @@ static void code_file_free(void *pointer)
     pe_image_free(file->pe);
     if (file->fd >= 0)
         close(file->fd);
+    if (file->root_fd >= 0)
+        close(file->root_fd);
     g_free(file->path);
     g_free(file);
 }
@@ -45,45 +45,57 @@ void code_files_free(struct code_files *files)
     g_free(files);
 }
 
-// A path is relative to the process's own root, which can be reached only while it lives.
-static char *file_locate(uint32_t pid, const char *path, uint64_t inode, struct stat *status)
-{
-    g_autofree char *inside = g_strdup_printf("/proc/%u/root%s", pid, path);
-    const char *places[] = {path, inside};
-    for (size_t i = 0; i < G_N_ELEMENTS(places) && path[0] == '/'; i++) {
-        if (stat(places[i], status) == 0 && S_ISREG(status->st_mode) && status->st_ino == inode)
-            return g_strdup(places[i]);
-    }
-    *status = (struct stat){0};
-    return NULL;
-}
-
 static gboolean is_unused(void *key G_GNUC_UNUSED, void *file, void *state G_GNUC_UNUSED)
 {
     return ((struct code_file *)file)->users == 0;
 }
 
-struct code_file *code_files_acquire(struct code_files *files, uint32_t pid, const char *path,
-                                     uint64_t inode)
+static struct code_file *code_file_new(const char *path, const struct mapped_file *found)
 {
-    struct stat status;
-    g_autofree char *place = file_locate(pid, path, inode, &status);
-    g_autofree char *identity = g_strdup_printf(
-        "%" PRIu64 " %ld.%ld %s", inode, (long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, path);
+    struct code_file *file = g_new0(struct code_file, 1);
+    *file = (struct code_file){g_strdup(path), -1, -1, found->modified};
+    if (found->place)
+        mapped_file_open(found, &file->fd, &file->root_fd);
+    if (file->fd >= 0 && g_str_has_suffix(path, PROC_DELETED))
+        file->path[strlen(path) - strlen(PROC_DELETED)] = '\0';
+    const char *name = text_file_name(path);
+    file->is_libc = g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-2") ||
+                    g_str_has_prefix(name, "libpthread") || g_str_has_prefix(name, "ld-musl");
+    return file;
+}
+
+// Its users keep it, but no one finds it again.
+static void file_retire(struct code_files *files, const char *identity)
+{
+    void *key, *file;
+    g_hash_table_steal_extended(files->by_identity, identity, &key, &file);
+    g_hash_table_insert(files->by_identity, g_strdup_printf("%p", file), file);
+    g_free(key);
+}
+
+struct code_file *code_files_acquire(struct code_files *files, struct file_user user,
+                                     const struct proc_mapping *mapping)
+{
+    struct mapped_file found = mapped_file_find(user, mapping);
+    g_autofree char *identity = g_strdup_printf("%" PRIu64 " %" PRIu64 " %s", mapping->device,
+                                                mapping->inode, mapping->path);
+    // One that we hold keeps its inode from being reused, so it serves even if none was found.
     struct code_file *file = g_hash_table_lookup(files->by_identity, identity);
+    if (file && found.place &&
+        (file->modified.tv_sec != found.modified.tv_sec ||
+         file->modified.tv_nsec != found.modified.tv_nsec)) {
+        file_retire(files, identity);
+        file = NULL;
+    }
     if (!file) {
         if (g_hash_table_size(files->by_identity) >= files->sweep_at) {
             g_hash_table_foreach_remove(files->by_identity, is_unused, NULL);
             files->sweep_at = g_hash_table_size(files->by_identity) + SWEEP_EVERY_FILES;
         }
-        const char *name = text_file_name(path);
-        file = g_new0(struct code_file, 1);
-        file->path = g_strdup(path);
-        file->fd = place ? open(place, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-        file->is_libc = g_str_has_prefix(name, "libc.so") || g_str_has_prefix(name, "libc-2") ||
-                        g_str_has_prefix(name, "libpthread") || g_str_has_prefix(name, "ld-musl");
+        file = code_file_new(mapping->path, &found);
         g_hash_table_insert(files->by_identity, g_steal_pointer(&identity), file);
     }
+    g_free(found.place);
     file->users++;
     return file;
 }
@@ -99,7 +111,10 @@ void code_file_load(struct code_file *file)
     } else if (file->fd >= 0) {
         file->pe = pe_image_open(file->fd);
         if (!file->pe) {
-            native_image_open(file->fd, file->path, DEBUG_ROOT, &file->elf, NULL);
+            g_autofree char *root = g_strdup_printf("/proc/self/fd/%d", file->root_fd);
+            if (native_image_open(file->fd, file->path, DEBUG_ROOT, &file->elf, NULL) &&
+                file->root_fd >= 0)
+                native_image_set_root(file->elf, root);
             file->fd = -1;
         }
     }

@@ -3,11 +3,14 @@
 #pragma once
 
 #include "formats/pe/pe_image.h"
+#include "record/target/mapped_file.h"
 #include "symbols/native_image.h"
 
 struct code_file {
     char *path;
-    int fd; // -1 if it could not be opened, or is not a file
+    int fd;      // -1 if it could not be opened, or is not a file
+    int root_fd; // see mapped_file.h
+    struct timespec modified;
     bool is_libc;
     unsigned users;
 
@@ -24,10 +27,10 @@ struct code_file {
 struct code_files *code_files_new(void);
 void code_files_free(struct code_files *files);
 
-// The file that `pid` has mapped under this path. It is opened at once, while it is still there;
+// The file that a process has mapped. It is opened at once, while it is still there;
 // if the path has since come to mean another file, its code gets no names instead of wrong ones.
-struct code_file *code_files_acquire(struct code_files *files, uint32_t pid, const char *path,
-                                     uint64_t inode);
+struct code_file *code_files_acquire(struct code_files *files, struct file_user user,
+                                     const struct proc_mapping *mapping);
 
 static inline void code_file_release(struct code_file *file)
 {

@@ -1,7 +1,6 @@
 #include "record/target/live_process.h"
 
 #include "base/text.h"
-#include "record/target/proc_files.h"
 
 static void thread_free(void *pointer)
 {
@@ -47,6 +46,7 @@ void live_process_unref(struct live_process *process)
 
 void live_process_follow(struct live_process *process, const struct live_process *before)
 {
+    process->parent_pid = before->parent_pid;
     g_rc_box_release(process->is_pid_written);
     process->is_pid_written = g_rc_box_acquire(before->is_pid_written);
 }
@@ -62,6 +62,18 @@ struct live_thread *live_process_thread(struct live_process *process, uint32_t t
     return thread;
 }
 
+struct live_thread *live_process_running_thread(const struct live_process *process, uint32_t tid)
+{
+    struct live_thread *thread = g_hash_table_lookup(process->threads, &tid);
+    return thread && thread->is_running ? thread : NULL;
+}
+
+void live_thread_rename(struct live_thread *thread, const char *name)
+{
+    thread->is_name_written &= strcmp(thread->name, name) == 0;
+    g_strlcpy(thread->name, name, sizeof thread->name);
+}
+
 void live_process_drop_thread(struct live_process *process, uint32_t tid)
 {
     if (!live_process_thread(process, tid)->is_running)
@@ -75,9 +87,14 @@ void live_process_forget_addresses(struct live_process *process)
     id_map_clear(&process->named_addresses);
 }
 
-void live_process_map(struct live_process *process, struct live_mapping mapping)
+void live_process_map(struct live_process *process, struct code_files *files, uint32_t tid,
+                      const struct proc_mapping *mapping, int64_t time_ns)
 {
-    if (address_space_map(&process->space, mapping))
+    struct code_file *file = code_files_acquire(
+        files, (struct file_user){process->pid, tid, process->parent_pid}, mapping);
+    if (address_space_map(&process->space,
+                          (struct live_mapping){mapping->start, mapping->end, mapping->offset, file,
+                                                time_ns, INT64_MAX}))
         live_process_forget_addresses(process);
 }
 
@@ -106,11 +123,9 @@ void live_process_set_arguments(struct live_process *process, const char *const 
 void live_process_read_mappings(struct live_process *process, struct code_files *files,
                                 int64_t time_ns)
 {
-    g_autoptr(GArray) listed = proc_executable_mappings(process->pid);
-    for (unsigned i = 0; i < listed->len; i++) {
-        const struct proc_mapping *entry = &g_array_index(listed, struct proc_mapping, i);
-        struct code_file *file = code_files_acquire(files, process->pid, entry->path, entry->inode);
-        live_process_map(process, (struct live_mapping){entry->start, entry->end, entry->offset,
-                                                        file, time_ns, INT64_MAX});
-    }
+    uint32_t tid = proc_live_thread(process->pid);
+    g_autoptr(GArray) listed = proc_executable_mappings(tid);
+    for (unsigned i = 0; i < listed->len; i++)
+        live_process_map(process, files, tid, &g_array_index(listed, struct proc_mapping, i),
+                         time_ns);
 }

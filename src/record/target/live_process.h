@@ -6,17 +6,22 @@
 #include "base/id_map.h"
 #include "record/target/address_space.h"
 #include "record/target/managed_code.h"
+#include "record/target/proc_files.h"
 #include "symbols/stack_walk.h"
-
-enum {
-    THREAD_NAME_BYTES = 16
-}; // the kernel's limit, with the terminator
 
 struct live_thread {
     uint32_t tid;
     char name[THREAD_NAME_BYTES];
     uint64_t sample_count;
     bool is_running; // as opposed to exited, or known only from a late event
+
+    bool is_born_in_sight, is_exiting;
+    int64_t seen_ns;     // when the kernel last reported it
+    uint32_t kernel_tid; // see scheduler.h
+
+    // See standing_waits.h.
+    int64_t unknown_since_ns, first_switch_ns;
+    bool was_runnable;
 
     VECTOR(int64_t) unsampled_ns; // by CPU: see kernel_time.h
 
@@ -41,6 +46,10 @@ struct live_process {
     char *command_line;  // NULL if the process was gone before we could read it
     GHashTable *threads; // struct live_thread by tid
     unsigned running_threads;
+    bool are_threads_known; // and so that count means something
+    int64_t last_end_ns;    // of any of its threads
+    bool is_found;          // in /proc: it was running before we saw it
+    uint32_t parent_pid;    // if we saw the fork
     struct address_space space;
     struct managed_code managed;
     bool has_run_user_code;
@@ -71,13 +80,20 @@ void live_process_follow(struct live_process *process, const struct live_process
 // Adds the thread if it is new.
 struct live_thread *live_process_thread(struct live_process *process, uint32_t tid);
 
+// NULL unless it is running.
+struct live_thread *live_process_running_thread(const struct live_process *process, uint32_t tid);
+
+void live_thread_rename(struct live_thread *thread, const char *name);
+
 // Forgets the thread unless its tid has come into use again.
 void live_process_drop_thread(struct live_process *process, uint32_t tid);
 
 // Call when an address may no longer hold the code that it did.
 void live_process_forget_addresses(struct live_process *process);
 
-void live_process_map(struct live_process *process, struct live_mapping mapping);
+// `tid` is any of its threads.
+void live_process_map(struct live_process *process, struct code_files *files, uint32_t tid,
+                      const struct proc_mapping *mapping, int64_t time_ns);
 
 // Also completes a name that the kernel cut short.
 void live_process_set_arguments(struct live_process *process, const char *const *arguments);

@@ -1,9 +1,12 @@
 #include "record/target/proc_files.h"
 
+#include "record/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 char *proc_file_read(uint32_t pid, const char *name, size_t *size)
@@ -68,6 +71,31 @@ bool proc_stat_has_exited(struct proc_stat stat)
     return !stat.state || (strchr("ZX", stat.state) && stat.thread_count <= 1);
 }
 
+struct proc_thread proc_thread_read(uint32_t pid, uint32_t tid)
+{
+    g_autofree char *file = g_strdup_printf("task/%u/stat", tid);
+    g_autofree char *text = proc_file_read(pid, file, NULL);
+    char *end = text ? strrchr(text, ')') : NULL;
+    if (!end)
+        return (struct proc_thread){.has_exited = true};
+    char state = end[strlen(") ")];
+    struct proc_thread thread = {state, state == 'Z' || state == 'X'};
+    *end = '\0';
+    g_strlcpy(thread.name, strchr(text, '(') + 1, sizeof thread.name);
+    return thread;
+}
+
+int64_t proc_clock_offset_ns(uint32_t pid)
+{
+    // "monotonic SECONDS NANOSECONDS": see time_namespaces(7).
+    g_autofree char *text = proc_file_read(pid, "timens_offsets", NULL);
+    char *at = text ? strstr(text, "monotonic") : NULL;
+    if (!at)
+        return 0;
+    int64_t seconds = g_ascii_strtoll(at + strlen("monotonic"), &at, 10);
+    return seconds * NS_PER_SECOND + g_ascii_strtoll(at, NULL, 10);
+}
+
 uint32_t proc_id_parse(const char *text)
 {
     guint64 id = 0;
@@ -96,6 +124,14 @@ GArray *proc_thread_ids(uint32_t pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/task", pid);
     return ids_list(path);
+}
+
+uint32_t proc_live_thread(uint32_t pid)
+{
+    if (proc_thread_read(pid, pid).state != 'Z')
+        return pid;
+    g_autoptr(GArray) tids = proc_thread_ids(pid);
+    return tids->len > 1 ? g_array_index(tids, uint32_t, 1) : pid;
 }
 
 bool proc_is_closed_to_us(uint32_t pid)
@@ -200,13 +236,15 @@ GArray *proc_executable_mappings(uint32_t pid)
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         struct proc_mapping mapping;
         char access[5];
+        unsigned major, minor;
         int path_at = 0;
         // NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers
-        int count =
-            sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
-                   &mapping.start, &mapping.end, access, &mapping.offset, &mapping.inode, &path_at);
-        if (count != 5 || access[2] != 'x' || mapping.start > INT64_MAX)
+        int count = sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
+                           &mapping.start, &mapping.end, access, &mapping.offset, &major, &minor,
+                           &mapping.inode, &path_at);
+        if (count != 7 || access[2] != 'x' || mapping.start > INT64_MAX)
             continue;
+        mapping.device = makedev(major, minor);
         mapping.path = g_strdup(line[path_at] ? line + path_at : "//anon");
         if (!line[path_at])
             mapping.offset = mapping.start;

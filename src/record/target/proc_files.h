@@ -27,12 +27,30 @@ struct proc_stat proc_stat_read(uint32_t pid);
 // A first thread that has exited is a zombie too, while the others may go on.
 bool proc_stat_has_exited(struct proc_stat stat);
 
+enum {
+    THREAD_NAME_BYTES = 16
+}; // the kernel's limit, with the terminator
+
+struct proc_thread {
+    char state; // 0 if it has gone
+    bool has_exited;
+    char name[THREAD_NAME_BYTES];
+};
+
+struct proc_thread proc_thread_read(uint32_t pid, uint32_t tid);
+
+// How far its CLOCK_MONOTONIC is ahead of the machine's, in a time namespace.
+int64_t proc_clock_offset_ns(uint32_t pid);
+
 // A pid or a tid, or 0 if the text is neither.
 uint32_t proc_id_parse(const char *text);
 
 // As uint32_t.
 GArray *proc_process_ids(void);
 GArray *proc_thread_ids(uint32_t pid);
+
+// The pid, or if the first thread has exited, another through which /proc still shows the process.
+uint32_t proc_live_thread(uint32_t pid);
 
 // Whether we lack the right to inspect it.
 bool proc_is_closed_to_us(uint32_t pid);
@@ -60,7 +78,7 @@ bool proc_has_running_thread(uint32_t pid, const char *name);
 void proc_thread_ids_read(uint32_t pid, struct id_map *tid_by_inner);
 
 struct proc_mapping {
-    uint64_t start, end, offset, inode;
+    uint64_t start, end, offset, inode, device;
     char *path; // named as perf_event names it
 };
 

@@ -37,6 +37,7 @@ struct live_process *process_table_get(struct process_table *table, uint32_t pid
     if (!process) {
         g_autofree char *name = proc_name(pid);
         process = process_table_add(table, pid, name ? name : "");
+        process->is_found = true;
         live_process_read_command_line(process);
         live_process_read_mappings(process, table->files, time_ns);
     }

@@ -26,6 +26,15 @@ void scope_deinit(struct scope *scope)
     g_free(scope->outsiders);
 }
 
+bool scope_names(const struct scope *scope, uint32_t pid)
+{
+    for (size_t i = 0; i < scope->roots.count; i++) {
+        if (scope->roots.items[i].pid == pid)
+            return true;
+    }
+    return false;
+}
+
 static char *label_of(uint32_t pid)
 {
     g_auto(GStrv) arguments = proc_arguments(pid);
@@ -51,11 +60,8 @@ static bool root_add(struct scope *scope, uint32_t pid, GError **error)
         return fail_with(error, "%u is this recorder; name another process", pid);
     if (proc_number_after(status, "Uid:") != geteuid() && proc_is_closed_to_us(pid))
         return fail_with(error, "%s belongs to another user; run as that user or as root", label);
-    for (size_t i = 0; i < scope->roots.count; i++) {
-        if (scope->roots.items[i].pid == pid)
-            return true;
-    }
-    vector_push(&scope->roots, (struct scope_root){pid, stat.start_ticks});
+    if (!scope_names(scope, pid))
+        vector_push(&scope->roots, (struct scope_root){pid, stat.start_ticks});
     return true;
 }
 

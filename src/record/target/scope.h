@@ -49,6 +49,9 @@ GArray *scope_list(const struct scope *scope);
 
 bool scope_has(const struct scope *scope, uint32_t pid);
 
+// Whether it is one of the roots.
+bool scope_names(const struct scope *scope, uint32_t pid);
+
 // Whether the named processes have all exited, or the cgroup has been removed.
 bool scope_has_ended(const struct scope *scope);
 

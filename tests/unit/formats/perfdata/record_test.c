@@ -15,9 +15,9 @@ static struct perf_record parsed(struct bytes bytes)
     for (size_t size = 0; size < bytes.size - (bytes.data[0] == PERF_RECORD_SAMPLE ? 0 : 8);
          size++) {
         g_autofree uint8_t *cut = g_memdup2(bytes.data, MAX(size, 1));
-        assert_false(perf_record_read((struct bytes){cut, size}, &record));
+        assert_false(perf_record_read((struct bytes){cut, size}, PERF_RECORD_SAMPLE_TYPE, &record));
     }
-    assert_true(perf_record_read(bytes, &record));
+    assert_true(perf_record_read(bytes, PERF_RECORD_SAMPLE_TYPE, &record));
     return record;
 }
 
@@ -56,7 +56,8 @@ static void a_sample_may_have_no_user_state_or_a_32_bit_one(void **state G_GNUC_
     const uint64_t narrow[] = {PERF_RECORD_SAMPLE, 0, 0, 0, PERF_SAMPLE_REGS_ABI_32, 1, 2, 3, 4, 0};
     assert_false(parsed(BYTES_OF(narrow)).sample.has_registers);
     const uint64_t too_deep[] = {PERF_RECORD_SAMPLE, 0, 0, 1ULL << 61, 0, 0};
-    assert_false(perf_record_read(BYTES_OF(too_deep), &(struct perf_record){0}));
+    assert_false(
+        perf_record_read(BYTES_OF(too_deep), PERF_RECORD_SAMPLE_TYPE, &(struct perf_record){0}));
 }
 
 static void other_records_tell_of_their_own_task(void **state G_GNUC_UNUSED)
@@ -74,7 +75,7 @@ static void other_records_tell_of_their_own_task(void **state G_GNUC_UNUSED)
     record = parsed(BYTES_OF(name));
     assert_true(record.tid == 8 && bytes_equal(record.text, LITERAL("ab\0")));
     const uint64_t endless_name[] = {PERF_RECORD_COMM, PAIR(7, 8), UINT64_MAX, TRAILER};
-    assert_false(perf_record_read(BYTES_OF(endless_name), &record));
+    assert_false(perf_record_read(BYTES_OF(endless_name), PERF_RECORD_SAMPLE_TYPE, &record));
 
     const uint64_t child[] = {PERF_RECORD_FORK, PAIR(7, 3), PAIR(8, 4), 998, TRAILER};
     record = parsed(BYTES_OF(child));
