@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "formats/nettrace/records.h"
 
-// An event with its references resolved. Only metadata and threads outlive the call.
+// An event with its references resolved. Only metadata outlives the call.
 struct nettrace_delivery {
     struct nettrace_event event;
     struct nettrace_metadata *metadata;
@@ -15,7 +15,7 @@ struct nettrace_delivery {
     uint32_t *stack_memo; // for the sink, shared by events with this stack; NO_ID at first
 };
 
-// Records live as long as the reader.
+// Metadata lives as long as the reader. A thread that has ended may be forgotten.
 struct nettrace_sink {
     void (*header)(void *state, const struct nettrace_header *header);
     void (*metadata)(void *state, struct nettrace_metadata *metadata);

@@ -64,6 +64,8 @@ struct nettrace_thread {
     const char *name;  // or NULL
     uint32_t sequence; // of the last event that this thread captured
     bool has_events;
+    bool is_listed;             // by the sequence point that is being read
+    uint32_t sequence_at_point; // of the one before
 
     uint32_t sink_id, sink_stamp; // for the reader's sink; 0 at first
 };

@@ -2,6 +2,10 @@
 
 #include "formats/nettrace/metadata.h"
 
+enum {
+    FEW_THREADS = 1000
+};
+
 void nettrace_tables_deinit(struct nettrace_tables *tables)
 {
     arena_deinit(&tables->arena);
@@ -9,6 +13,7 @@ void nettrace_tables_deinit(struct nettrace_tables *tables)
     id_map_deinit(&tables->metadata_by_id);
     vector_deinit(&tables->threads);
     id_map_deinit(&tables->thread_by_key);
+    vector_deinit(&tables->spare_threads);
     vector_deinit(&tables->stacks);
     id_map_deinit(&tables->stack_by_id);
     vector_deinit(&tables->stack_bytes);
@@ -43,9 +48,10 @@ bool nettrace_tables_read_metadata(struct nettrace_tables *tables, struct cursor
 
 struct nettrace_thread *nettrace_tables_add_thread(struct nettrace_tables *tables, uint64_t key)
 {
-    struct nettrace_thread *thread = arena_new(&tables->arena, struct nettrace_thread, 1);
-    thread->pid = tables->header.pid;
-    thread->tid = tables->header.version >= 6 ? 0 : key;
+    struct nettrace_thread *thread =
+        tables->spare_threads.count > 0 ? tables->spare_threads.items[--tables->spare_threads.count]
+                                        : arena_new(&tables->arena, struct nettrace_thread, 1);
+    *thread = (struct nettrace_thread){tables->header.pid, tables->header.version >= 6 ? 0 : key};
     *id_map_place(&tables->thread_by_key, key) = (uint32_t)tables->threads.count;
     vector_push(&tables->threads, thread);
     return thread;
@@ -91,8 +97,11 @@ static void thread_sequence_read(struct nettrace_tables *tables, struct cursor *
     bool is_packed = tables->header.version >= 6;
     uint64_t key = is_packed ? cursor_varuint(in) : cursor_u64(in);
     uint32_t sequence = is_packed ? (uint32_t)cursor_varuint(in) : cursor_u32(in);
-    if (!in->failed)
-        nettrace_tables_reach_sequence(tables, nettrace_tables_thread(tables, key), sequence);
+    if (in->failed)
+        return;
+    struct nettrace_thread *thread = nettrace_tables_thread(tables, key);
+    nettrace_tables_reach_sequence(tables, thread, sequence);
+    thread->is_listed = true;
 }
 
 // The rows stay: an index that is used again is declared again.
@@ -183,6 +192,26 @@ bool nettrace_tables_read_labels(struct nettrace_tables *tables, struct cursor i
     return !in.failed && in.left == 0;
 }
 
+// Before version 6, a thread's end shows only in that sequence points stop listing it. One that has
+// logged since the last is kept, in case it began while the list was being made.
+static void ended_threads_forget(struct nettrace_tables *tables)
+{
+    size_t kept = 0;
+    id_map_clear(&tables->thread_by_key);
+    for (size_t i = 0; i < tables->threads.count; i++) {
+        struct nettrace_thread *thread = tables->threads.items[i];
+        if (!thread->is_listed && thread->sequence == thread->sequence_at_point) {
+            vector_push(&tables->spare_threads, thread);
+            continue;
+        }
+        thread->is_listed = false;
+        thread->sequence_at_point = thread->sequence;
+        *id_map_place(&tables->thread_by_key, thread->tid) = (uint32_t)kept;
+        tables->threads.items[kept++] = thread;
+    }
+    tables->threads.count = kept;
+}
+
 bool nettrace_tables_read_sequence_point(struct nettrace_tables *tables, struct cursor in)
 {
     tables->progress.settled_ticks = (int64_t)cursor_u64(&in);
@@ -191,7 +220,11 @@ bool nettrace_tables_read_sequence_point(struct nettrace_tables *tables, struct 
         thread_sequence_read(tables, &in);
 
     nettrace_tables_forget_stacks(tables);
+    if (tables->header.version < 6 && tables->threads.count > FEW_THREADS)
+        ended_threads_forget(tables);
     if (flags & NETTRACE_FORGET_THREADS) {
+        for (size_t i = 0; i < tables->threads.count; i++)
+            vector_push(&tables->spare_threads, tables->threads.items[i]);
         tables->threads.count = 0;
         id_map_clear(&tables->thread_by_key);
     }

@@ -29,6 +29,7 @@ struct nettrace_tables {
 
     VECTOR(struct nettrace_thread *) threads;
     struct id_map thread_by_key;
+    VECTOR(struct nettrace_thread *) spare_threads;
 
     // These last until the next sequence point.
     VECTOR(struct nettrace_stack) stacks;

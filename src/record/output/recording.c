@@ -177,6 +177,10 @@ static void segment_cut(struct recording *recording)
             return;
         }
         int64_t time_ns = MAX(recording->last_place.time_ns, ring->header.start.time_ns);
+        if (segment_size_bytes(&recording->segment) > 2 * ring->slot_bytes)
+            warnings_add(&recording->warnings,
+                         "The ring is so small that it holds little but names, and repeating them "
+                         "costs CPU time. Choose a larger --ring-mb.");
         ring_begin_segment(ring, time_ns, &recording->failure);
         recording->segment_limit_bytes = ring_segment_limit(ring);
     }
@@ -189,9 +193,31 @@ static void segment_cut(struct recording *recording)
                           recording->segment.number - 1, UINT64_MAX);
 }
 
+// At its exit a thread gets samples for what was missed over its whole life, of which a ring may
+// hold only the end.
+static bool is_from_before_window(struct recording *recording, const struct timeline_entry *entry)
+{
+    static const uint64_t exited = LABEL_FOR_EXITED;
+    if (!bytes_start_with(entry->stack, BYTES_OF(exited)))
+        return false;
+    struct place place = entry->place;
+    int64_t first_ns = live_process_thread(place.process, place.tid)->first_written_ns;
+    int64_t start_ns = recording->ring.header.start.time_ns;
+    if (first_ns == 0 || first_ns >= MIN(start_ns, place.time_ns))
+        return false;
+    recording->exited_share +=
+        (double)MAX(place.time_ns - start_ns, 0) / (double)(place.time_ns - first_ns);
+    if (recording->exited_share < 1)
+        return true;
+    recording->exited_share--;
+    return false;
+}
+
 // Ends the segment if the entry would not fit, and gives whether to write the entry.
 static bool ring_admit(struct recording *recording, const struct timeline_entry *entry)
 {
+    if (is_from_before_window(recording, entry))
+        return false;
     uint64_t size_bytes =
         segment_size_bytes(&recording->segment) + entry->stack.size + entry->payload.size;
     if (size_bytes > recording->segment_limit_bytes && !recording->is_closed)
@@ -205,10 +231,12 @@ static void entry_write(void *state, const struct timeline_entry *entry)
 {
     struct recording *recording = state;
     if (!has_ring(recording) || ring_admit(recording, entry)) {
-        if (entry->kind == ENTRY_EVENT || entry->kind == ENTRY_NAMES)
+        if (entry->kind == ENTRY_EVENT || entry->kind == ENTRY_NAMES) {
             event_write(recording, entry);
-        else
+            warnings_write(recording);
+        } else {
             waits_take(&recording->waits, entry);
+        }
     }
     if (entry->kind == ENTRY_THREAD_END)
         live_process_drop_thread(entry->place.process, entry->place.tid);

@@ -23,6 +23,7 @@ struct recording {
 
     struct ring ring;     // zeroed if everything is kept
     int64_t protected_ns; // INT64_MAX for none
+    double exited_share;  // of a sample, carried to the next
     bool is_closed;       // to later events, which would push the protected time out
 };
 

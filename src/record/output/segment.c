@@ -99,6 +99,7 @@ static struct live_thread *thread_describe(struct segment *segment, struct place
 {
     struct live_thread *thread = live_process_thread(place.process, place.tid);
     if (thread->written_segment != segment->number) {
+        thread->first_written_ns = thread->first_written_ns ?: place.time_ns;
         thread->written_segment = segment->number;
         thread->written_id = nettrace_writer_add_thread(segment->writer, place.process->pid,
                                                         thread->tid, thread->name);

@@ -27,6 +27,7 @@ struct live_thread {
 
     // For the writer.
     uint32_t written_segment, written_id;
+    int64_t first_written_ns;
     bool is_name_written;
 };
 

@@ -123,6 +123,47 @@ static void field_lists_take_the_newest_encoding(void **state G_GNUC_UNUSED)
     }
 }
 
+static void header_ignore(void *state G_GNUC_UNUSED,
+                          const struct nettrace_header *header G_GNUC_UNUSED)
+{
+}
+
+static void metadata_want(void *state G_GNUC_UNUSED, struct nettrace_metadata *metadata)
+{
+    metadata->is_wanted = true;
+}
+
+static void thread_record_note(void *records, const struct nettrace_delivery *delivery)
+{
+    g_hash_table_add(records, delivery->thread);
+}
+
+static void threads_that_points_no_longer_list_are_forgotten(void **state G_GNUC_UNUSED)
+{
+    g_auto(stream) built = stream_begin((struct stream_format){5, 8, true}, NULL);
+    stream_add_type(&built, (struct stream_type){1, 1, "P", "E"});
+    stream_add_events(&built, &(struct stream_event){1, 1, 0, 1, 1, 99}, 1);
+    uint32_t busy_sequence = 0;
+    for (uint32_t tid = 3; tid < 20000; tid++) {
+        stream_add_events(&built, &(struct stream_event){1, 1, 0, tid, tid, 99}, 1);
+        if (tid % 100 != 0)
+            continue;
+        // Thread 1 is idle but listed, and thread 2 busy but never listed.
+        stream_add_events(&built, &(struct stream_event){1, ++busy_sequence, 0, 2, 2, 99}, 1);
+        stream_add_sequence_point(&built, 0, 1, 1);
+    }
+    stream_add_events(&built, &(struct stream_event){1, 2, 0, 1, 1, 99}, 1);
+
+    g_autoptr(GHashTable) records = g_hash_table_new(NULL, NULL);
+    struct nettrace_reader *reader = nettrace_reader_new(
+        (struct nettrace_sink){header_ignore, metadata_want, NULL, thread_record_note, records});
+    memcpy(nettrace_reader_room(reader, built.out.count), built.out.items, built.out.count);
+    assert_true(nettrace_reader_take(reader, built.out.count, NULL));
+    assert_int_equal(nettrace_reader_progress(reader)->lost_events, 0);
+    assert_in_range(g_hash_table_size(records), 100, 1500);
+    nettrace_reader_free(reader);
+}
+
 static void a_sequence_point_can_forget_metadata(void **state G_GNUC_UNUSED)
 {
     for (uint32_t flags = 0; flags < 4; flags++) {
@@ -144,6 +185,7 @@ int main(void)
         cmocka_unit_test(events_come_back_whatever_the_pieces),
         cmocka_unit_test(lost_events_are_counted_exactly),
         cmocka_unit_test(field_lists_take_the_newest_encoding),
+        cmocka_unit_test(threads_that_points_no_longer_list_are_forgotten),
         cmocka_unit_test(a_sequence_point_can_forget_metadata),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
