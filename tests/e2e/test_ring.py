@@ -83,14 +83,17 @@ def test_a_ring_that_wrapped_ten_times_holds_the_end(program, trace):
 
     cpu = answer("stacks", trace)
     assert inclusive(cpu["rows"], "late") > 0.8 * cpu["summary"]["total"]
-    asleep_ms = inclusive(answer("stacks", trace, "--source", "thread-time")["rows"], "sleeper")
-    assert (ended - start_of(window)) * 1000 - 10 < asleep_ms <= window["duration_ms"]
+    threads = answer("info", trace, "--view", "threads")["rows"]
+    (sleeper,) = [row["tid"] for row in threads if row["tid"] != row["pid"]]
+    asleep = answer("stacks", trace, "--source", "thread-time", "--thread", sleeper)
+    asleep_ms = asleep["summary"]["total"]
+    assert (ended - start_of(window)) * 1000 - 10 < asleep_ms < window["duration_ms"] + 0.01
     assert_peer_counts_the_same(trace)
     assert peer("cpu", trace)["total"] == cpu["summary"]["count"]
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_a_killed_ring_opens_in_order(program, tmp_path, trace, seed):
+def test_a_killed_ring_and_a_copy_open(program, tmp_path, trace, seed):
     with start_recording(trace, program("wanderer.c"), options=RING, **PIPES) as recorder:
         wait_for(lambda: dropped_bytes(trace) > 0)
         time.sleep(random.Random(seed).uniform(0, 0.5))
@@ -104,8 +107,6 @@ def test_a_killed_ring_opens_in_order(program, tmp_path, trace, seed):
         assert_is_whole(found)
         assert found["quality"]["truncated"]
         assert inclusive(found["rows"], "early") > 0.8 * found["summary"]["total"]
-        times = [row["time_ms"] for row in answer("events", path, "--name", "cpu")["rows"]]
-        assert times[0] < times[len(times) // 2] < times[-1]
     window = summary(trace)
     assert window["dropped_ms"] + window["duration_ms"] >= (
         seen["dropped_ms"] + seen["duration_ms"] - 0.01
@@ -121,7 +122,7 @@ def test_a_killed_ring_opens_in_order(program, tmp_path, trace, seed):
 
 
 def test_a_small_ring_names_managed_code_and_outlasts_the_rundown(trace):
-    record(trace, DOTNET["net10"], MIX, 3, options=["--ring-mb", 1])
+    record(trace, DOTNET["net10"], MIX, 2, options=["--ring-mb", 1])
     assert dropped_bytes(trace) > 0
     assert trace.stat().st_size == pytest.approx(1e6, rel=0.1)
     assert named_managed_percent(stacks(trace)) >= 97

@@ -356,6 +356,7 @@ static void time_missed_over_a_thread_s_life_counts_for_its_share(void **state G
     static const uint64_t frame = LABEL_FOR_EXITED;
     struct rig rig;
     rig_init(&rig, 1, 100000);
+    live_process_thread(rig.process, PID)->is_running = true;
     assert_true(events_write(&rig, 10000, 200, NULL));
     for (unsigned i = 0; i < 1000; i++)
         timeline_add(
