@@ -7,7 +7,8 @@
 enum {
     DEFERRED_LIMIT_BYTES = 16 << 20,
     AWAITED_LIMIT_BYTES = 128 << 20, // while a runtime lists the code that it had before we came
-    DEFAULT_CHAIN_LIMIT = 127
+    DEFAULT_CHAIN_LIMIT = 127,
+    WITHOUT_KERNEL_FRAMES = PERF_RECORD_MISC_EXT_RESERVED, // which the kernel never sets
 };
 
 struct deferred_sample {
@@ -87,6 +88,8 @@ static bool sample_unwind(struct unwinder *unwinder, struct place place,
                               record->stack};
     unwinder->frames.count = 0;
     chain_split(unwinder, record->chain, &copy);
+    if (record->misc & WITHOUT_KERNEL_FRAMES)
+        unwinder->frames.count = 0;
 
     // Until exec returns, the user registers are still those of the program before.
     struct live_process *process = place.process;
@@ -124,6 +127,13 @@ static void frames_record(struct unwinder *unwinder, struct timeline_entry entry
 static size_t data_size(const struct perf_record *record)
 {
     return record->chain.size + record->stack.size;
+}
+
+struct perf_record unwinder_user_side(const struct perf_record *sample)
+{
+    struct perf_record marked = *sample;
+    marked.misc |= WITHOUT_KERNEL_FRAMES;
+    return marked;
 }
 
 void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,

@@ -18,6 +18,9 @@ struct unwinder {
 void unwinder_init(struct unwinder *unwinder, struct timeline *timeline);
 void unwinder_deinit(struct unwinder *unwinder);
 
+// The same sample, for which unwinder_add leaves out the kernel's frames.
+struct perf_record unwinder_user_side(const struct perf_record *sample);
+
 // The entry gets the sample's stack.
 void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,
                   const struct perf_record *sample);

@@ -84,7 +84,7 @@ const char *call_error_name(int error, name_room room)
     return name ?: room;
 }
 
-static bool is_in_set(enum call_action action, uint32_t recorded, enum call_set set)
+bool call_action_serves(enum call_action action, uint32_t recorded)
 {
     static const uint32_t sources[CALL_ACTIONS] = {
         [CALL_TRANSFER] = RECORDED_TRANSFERS,
@@ -97,8 +97,13 @@ static bool is_in_set(enum call_action action, uint32_t recorded, enum call_set 
         [CALL_TABLE] = RECORDED_DESCRIPTORS,
         [CALL_SOCKET] = RECORDED_NETWORK_IO,
     };
+    return recorded & sources[action];
+}
+
+static bool is_in_set(enum call_action action, uint32_t recorded, enum call_set set)
+{
     bool has_path = action == CALL_OPEN || action == CALL_CHDIR;
-    return recorded & sources[action] &&
+    return call_action_serves(action, recorded) &&
            (set == CALLS_FOLLOWED || (set == CALLS_WITH_PATHS ? has_path : action < CALL_OPEN));
 }
 

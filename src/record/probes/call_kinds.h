@@ -37,6 +37,9 @@ struct call_kind {
 
 struct call_kind call_kind_of(uint64_t number);
 
+// Whether any of these sources needs such calls.
+bool call_action_serves(enum call_action action, uint32_t recorded);
+
 // Such as "read" or "ENOENT". One that this build does not know is spelt as a number in `room`.
 typedef char name_room[32];
 const char *call_name(uint64_t number, name_room room);

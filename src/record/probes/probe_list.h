@@ -24,6 +24,7 @@ struct listed_probe {
     struct probe probe;
     enum probe_role role;
     struct tracepoint_format format; // of a tracepoint
+    struct recorded_type *type;      // of a ROLE_TRACEPOINT, once recording starts
 };
 
 // Zeroed, it is empty.

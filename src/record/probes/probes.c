@@ -1,9 +1,20 @@
 #include "record/probes/probes.h"
 
-#include "record/probes/probe_list.h"
+#include "record/probes/call_kinds.h"
+#include "record/probes/calls.h"
+#include "record/probes/disk_requests.h"
+#include "record/probes/tracepoint_event.h"
+
+#include <unistd.h>
 
 struct probes {
     struct probe_list list;
+
+    // From the start to the stop.
+    struct probe_output output;
+    uint32_t own_pid;
+    struct calls *calls; // NULL if none are recorded
+    struct disk_requests disks;
 };
 
 bool probes_parse(const char *const *texts, enum scope_kind scope G_GNUC_UNUSED,
@@ -19,6 +30,8 @@ bool probes_parse(const char *const *texts, enum scope_kind scope G_GNUC_UNUSED,
 void probes_free(struct probes *probes)
 {
     probe_list_deinit(&probes->list);
+    probe_output_deinit(&probes->output);
+    disk_requests_deinit(&probes->disks);
     g_free(probes);
 }
 
@@ -32,38 +45,138 @@ uint32_t probes_recorded(const struct probes *probes)
     return probes->list.recorded;
 }
 
-void probes_start(struct probes *probes G_GNUC_UNUSED, struct unwinder *unwinder G_GNUC_UNUSED,
-                  struct recording *recording G_GNUC_UNUSED)
+void probes_start(struct probes *probes, struct unwinder *unwinder, struct recording *recording)
 {
-}
-void probes_take(struct probes *probes G_GNUC_UNUSED, size_t index G_GNUC_UNUSED,
-                 struct place place G_GNUC_UNUSED, const struct perf_record *sample G_GNUC_UNUSED)
-{
-}
-void probes_lose(struct probes *probes G_GNUC_UNUSED, size_t index G_GNUC_UNUSED,
-                 uint64_t count G_GNUC_UNUSED)
-{
-}
-void probes_end_thread(struct probes *probes G_GNUC_UNUSED, struct place place G_GNUC_UNUSED)
-{
-}
-void probes_stop(struct probes *probes G_GNUC_UNUSED)
-{
+    probes->output = (struct probe_output){unwinder, recording};
+    probes->own_pid = (uint32_t)getpid();
+    if (probes->list.recorded & RECORDED_CALLS)
+        probes->calls = calls_new(probes->list.recorded, &probes->output);
+    for (size_t i = 0; i < probes->list.probes.count; i++) {
+        struct listed_probe *listed = &probes->list.probes.items[i];
+        if (listed->role == ROLE_TRACEPOINT)
+            listed->type =
+                tracepoint_type(&listed->format, listed->probe.name, &recording->segment);
+    }
 }
 
-#define U G_GNUC_UNUSED
-void probes_advance(struct probes *probes U, int64_t until_ns U)
+static void tracepoint_take(struct probe_output *output, const struct listed_probe *listed,
+                            struct place place, const struct perf_record *sample)
 {
+    output->payload.count = 0;
+    tracepoint_encode(&listed->format, sample->text, &output->payload);
+    unwinder_add(
+        output->unwinder,
+        (struct timeline_entry){place, listed->type, .payload = buffer_bytes(&output->payload)},
+        sample);
 }
-void probes_adopt(struct probes *probes U, uint32_t pid U)
+
+static void fault_take(struct probe_output *output, const char *kind, struct place place,
+                       const struct perf_record *sample)
 {
+    uint64_t address = sample->sample.address;
+    const struct live_mapping *code =
+        address_space_find(&place.process->space, address, place.time_ns);
+    probe_output_write(output, place, PERFGLASS_PAGE_FAULT,
+                       &(struct perfglass_fault_fields){
+                           .Kind = probe_text(kind),
+                           .Address.number = address,
+                           .Path = probe_text(code ? code->file->path : NULL),
+                       },
+                       sample);
 }
-void probes_fork(struct probes *probes U, uint32_t parent_pid U, uint32_t child_pid U)
+
+void probes_take(struct probes *probes, size_t index, struct place place,
+                 const struct perf_record *sample)
 {
+    // Each of our own writes would be the cause of more.
+    if (!place.process || place.process->pid == probes->own_pid)
+        return;
+    const struct listed_probe *listed = &probes->list.probes.items[index];
+    struct probe_output *output = &probes->output;
+    switch (listed->role) {
+    case ROLE_TRACEPOINT:
+        tracepoint_take(output, listed, place, sample);
+        break;
+    case ROLE_COUNTER:
+        probe_output_write(output, place, PERFGLASS_CPU_COUNTER,
+                           &(struct perfglass_counter_fields){probe_text(listed->probe.name),
+                                                              {listed->probe.period}},
+                           sample);
+        break;
+    case ROLE_MINOR_FAULT:
+    case ROLE_MAJOR_FAULT:
+        fault_take(output, listed->role == ROLE_MAJOR_FAULT ? "Major" : "Minor", place, sample);
+        break;
+    case ROLE_DISK:
+        disk_requests_take(&probes->disks, &listed->format, place, sample, output);
+        break;
+    default:
+        if (probes->calls)
+            calls_take(probes->calls, listed, place, sample);
+    }
 }
-void probes_exec(struct probes *probes U, uint32_t pid U, int64_t time_ns U)
+
+void probes_lose(struct probes *probes, size_t index, uint64_t count)
 {
+    const struct listed_probe *listed = &probes->list.probes.items[index];
+    struct recording *recording = probes->output.recording;
+    if (listed->role == ROLE_CALL_STACK) {
+        warnings_add(&recording->warnings,
+                     "System calls came too fast to keep every stack. Those without one are still "
+                     "in the totals.");
+        return;
+    }
+    recording->lost_events += count;
+    if (listed->role < ROLE_CALL_ENTRY) {
+        warnings_add(&recording->warnings,
+                     "Some samples of %s came too fast to be kept, so its totals are too low.",
+                     listed->role == ROLE_DISK ? "disk-io" : listed->probe.name);
+        return;
+    }
+    warnings_add(&recording->warnings,
+                 "Some system calls came too fast to be kept, so the totals of calls, I/O and "
+                 "mappings are too low, and some files and peers are unknown.");
+    if (probes->calls && listed->role <= ROLE_CALL_EXIT)
+        calls_forget(probes->calls);
 }
-void probes_end_process(struct probes *probes U, uint32_t pid U)
+
+void probes_advance(struct probes *probes, int64_t until_ns)
 {
+    if (probes->calls)
+        calls_advance(probes->calls, until_ns);
+}
+
+void probes_adopt(struct probes *probes, uint32_t pid)
+{
+    if (probes->calls)
+        calls_adopt(probes->calls, pid);
+}
+
+void probes_fork(struct probes *probes, uint32_t parent_pid, uint32_t child_pid)
+{
+    if (probes->calls)
+        calls_fork(probes->calls, parent_pid, child_pid);
+}
+
+void probes_exec(struct probes *probes, uint32_t pid, int64_t time_ns)
+{
+    if (probes->calls)
+        calls_exec(probes->calls, pid, time_ns);
+}
+
+void probes_end_thread(struct probes *probes, struct place place)
+{
+    if (probes->calls)
+        calls_end_thread(probes->calls, place);
+}
+
+void probes_end_process(struct probes *probes, uint32_t pid)
+{
+    if (probes->calls)
+        calls_end_process(probes->calls, pid);
+}
+
+void probes_stop(struct probes *probes)
+{
+    g_clear_pointer(&probes->calls, calls_free);
 }
