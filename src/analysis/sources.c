@@ -5,6 +5,7 @@
 #include "analysis/events/event_stacks.h"
 #include "analysis/exceptions/exception_source.h"
 #include "analysis/heap/tree_source.h"
+#include "analysis/kernel/kernel_sources.h"
 #include "analysis/locks/wait_sources.h"
 #include "analysis/tasks/request_source.h"
 #include "analysis/threads/thread_sources.h"
@@ -22,6 +23,24 @@ const struct source_kind source_kinds[] = {
     {"alloc", "bytes allocated on the managed heap, by type", alloc_source_build, true},
     {"net-memory", "bytes allocated and not yet freed", net_memory_source_build, true},
     {"gen2-deaths", "bytes that generation 2 collections freed", gen2_deaths_source_build, true},
+    {"page-faults", "page faults, minor and major", page_faults_source_build,
+     .kernel_topic = RECORDED_PAGE_FAULTS},
+    {"file-io", "bytes read and written, by file", file_io_source_build,
+     .kernel_topic = RECORDED_FILE_IO},
+    {"file-time", "time opening, reading, writing and syncing files", file_time_source_build,
+     .kernel_topic = RECORDED_FILE_IO},
+    {"disk-io", "bytes sent to and asked of disks, by device", disk_io_source_build,
+     .kernel_topic = RECORDED_DISK_IO},
+    {"network-io", "bytes sent and received on sockets, by peer", network_io_source_build,
+     .kernel_topic = RECORDED_NETWORK_IO},
+    {"network-time", "time in the calls that send and receive", network_time_source_build,
+     .kernel_topic = RECORDED_NETWORK_IO},
+    {"mmap", "bytes mapped, by kind and file", mmap_source_build, .kernel_topic = RECORDED_MMAP},
+    {"munmap", "bytes unmapped", munmap_source_build, .kernel_topic = RECORDED_MMAP},
+    {"syscalls", "time in system calls, by name", syscalls_source_build,
+     .kernel_topic = RECORDED_SYSCALLS},
+    {"cpu-counter", "cycles, cache misses and the like; see --counter", cpu_counter_source_build,
+     .kernel_topic = RECORDED_CPU_COUNTERS},
     {"events", "the events that --event, --where and --text choose", event_stacks_build},
     {"heap", "a snapshot's bytes, each under one chain of holders", heap_source_build,
      .needs_heap = true},

@@ -9,6 +9,7 @@ struct source_options {
     uint64_t lock;                        // if not 0, contention is only for this one
     const char *activity_kind; // which activities are the requests, or NULL for the usual ones
     uint64_t request;          // if not 0, request time is only of the one with this number
+    const char *counter;       // which of the processor's, or NULL for the first
 
     // For the sources that are made of a heap.
     const struct heap_graph *heap;
@@ -24,8 +25,9 @@ struct source_kind {
     const char *name;
     const char *summary;
     source_builder *build;
-    bool needs_runtime; // only a .NET runtime writes its events
-    bool needs_heap;    // it is built only if there is one
+    bool needs_runtime;    // only a .NET runtime writes its events
+    bool needs_heap;       // it is built only if there is one
+    uint32_t kernel_topic; // the RECORDED_ flag of the kernel events that it is made of, or 0
 };
 
 // Ends with an entry whose name is NULL. The first is the default, "cpu".

@@ -58,6 +58,7 @@ struct stack_source {
     const char *remark;       // anything else needed to read them rightly
     const char *count_title;  // what the counts are of, if not samples: "Objects"
     const char *hint;         // how a person gets from the plain answer to a cause
+    const char *counters;     // "a, b": those that the trace has, if the source is of one of them
     const char *clock;        // what the metric measures, in a few words: "CPU time"
     struct arena arena;
 };

@@ -1,6 +1,7 @@
 // The `info` view: what a trace is, and its processes, threads and modules.
 #include "analysis/cpu/cpu_sources.h"
 #include "analysis/cpu/sample_log.h"
+#include "analysis/kernel/kernel_sources.h"
 #include "base/text.h"
 #include "query/heap_supply.h"
 #include "query/info_heap.h"
@@ -148,6 +149,18 @@ static void add_dropped(const struct trace *trace, struct result *result)
                             "came before. A larger --ring-mb keeps more.");
 }
 
+static void add_kernel_sources(const struct trace *trace, struct result *result)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const struct source_kind *kind = source_kinds; kind->name; kind++) {
+        if (kind->kernel_topic && trace_has_kernel_topic(trace, kind->kernel_topic))
+            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", kind->name);
+    }
+    if (names->len > 0)
+        result_add_fact(result, "kernel_sources", "Kernel sources", COLUMN_TEXT,
+                        text_value(arena_text(&result->arena, names->str)));
+}
+
 static void add_facts(const struct trace *trace, struct result *result)
 {
     result_add_fact(result, "format", "Format", COLUMN_TEXT, text_value(trace->format));
@@ -206,6 +219,7 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
     result->shape = query_text(query, "view") ? SHAPE_LIST : SHAPE_DETAILS;
     result_describe_source(result, cpu);
     add_facts(trace, result);
+    add_kernel_sources(trace, result);
     if (!query_describe_heap_walks(query, trace, result, error))
         return false;
     result_add_selection(result, query);

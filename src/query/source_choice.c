@@ -3,6 +3,7 @@
 #include "analysis/events/event_stacks.h"
 #include "analysis/heap/priorities.h"
 #include "analysis/heap/tree_source.h"
+#include "analysis/kernel/kernel_sources.h"
 #include "analysis/locks/wait_sources.h"
 #include "analysis/tasks/request_source.h"
 #include "query/heap_holding.h"
@@ -16,6 +17,7 @@ static const struct {
     {"lock", "Lock", contention_source_build},
     {"request", "Request", request_time_source_build},
     {"activity", "Activity", request_time_source_build},
+    {"counter", "Counter", cpu_counter_source_build},
     {"priority", "Priorities", heap_source_build},
 };
 
@@ -151,8 +153,8 @@ static bool needs_all_paths(const struct query *query)
 
 static char *key_of(const struct query *query, const struct source_kind *kind, bool keeps_all_paths)
 {
-    static const char *const names[] = {"lock",  "request", "activity", "event",
-                                        "where", "text",    "priority", NULL};
+    static const char *const names[] = {"lock", "request",  "activity", "event", "where",
+                                        "text", "priority", "counter",  NULL};
     g_autofree char *chosen = query_key(query, names);
     g_autofree char *heap = kind->needs_heap ? query_heap_key(query) : NULL;
     return g_strconcat(kind->name, keeps_all_paths ? " whole " : " ", chosen, heap, NULL);
@@ -201,7 +203,8 @@ const struct stack_source *query_recall_source(const struct query *query,
     struct event_selection events = query_event_selection(query, &result->arena);
     struct source_order order = {kind,
                                  {&events, lock_of(query), query_text(query, "activity"),
-                                  (uint64_t)query_number(query, "request", 0)}};
+                                  (uint64_t)query_number(query, "request", 0),
+                                  query_text(query, "counter")}};
     return recall(query, &order, trace, result, error);
 }
 

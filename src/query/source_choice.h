@@ -16,6 +16,7 @@ struct choice source_choice(size_t index);
 #define SOURCE_PARAMETERS                                                                          \
     {"lock", PARAMETER_TEXT, "ID", "Only the contention for this lock"},                           \
         {"request", PARAMETER_COUNT, "N", "Only the time of the request with this number"},        \
+        {"counter", PARAMETER_TEXT, "NAME", "Which recorded counter, such as cycles"},             \
         ACTIVITY_PARAMETER, EVENT_PARAMETERS, PRIORITY_PARAMETER, SNAPSHOT_PARAMETER
 
 const struct source_kind *source_kind_built_by(source_builder *build);

@@ -145,6 +145,9 @@ static void add_facts(struct result *result, const struct stack_answer *answer,
     result_add_fact(result, "count", profile && unit != UNIT_COUNT ? count_title : NULL,
                     COLUMN_COUNT,
                     profile ? number_value(profile->totals.amount.count) : NOT_RECORDED);
+    if (answer->source->counters)
+        result_add_fact(result, "counters", "Counters recorded", COLUMN_TEXT,
+                        text_value(answer->source->counters));
     if (!answer->source->is_timeless)
         result_add_fact(result, "duration_ms", "Trace length", COLUMN_MS,
                         number_value((double)answer->source->duration_ns / NS_PER_MS));

@@ -33,14 +33,19 @@ bool marks_track_fill(struct timeline *timeline, struct result *notes, GError **
     if (!log || !timeline_select(timeline, error))
         return false;
     if (log->marks.count == 0)
-        notes->quality.not_recorded = "This trace has no events named Mark. `perfglass run "
+        notes->quality.not_recorded = "This trace has no events named Mark. `perfglass mark` adds "
+                                      "one to a recording, and `perfglass run "
                                       "--providers NAME` records those of an EventSource.";
     const struct labelled_moment **chosen =
         arena_new(&notes->arena, const struct labelled_moment *, log->marks.count + 1);
     size_t count = 0;
     for (size_t i = 0; i < log->marks.count; i++) {
         const struct labelled_moment *mark = &log->marks.items[i];
-        if (selection_touches(&timeline->selection, mark->thread, mark->time_ns, mark->time_ns))
+        // The recorder's own marks are about the whole recording.
+        __auto_type selection = timeline->selection;
+        if (strcmp(mark->provider, schema_provider_name(PROVIDER_PERFGLASS)) == 0)
+            selection.threads = NULL;
+        if (selection_touches(&selection, mark->thread, mark->time_ns, mark->time_ns))
             chosen[count++] = mark;
     }
     count = timeline_limit(timeline, count, BRIEF_MARKS);

@@ -10,6 +10,7 @@ export const INFO: Glossary = {
   events: "All events in the file, samples included.",
   processes: "How many the trace holds. One that starts another program counts again.",
   threads: "How many threads were seen, at any time.",
+  kernel_sources: "The stack sources that --kernel-events has added to this trace.",
   cpus: "The CPUs of the machine that was recorded.",
   pointer_size: "The size of an address in the trace.",
   name: "The name that the trace gives it.",

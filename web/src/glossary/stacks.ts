@@ -17,6 +17,8 @@ export const STACKS: Glossary = {
   first_ms: "When the row's first sample starts, in ms from the start of the trace.",
   last_ms: "When the row's last sample ends, in ms from the start of the trace.",
   when: "The row's inclusive cost over the time range. Drag across it to select a time.",
+  counter: "The counter whose events the samples stand for.",
+  counters: "The counters of which the trace has samples.",
   total: "The cost of all samples that the selection and patterns leave.",
   count: "How many of them there are.",
   broken_percent: "The share of the total whose stack could not be followed to its thread's start.",

@@ -1,7 +1,8 @@
 // A card for each question that a trace may answer, with its headline figures.
 import type { Answer, Argument, Fact } from "../api/protocol";
-import { asNumber } from "../api/rows";
+import { asNumber, asText, factOf } from "../api/rows";
 import { useAnswer } from "../api/use-answer";
+import { sourceTitle } from "../stacks/options";
 import { toStacks } from "../state/leads";
 import { type Changes, freshPage, get, href } from "../state/location";
 import { PROCESS_SCOPE, question, type ScopeKey } from "../state/scope";
@@ -54,6 +55,19 @@ const TOPICS: readonly Topic[] = [
   { title: "Events", view: "events", args: [["stats", ""]], facts: ["events", "kinds"] },
 ];
 
+/** Few traces have these, so they get a card only in one that does. */
+const KERNEL_CARDS = ["file-io", "disk-io", "network-io", "page-faults", "mmap", "syscalls"];
+
+function kernelTopics(info: Answer | undefined): Topic[] {
+  const sources = asText(info && factOf(info, "kernel_sources")).split(", ");
+  const topicOf = (source: string, facts: string[]) =>
+    sources.includes(source) ? [{ title: sourceTitle(source), view: "stacks", source, facts }] : [];
+  return [
+    ...KERNEL_CARDS.flatMap((source) => topicOf(source, ["total", "count"])),
+    ...topicOf("cpu-counter", ["counters"]),
+  ];
+}
+
 function headline({ facts }: Topic, answer: Answer): Fact[] {
   return answer.facts
     .filter((fact) => fact.title && facts.includes(fact.name))
@@ -98,10 +112,10 @@ function Card({ topic }: { topic: Topic }) {
   );
 }
 
-export function Cards() {
+export function Cards({ info }: { info: Answer | undefined }) {
   return (
     <div class="cards">
-      {TOPICS.map((topic) => (
+      {[...TOPICS, ...kernelTopics(info)].map((topic) => (
         <Card key={topic.title} topic={topic} />
       ))}
     </div>

@@ -12,7 +12,7 @@ import { Hot, useCpu } from "./hot";
 import "./page.css";
 
 function isWorthRoom(fact: Fact): boolean {
-  return fact.is_recorded && !["version", "pointer_size"].includes(fact.name);
+  return fact.is_recorded && !["version", "pointer_size", "kernel_sources"].includes(fact.name);
 }
 
 /** `info` warns of damage to the file, and `cpu` of that and of its stacks. */
@@ -62,7 +62,7 @@ export function OverviewPage() {
           <Hot asking={cpu} />
           <Census asking={census} />
         </div>
-        <Cards />
+        <Cards info={info} />
       </div>
     </div>
   );

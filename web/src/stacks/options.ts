@@ -4,6 +4,7 @@ import type { Argument, Question } from "../api/protocol";
 import { sortArguments } from "../grid/header";
 import { argumentsOf, type Changes, get } from "../state/location";
 import { isSnapshotFile, question, WHOLE_SCOPE } from "../state/scope";
+import { titleOfName } from "../text/format";
 
 export const PATTERN_OPTIONS = ["preset", "group", "fold", "fold-percent", "include", "exclude"];
 
@@ -12,6 +13,7 @@ export const SOURCE_OPTIONS = [
   "lock",
   "request",
   "activity",
+  "counter",
   "event",
   "where",
   "text",
@@ -20,6 +22,26 @@ export const SOURCE_OPTIONS = [
   "snapshot",
   "priority",
 ];
+
+const SOURCE_TITLES: Record<string, string> = {
+  cpu: "CPU",
+  alloc: "Allocations",
+  wait: "Waits",
+  "gen2-deaths": "Gen 2 deaths",
+  "file-io": "File I/O",
+  "disk-io": "Disk I/O",
+  "network-io": "Network I/O",
+  mmap: "Mapped bytes",
+  munmap: "Unmapped bytes",
+  syscalls: "System calls",
+  "cpu-counter": "CPU counter",
+  heap: "Heap paths",
+  retained: "Retained size",
+};
+
+export function sourceTitle(source: string): string {
+  return SOURCE_TITLES[source] ?? titleOfName(source);
+}
 
 /** A heap has no time and no threads. */
 export const HEAP_SOURCES = ["heap", "retained"];

@@ -9,7 +9,7 @@ import { getAll, go } from "../state/location";
 import { isSnapshotFile } from "../state/scope";
 import { useMainAnswer } from "../state/status";
 import { readablePatterns } from "../text/exact";
-import { printable, sentence, titleOfName } from "../text/format";
+import { printable, sentence } from "../text/format";
 import { Answered, Blank, Facts, Remarks, shownFacts } from "../widgets/answer";
 import { Chip, Select, Tabs, Toggle } from "../widgets/controls";
 import { rowActions } from "./actions";
@@ -27,6 +27,7 @@ import {
   option,
   options,
   SOURCE_OPTIONS,
+  sourceTitle,
   stacksQuestion,
   VIEWS,
   type ViewName,
@@ -36,17 +37,8 @@ import { Patterns } from "./patterns";
 import { StackTable } from "./table";
 import "./page.css";
 
-const SOURCE_TITLES: Record<string, string> = {
-  cpu: "CPU",
-  alloc: "Allocations",
-  wait: "Waits",
-  "gen2-deaths": "Gen 2 deaths",
-  heap: "Heap paths",
-  retained: "Retained size",
-};
-
 /** These have no box of their own. */
-const CHIP_OPTIONS = SOURCE_OPTIONS.filter((name) => name !== "priority");
+const CHIP_OPTIONS = SOURCE_OPTIONS.filter((name) => !["priority", "counter"].includes(name));
 
 function SourceChoice() {
   const view = currentView();
@@ -56,7 +48,7 @@ function SourceChoice() {
     .filter(({ name }) => !isSnapshotFile() || HEAP_SOURCES.includes(name))
     .map(({ name, summary }) => ({
       value: name,
-      label: SOURCE_TITLES[name] ?? titleOfName(name),
+      label: sourceTitle(name),
       help: summary && sentence(summary),
     }));
   return (
@@ -84,18 +76,33 @@ function Narrowings({ answer }: { answer: Answer | undefined }) {
   );
 }
 
+/** Counts of different things do not add up, so the source is of one counter at a time. */
+function CounterChoice({ answer }: { answer: Answer }) {
+  const names = asText(factOf(answer, "counters")).split(", ");
+  if (names.length < 2) return null;
+  return (
+    <Select
+      label="Counter"
+      value={answer.quality.clock ?? ""}
+      options={names.map((name) => ({ value: name, label: name }))}
+      onChoose={(counter) => go(options({ counter }))}
+    />
+  );
+}
+
 function Summary({ answer }: { answer: Answer }) {
   const { broken_percent, unnamed_percent, estimated } = answer.quality;
   const share = (name: string, title: string, value: number | null) =>
     value ? [{ name, title, value, type: "percent" as const, rank: 0, is_recorded: true }] : [];
   const facts = [
-    ...shownFacts(answer).filter((fact) => !/^(duration_ms|found_)/.test(fact.name)),
+    ...shownFacts(answer).filter((fact) => !/^(duration_ms|found_|counter)/.test(fact.name)),
     ...share("broken_percent", "Broken stacks", broken_percent),
     ...share("unnamed_percent", "Unnamed code", unnamed_percent),
   ];
   return (
     <div class="toolbar stack-summary">
       <h2>{sentence(answer.quality.clock ?? "")}</h2>
+      <CounterChoice answer={answer} />
       {estimated && <span class="badge">estimate</span>}
       <Facts view={isOfHeap() ? "heap" : "stacks"} facts={facts} />
       <span class="spacer" />
