@@ -42,7 +42,7 @@ bool marks_track_fill(struct timeline *timeline, struct result *notes, GError **
     for (size_t i = 0; i < log->marks.count; i++) {
         const struct labelled_moment *mark = &log->marks.items[i];
         // The recorder's own marks are about the whole recording.
-        __auto_type selection = timeline->selection;
+        struct selection selection = timeline->selection;
         if (strcmp(mark->provider, schema_provider_name(PROVIDER_PERFGLASS)) == 0)
             selection.threads = NULL;
         if (selection_touches(&selection, mark->thread, mark->time_ns, mark->time_ns))
