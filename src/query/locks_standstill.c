@@ -185,7 +185,8 @@ static still_list waiting_find(const struct locks_report *report, const struct d
     return waiting;
 }
 
-static still_list stuck_find(const struct locks_report *report, bool *is_listed,
+// Those that stopped only during the recording go to `waiting`.
+static still_list stuck_find(const struct locks_report *report, still_list *waiting, bool *is_listed,
                              bool *may_hide_cycle)
 {
     static const char *const places[] = {[STUCK_IN_LOCK] = "a lock",
@@ -195,7 +196,7 @@ static still_list stuck_find(const struct locks_report *report, bool *is_listed,
     for (size_t i = 0; i < report->log->stuck.found.count; i++) {
         const struct stuck_thread *each = &report->log->stuck.found.items[i];
         *may_hide_cycle |= !is_listed[each->thread] && each->place != STUCK_IN_WAIT;
-        still_add(report, &stuck,
+        still_add(report, each->is_from_start ? &stuck : waiting,
                   (struct still_thread){each->thread, each->stack, each->start_ns,
                                         each->duration_ns, places[each->place]},
                   is_listed);
@@ -203,11 +204,28 @@ static still_list stuck_find(const struct locks_report *report, bool *is_listed,
     return stuck;
 }
 
+// Whether, in a recording of ours, a selected runtime had a past in which nobody looked for waits.
+static bool has_unseen_past(const struct locks_report *report)
+{
+    const struct trace *trace = report->trace;
+    for (thread_id id = 0; trace->recorded != 0 && id < trace->threads.count; id++) {
+        const struct process *process = trace_process_of(trace, id);
+        if (process->has_runtime && process->start_ns == 0 &&
+            (!report->selection.threads || report->selection.threads[id]) &&
+            !stuck_threads_cover(&report->log->stuck, trace->threads.items[id].process))
+            return true;
+    }
+    return false;
+}
+
 static bool began_earlier(const struct locks_report *report)
 {
     const wait_list *locks = &report->log->waits.locks;
-    return locks->count > 0 &&
-           trace_process_of(report->trace, locks->items[0].thread)->start_ns == 0;
+    if (locks->count == 0)
+        return false;
+    process_id process = report->trace->threads.items[locks->items[0].thread].process;
+    return report->trace->processes.items[process].start_ns == 0 &&
+           !stuck_threads_cover(&report->log->stuck, process);
 }
 
 void locks_add_standstill(const struct query *query, const struct locks_report *report,
@@ -220,10 +238,11 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
     struct value cycles = cycles_add(report, &found, most_frames, is_shown, result);
     bool may_hide_cycle = false;
     still_list waiting = waiting_find(report, &found, is_listed);
-    still_list stuck = stuck_find(report, is_listed, &may_hide_cycle);
+    still_list stuck = stuck_find(report, &waiting, is_listed, &may_hide_cycle);
 
     bool knows_owners = report->is_recorded && !report->log->waits.lacks_owners;
-    bool is_known = cycles.group->count > 0 || (knows_owners && !may_hide_cycle);
+    bool has_past = report->is_recorded && has_unseen_past(report);
+    bool is_known = cycles.group->count > 0 || (knows_owners && !may_hide_cycle && !has_past);
     const struct fact facts[] = {
         {{"deadlock_count", "Deadlocks", COLUMN_COUNT}, integer_value(cycles.group->count)},
         {{"deadlocks"}, cycles},
@@ -257,7 +276,7 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
         result_add_note(
             result,
             "Locks and their owners were not recorded: runtimes report them from .NET 8 on.");
-    else if (began_earlier(report))
+    else if (has_past || began_earlier(report))
         result_add_note(result, "A deadlock that formed before the recording leaves no events.");
     vector_deinit(&found.threads);
     vector_deinit(&waiting);

@@ -1,5 +1,5 @@
-// Threads that the runtime's sampler found in one place from its first round to its last. Their
-// waits began before the recording, so no event tells of them.
+// Threads whose wait no event tells of, as it began before the recording. Either the runtime's
+// sampler found them in one place from its first round to its last, or the recorder says so.
 #pragma once
 
 #include "model/scan.h"
@@ -15,6 +15,7 @@ struct stuck_thread {
     stack_id stack;
     enum stuck_place place;
     int64_t start_ns, duration_ns;
+    bool is_from_start; // or else its wait began later, and gave no event or lost it
 };
 
 // Zeroed, it is ready.
@@ -22,10 +23,15 @@ typedef struct stuck_threads {
     struct scan *scan;
     VECTOR(struct stuck_thread) found; // without sleepers and the framework's idle threads
     VECTOR(struct sampled_thread) threads;
+    VECTOR(bool) is_covered; // by process
 } stuck_threads;
 
 void stuck_threads_add_to(struct stuck_threads *stuck, struct scan *scan);
 void stuck_threads_finish(struct stuck_threads *stuck, struct stack_namer *namer,
                           const struct stack_table *table);
+
+// Whether any thread of the process that was stuck would have been found.
+bool stuck_threads_cover(const struct stuck_threads *stuck, process_id process);
+
 void stuck_threads_deinit(struct stuck_threads *stuck);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stuck_threads, stuck_threads_deinit)

@@ -1,9 +1,12 @@
 #include "record/target/managed_code.h"
 
 #include "model/code_catalog.h"
+#include "record/clock.h"
 
 #include <fcntl.h>
 #include <unistd.h>
+
+#define LINGER_NS (2 * NS_PER_SECOND)
 
 enum {
     TIER_SHIFT = 7, // in MethodFlags
@@ -149,18 +152,27 @@ void managed_code_add_module(struct managed_code *code, uint64_t id,
     g_hash_table_replace(code->modules, key_of(id), g_memdup2(&module, sizeof module));
 }
 
+static gboolean has_left_before(void *key G_GNUC_UNUSED, void *module, void *time_ns)
+{
+    int64_t unloaded_ns = ((const struct load_event *)module)->unloaded_ns;
+    return unloaded_ns != 0 && unloaded_ns < *(const int64_t *)time_ns;
+}
+
+// It stays until the events that came before have been written, which a new segment may hold.
 void managed_code_remove_module(struct managed_code *code, uint64_t id, int64_t time_ns)
 {
-    const struct load_event *module = managed_code_module(code, id);
+    struct load_event *module = managed_code_module(code, id);
     if (module && module->time_ns <= time_ns)
-        g_hash_table_remove(code->modules, key_of(id));
+        module->unloaded_ns = time_ns;
+    g_hash_table_foreach_remove(code->modules, has_left_before, &(int64_t){time_ns - LINGER_NS});
     unload_note(code, id);
 }
 
 void managed_code_list_module(struct managed_code *code, uint64_t id,
                               const struct nettrace_delivery *event)
 {
-    if (managed_code_module(code, id) || id_map_get(&code->unloaded, id) != NO_ID)
+    const struct load_event *known = managed_code_module(code, id);
+    if ((known && known->unloaded_ns == 0) || id_map_get(&code->unloaded, id) != NO_ID)
         return;
     managed_code_add_module(code, id, event);
     managed_code_module(code, id)->written_segment = LISTED_NOT_WRITTEN;
