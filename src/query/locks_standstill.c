@@ -186,8 +186,8 @@ static still_list waiting_find(const struct locks_report *report, const struct d
 }
 
 // Those that stopped only during the recording go to `waiting`.
-static still_list stuck_find(const struct locks_report *report, still_list *waiting, bool *is_listed,
-                             bool *may_hide_cycle)
+static still_list stuck_find(const struct locks_report *report, still_list *waiting,
+                             bool *is_listed, bool *may_hide_cycle)
 {
     static const char *const places[] = {[STUCK_IN_LOCK] = "a lock",
                                          [STUCK_IN_RUNTIME] = "a lock or a native call",

@@ -45,7 +45,8 @@ static void on_stuck(void *state, const struct event *event)
     vector_extend_to(&stuck->threads, event->thread + 1);
     stuck->threads.items[event->thread].told = (struct stuck_thread){
         event->thread, scan_stack(stuck->scan, event), .start_ns = event->time_ns - still_ns,
-        .duration_ns = still_ns, .is_from_start = fields.IsFromStart.number || still_ns == event->time_ns};
+        .duration_ns = still_ns,
+        .is_from_start = fields.IsFromStart.number || still_ns == event->time_ns};
 }
 
 static void on_sample(void *state, const struct event *event)

@@ -23,7 +23,7 @@ bool attacher_is_ready(const struct attacher *attacher);
 // The time from which samples should wait for a rundown, or INT64_MAX.
 int64_t attacher_horizon_ns(const struct attacher *attacher);
 
-// Reaches no more, and asks for what the end of a recording needs. Call before the scripts stop.
+// Reaches no more, and asks for the end of all sessions.
 void attacher_stop(struct attacher *attacher);
 
 // Call when every stream has ended, for the last warnings.

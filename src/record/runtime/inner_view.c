@@ -1,27 +1,15 @@
 #include "record/runtime/inner_view.h"
 
 #include "base/cursor.h"
-#include "record/clock.h"
 #include "record/target/proc_files.h"
 
 #include <unistd.h>
 
-// From the line "monotonic SECONDS NANOSECONDS": see time_namespaces(7).
-static int64_t clock_offset_ns(uint32_t pid)
-{
-    g_autofree char *text = proc_file_read(pid, "timens_offsets", NULL);
-    char *at = text ? strstr(text, "monotonic") : NULL;
-    if (!at)
-        return 0;
-    int64_t seconds = g_ascii_strtoll(at + strlen("monotonic"), &at, 10);
-    return seconds * NS_PER_SECOND + g_ascii_strtoll(at, NULL, 10);
-}
-
 void inner_view_init(struct inner_view *view, struct live_process *process,
                      struct warnings *warnings)
 {
-    *view = (struct inner_view){process, warnings,
-                                clock_offset_ns(process->pid) - clock_offset_ns(getpid())};
+    *view = (struct inner_view){
+        process, warnings, proc_clock_offset_ns(process->pid) - proc_clock_offset_ns(getpid())};
     process->has_inner_ids = proc_has_inner_ids(process->pid);
     inner_view_sweep(view);
 }

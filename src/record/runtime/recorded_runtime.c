@@ -176,6 +176,12 @@ void recorded_runtime_ask(struct recorded_runtime *runtime, struct brief_wish wi
         still_threads_count(&runtime->still);
 }
 
+void recorded_runtime_stop(struct recorded_runtime *runtime)
+{
+    runtime->link.script.is_stopping = true;
+    runtime_link_advance(&runtime->link);
+}
+
 // The kernel's sampler tells of a thread's end, but may be off, or know it by another id.
 static void ended_threads_drop(struct recorded_runtime *runtime)
 {

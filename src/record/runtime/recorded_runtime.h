@@ -28,7 +28,10 @@ void recorded_runtime_free(struct recorded_runtime *runtime);
 // Has a brief session take these, as soon as the link is advanced.
 void recorded_runtime_ask(struct recorded_runtime *runtime, struct brief_wish wish);
 
-// Call about ten times a second.
+// Starts no more sessions but a brief one, and asks for the end of those that run.
+void recorded_runtime_stop(struct recorded_runtime *runtime);
+
+// Call some ten times a second.
 void recorded_runtime_tick(struct recorded_runtime *runtime);
 
 // Whether it has no session, and will get none.

@@ -21,5 +21,5 @@ struct runtime_finder {
 
 void runtime_finder_deinit(struct runtime_finder *finder);
 
-// Call about ten times a second. The first call finds all that are there.
+// Call some ten times a second. The first call finds all that are there.
 void runtime_finder_look(struct runtime_finder *finder);

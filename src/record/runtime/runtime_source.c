@@ -128,11 +128,8 @@ void runtime_source_stop(struct runtime_source *source)
     source->stopped_ns = clock_now_ns();
     if (source->attacher)
         attacher_stop(source->attacher);
-    for (unsigned i = 0; i < source->runtimes->len; i++) {
-        struct recorded_runtime *runtime = source->runtimes->pdata[i];
-        runtime->link.script.is_stopping = true;
-        runtime_link_advance(&runtime->link);
-    }
+    for (unsigned i = 0; source->port && i < source->runtimes->len; i++)
+        recorded_runtime_stop(source->runtimes->pdata[i]);
 }
 
 // Why to wait no longer for its end, or NULL.

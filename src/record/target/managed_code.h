@@ -14,7 +14,7 @@ struct load_event {
     uint32_t size;
     uint8_t version;
     uint32_t written_segment; // 0 until the writer has passed the original
-    int64_t unloaded_ns; // of a module; 0 while it is there
+    int64_t unloaded_ns;      // of a module; 0 while it is there
 };
 
 // The `written_segment` of what a rundown has listed: the file gets no original.
