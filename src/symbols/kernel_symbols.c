@@ -24,6 +24,7 @@ struct kernel_symbol {
 
 struct kernel_symbols {
     VECTOR(struct kernel_symbol) entries;
+    VECTOR(struct kernel_symbol) aliases; // the names that lost to another
     byte_buffer names;
 };
 
@@ -99,10 +100,15 @@ static void entries_reduce(struct kernel_symbols *symbols)
     for (size_t next = 0; next < count;) {
         struct kernel_symbol best = entries[next++];
         for (; next < count && entries[next].start == best.start; next++) {
+            struct kernel_symbol other = entries[next];
             if (best.name_offset == NO_NAME ||
-                (entries[next].name_offset != NO_NAME &&
-                 native_alias_is_better(alias_of(symbols, entries[next]), alias_of(symbols, best))))
+                (other.name_offset != NO_NAME &&
+                 native_alias_is_better(alias_of(symbols, other), alias_of(symbols, best)))) {
+                other = best;
                 best = entries[next];
+            }
+            if (other.name_offset != NO_NAME)
+                vector_push(&symbols->aliases, other);
         }
         uint64_t gap = next < count ? entries[next].start - best.start : UINT64_MAX;
         best.size = gap <= FUNCTION_LIMIT_BYTES ? gap : PAGE_BYTES - best.start % PAGE_BYTES;
@@ -143,6 +149,7 @@ void kernel_symbols_free(struct kernel_symbols *symbols)
     if (!symbols)
         return;
     vector_deinit(&symbols->entries);
+    vector_deinit(&symbols->aliases);
     buffer_deinit(&symbols->names);
     g_free(symbols);
 }
@@ -170,4 +177,26 @@ const char *kernel_symbols_name(const struct kernel_symbols *symbols, uint32_t i
 {
     g_assert(index < symbols->entries.count);
     return alias_of(symbols, symbols->entries.items[index]).name;
+}
+
+uint64_t kernel_symbols_locate(const struct kernel_symbols *symbols, const char *name,
+                               uint64_t size)
+{
+    uint64_t start = 0, least_miss = UINT64_MAX;
+    size_t count = symbols->entries.count;
+    for (size_t i = 0; i < count + symbols->aliases.count && least_miss > 0; i++) {
+        struct kernel_symbol entry =
+            i < count ? symbols->entries.items[i] : symbols->aliases.items[i - count];
+        struct native_symbol function;
+        if (strcmp(alias_of(symbols, entry).name, name) != 0 ||
+            !kernel_symbols_find(symbols, entry.start, &function))
+            continue;
+        uint64_t own_size = function.end - function.start;
+        uint64_t miss = MAX(own_size, size) - MIN(own_size, size);
+        if (miss < least_miss) {
+            least_miss = miss;
+            start = entry.start;
+        }
+    }
+    return start;
 }

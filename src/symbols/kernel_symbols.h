@@ -16,3 +16,8 @@ bool kernel_symbols_find(const struct kernel_symbols *symbols, uint64_t address,
 
 // As the kernel lists it, without its module. It lives as long as the table.
 const char *kernel_symbols_name(const struct kernel_symbols *symbols, uint32_t index);
+
+// The start of the function with this name or alias; of several, the one nearest to this size. 0 if
+// there is none. It searches the whole table.
+uint64_t kernel_symbols_locate(const struct kernel_symbols *symbols, const char *name,
+                               uint64_t size);

@@ -4,6 +4,7 @@
 #include "symbols/demangle.h"
 #include "symbols/native_debug_file.h"
 #include "symbols/native_plt.h"
+#include "symbols/native_prolog.h"
 #include "symbols/native_spin.h"
 #include "symbols/native_symbol_table.h"
 #include "symbols/native_unwind.h"
@@ -224,11 +225,26 @@ char *native_image_symbol_name(struct native_image *image, uint32_t index)
     return g_strconcat(name, symbol->suffix, NULL);
 }
 
-bool native_image_is_spin_lock(struct native_image *image, uint64_t address)
+static const GElf_Shdr *text_of(struct native_image *image)
 {
     if (image->text.sh_type == SHT_NULL)
         image->text = native_file_section(image->file, ".text");
-    return native_is_spin_lock(image->file, &image->text, address);
+    return &image->text;
+}
+
+bool native_image_is_spin_lock(struct native_image *image, uint64_t address)
+{
+    return native_is_spin_lock(image->file, text_of(image), address);
+}
+
+int32_t native_image_frame_depth(struct native_image *image, uint64_t address)
+{
+    const GElf_Shdr *text = text_of(image);
+    uint64_t start = native_unwind_functions(image->file, address).last;
+    uint8_t code[NATIVE_PROLOG_BYTES];
+    size_t size = MIN(sizeof code, address - start);
+    bool is_read = native_file_read(image->file, text, start - text->sh_addr, code, size);
+    return is_read ? native_prolog_depth((struct bytes){code, size}) : -1;
 }
 
 static void frames_load(struct native_image *image)

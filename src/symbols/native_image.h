@@ -52,6 +52,9 @@ char *native_image_symbol_name(struct native_image *image, uint32_t index);
 // See native_spin.h.
 bool native_image_is_spin_lock(struct native_image *image, uint64_t address);
 
+// See native_prolog.h. The address is anywhere in the function.
+int32_t native_image_frame_depth(struct native_image *image, uint64_t address);
+
 // How to find the caller of the instruction that holds the address: UNWIND_UNKNOWN if the file
 // does not say so in .eh_frame, or not in terms of the registers that a rule follows.
 struct unwind_rule native_image_unwind_rule(struct native_image *image, uint64_t address);

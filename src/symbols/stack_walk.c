@@ -186,6 +186,7 @@ struct walk_outcome stack_walk(const struct stack_copy *copy, const struct code_
     // astray.
     for (size_t left = copy->memory.size / WORD + 1; left > 0; left--) {
         vector_push(frames, address_of(&frame));
+        walk.outcome.last_sp = frame.registers[UNWIND_SP];
         struct frame_state caller;
         enum step_result result = step(&walk, &frame, &caller);
         walk.outcome.reached_root = result == STEP_ROOT;

@@ -46,6 +46,7 @@ struct walk_outcome {
     bool reached_root;
     bool ends_in_libc; // by frame pointers, which lead no further: libc's own callers are missing
     bool met_generated_code; // so a later walk may do better
+    uint64_t last_sp;        // in the last frame that a rule led to
 };
 
 // Appends the frames, innermost first. A caller is given as its return address less one, which

@@ -278,11 +278,11 @@ void kernel_source_stop(struct kernel_source *source)
 {
     if (source->has_stopped)
         return;
-    perf_sampler_stop(source->sampler);
+    int64_t stopped_ns = perf_sampler_stop(source->sampler);
     kernel_source_read(source, true);
     source->has_stopped = true;
     kernel_time_forget(&source->unseen);
     standing_waits_advance(&source->waits, INT64_MAX);
-    tasks_advance(&source->tasks, INT64_MAX);
+    tasks_stop(&source->tasks, stopped_ns);
     probes_stop(source->probes);
 }

@@ -38,7 +38,7 @@ struct perf_sampler {
     struct event_set events;
     struct repeats repeats; // without a table unless we attached to threads
     uint32_t own_pid;
-    int64_t shift_ns, since_ns;
+    int64_t shift_ns, since_ns, stopped_ns;
     int64_t earlier_cpu_ns; // that the events counted before we began
     int ready_fd, stop_fd;
     GThread *thread;
@@ -159,6 +159,7 @@ bool perf_sampler_open(const struct sampling_wish *wish, struct perf_sampler **o
 #endif
     struct perf_sampler *sampler = g_new0(struct perf_sampler, 1);
     g_mutex_init(&sampler->lock);
+    sampler->stopped_ns = INT64_MAX;
     sampler->own_pid = (uint32_t)getpid();
     sampler->shift_ns = proc_clock_offset_ns(sampler->own_pid);
     sampler->ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -181,13 +182,16 @@ int64_t perf_sampler_begin(struct perf_sampler *sampler)
     return sampler->since_ns;
 }
 
-void perf_sampler_stop(struct perf_sampler *sampler)
+// With many threads, the events stop one after another for some time.
+int64_t perf_sampler_stop(struct perf_sampler *sampler)
 {
     if (!sampler->thread)
-        return;
+        return sampler->stopped_ns;
+    sampler->stopped_ns = clock_now_ns();
     event_set_disable(&sampler->events);
     eventfd_write(sampler->stop_fd, 1);
     g_thread_join(g_steal_pointer(&sampler->thread));
+    return sampler->stopped_ns;
 }
 
 static void batch_deinit(struct batch *batch)
@@ -273,7 +277,9 @@ static bool is_news(struct perf_sampler *sampler, const struct queued_record *qu
     bool is_attached = sampler->repeats.threads;
     if (is_attached && record->type == PERF_RECORD_FORK && sampler->thread)
         event_set_note_fork(&sampler->events, record);
+    bool is_count = record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_READ;
     return record->time_ns >= sampler->since_ns &&
+           (record->time_ns <= sampler->stopped_ns || is_count) &&
            !(is_attached && repeats_has(&sampler->repeats, queued->ring,
                                         &sampler->set.rings.items[queued->ring], record));
 }
@@ -295,5 +301,5 @@ int64_t perf_sampler_take(struct perf_sampler *sampler, bool up_to_now,
         if (is_news(sampler, queued))
             handler(state, record, &sampler->set.rings.items[queued->ring]);
     }
-    return batch->until_ns;
+    return MIN(batch->until_ns, sampler->stopped_ns);
 }

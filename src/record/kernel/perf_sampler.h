@@ -32,7 +32,8 @@ int64_t perf_sampler_cpu_ns(const struct perf_sampler *sampler);
 // Readable when there are records to take.
 int perf_sampler_fd(const struct perf_sampler *sampler);
 
-void perf_sampler_stop(struct perf_sampler *sampler);
+// Drops the records after now, and gives that time.
+int64_t perf_sampler_stop(struct perf_sampler *sampler);
 
 typedef void perf_record_handler(void *state, const struct perf_record *record,
                                  const struct perf_ring *ring);

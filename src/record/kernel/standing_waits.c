@@ -1,7 +1,6 @@
 #include "record/kernel/standing_waits.h"
 
 #include "record/clock.h"
-#include "record/kernel/blocked_stack.h"
 
 #include <unistd.h>
 
@@ -23,6 +22,7 @@ void standing_waits_deinit(struct standing_waits *waits)
     for (size_t i = 0; i < waits->waits.count; i++)
         wait_deinit(&waits->waits.items[i]);
     vector_deinit(&waits->waits);
+    kernel_frames_deinit(&waits->kernel);
 }
 
 void standing_waits_add(struct standing_waits *waits, struct place place, bool is_runnable)
@@ -64,9 +64,10 @@ void standing_waits_switch(struct standing_waits *waits, struct place place, enu
 // False if the stack may be that of another wait.
 static bool wait_confirm(struct standing_waits *waits, struct standing_wait *wait)
 {
-    struct live_thread *thread = live_process_running_thread(wait->place.process, wait->place.tid);
+    struct live_thread *thread =
+        g_hash_table_lookup(wait->place.process->threads, &wait->place.tid);
     wait->is_confirmed = true;
-    if (thread && thread->unknown_since_ns != 0) {
+    if (thread && thread->is_running && thread->unknown_since_ns != 0) {
         wait_begin(waits, wait->place, thread);
         return true;
     }
@@ -97,11 +98,12 @@ void standing_waits_settle(struct standing_waits *waits, int64_t until_ns)
             continue;
         }
         struct perf_record sample;
-        if (blocked_stack_as_sample(&wait->stack, &sample)) {
+        if (blocked_stack_as_sample(&wait->stack, wait->place, &waits->kernel, &sample)) {
             unwinder_add(waits->scheduler->unwinder,
                          (struct timeline_entry){wait->place, .kind = ENTRY_SWITCH_STACK}, &sample);
         }
         wait_deinit(wait);
     }
     waits->waits.count = kept;
+    kernel_frames_rest(&waits->kernel);
 }

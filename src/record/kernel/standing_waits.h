@@ -4,12 +4,14 @@
 // thread's first switch shows that it did not run meanwhile.
 #pragma once
 
+#include "record/kernel/blocked_stack.h"
 #include "record/kernel/scheduler.h"
 
 // Zeroed but for `scheduler`, it is ready. It does nothing unless that has switches.
 struct standing_waits {
     struct scheduler *scheduler;
     VECTOR(struct standing_wait) waits;
+    struct kernel_frames kernel;
 };
 
 void standing_waits_deinit(struct standing_waits *waits);

@@ -268,3 +268,20 @@ void tasks_advance(struct tasks *tasks, int64_t until_ns)
     }
     tasks->ending.count = kept;
 }
+
+void tasks_stop(struct tasks *tasks, int64_t time_ns)
+{
+    tasks_advance(tasks, INT64_MAX);
+    g_autoptr(GList) processes = g_hash_table_get_values(tasks->processes->by_pid);
+    for (const GList *link = processes; link; link = link->next) {
+        struct live_process *process = link->data;
+        GHashTableIter threads;
+        g_hash_table_iter_init(&threads, process->threads);
+        for (struct live_thread *thread;
+             g_hash_table_iter_next(&threads, NULL, (void **)&thread);) {
+            if (thread->is_running)
+                scheduler_note(tasks->scheduler, (struct place){process, thread->tid, 0, time_ns},
+                               ENTRY_RUN);
+        }
+    }
+}

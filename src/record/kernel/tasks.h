@@ -45,3 +45,6 @@ void tasks_miss(struct tasks *tasks, struct place place);
 
 // Call it when all records up to this time have been handled.
 void tasks_advance(struct tasks *tasks, int64_t until_ns);
+
+// Ends every wait, since nothing is known of any thread after this time.
+void tasks_stop(struct tasks *tasks, int64_t time_ns);

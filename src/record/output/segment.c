@@ -164,8 +164,8 @@ bool segment_enter(struct segment *segment, struct place place)
     // PerfView would leave the thread in the old process if an exec created a new one.
     if (*process->is_pid_written && process->written_segment == 0)
         segment_write_fields(segment, place, PROVIDER_PERFGLASS, PERFGLASS_EXEC, NULL);
-    uint32_t id = *process->is_pid_written || process->is_found ? UNIVERSAL_EXISTING_PROCESS
-                                                                : UNIVERSAL_PROCESS_CREATE;
+    uint32_t id = *process->is_pid_written || process->was_there ? UNIVERSAL_EXISTING_PROCESS
+                                                                 : UNIVERSAL_PROCESS_CREATE;
     *process->is_pid_written = true;
     process->written_segment = segment->number;
     struct universal_process_fields fields = {.NamespaceId.number = process->pid,

@@ -108,3 +108,19 @@ struct code_facts code_facts_describe(void *state, uint64_t address, bool is_exa
     }
     return facts;
 }
+
+int32_t code_facts_frame_depth(struct code_query *query, uint64_t address)
+{
+    struct code_facts facts = code_facts_describe(query, address, false);
+    if (facts.rule.kind != UNWIND_STEP || facts.rule.base != UNWIND_BP)
+        return -1;
+    if (facts.kind == CODE_MANAGED)
+        return facts.frame_size - facts.rule.cfa_offset;
+    const struct live_mapping *mapping =
+        address_space_find(&query->process->space, address, query->time_ns);
+    uint64_t file_address;
+    return mapping && live_mapping_file_address(mapping, address, &file_address) &&
+                   mapping->file->elf
+               ? native_image_frame_depth(mapping->file->elf, file_address)
+               : -1;
+}

@@ -23,6 +23,8 @@ struct live_thread {
     int64_t unknown_since_ns, first_switch_ns;
     bool was_runnable;
 
+    bool is_stale; // see process_table_tidy
+
     VECTOR(int64_t) unsampled_ns; // by CPU: see kernel_time.h
 
     // For the writer.
@@ -49,7 +51,8 @@ struct live_process {
     unsigned running_threads;
     bool are_threads_known; // and so that count means something
     int64_t last_end_ns;    // of any of its threads
-    bool is_found;          // in /proc: it was running before we saw it
+    bool is_found;          // in /proc, since we did not see it start
+    bool was_there;         // before the recording
     uint32_t parent_pid;    // if we saw the fork
     struct address_space space;
     struct managed_code managed;

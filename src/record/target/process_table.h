@@ -6,6 +6,8 @@
 struct process_table {
     GHashTable *by_pid;
     struct code_files *files;
+    uint64_t start_ticks; // of the recording, as /proc counts
+    int64_t tidied_ns;
 };
 
 void process_table_init(struct process_table *table);
@@ -25,3 +27,6 @@ void process_table_remove(struct process_table *table, const struct live_process
 
 // For when changes have gone unreported.
 void process_table_read_mappings(struct process_table *table, int64_t time_ns);
+
+// Now and then, forgets threads that only a runtime told of, some time after they have gone.
+void process_table_tidy(struct process_table *table, int64_t now_ns);
