@@ -63,6 +63,13 @@ def fields_of(trace, event, *options):
     return [row["fields"] for row in answer("events", trace, "--event", event, *options)["rows"]]
 
 
+def assert_each_page_faults_once(trace, truth):
+    start = truth["address"]["faults", "pages"][0]
+    pages = range(start, start + 150 * 4096, 4096)
+    addresses = [fields["Address"] for fields in fields_of(trace, "PageFault")]
+    assert [address for address in addresses if address in pages] == list(pages)
+
+
 @pytest.fixture(scope="module")
 def io(program, tmp_path_factory):
     folder = tmp_path_factory.mktemp("io")
@@ -122,9 +129,7 @@ def test_direct_io_reaches_the_disk(io):
 def test_page_faults_and_their_addresses(calls):
     trace, truth = calls
     assert_true(trace, truth, "page-faults")
-    start = truth["address"]["faults", "pages"][0]
-    addresses = {fields["Address"] for fields in fields_of(trace, "PageFault")}
-    assert addresses >= set(range(start, start + 150 * 4096, 4096))
+    assert_each_page_faults_once(trace, truth)
 
 
 def test_system_calls_with_time_and_errors(calls):
@@ -143,9 +148,11 @@ def test_system_calls_with_time_and_errors(calls):
 
 def test_a_tracepoint_has_its_fields_and_stack(calls, program):
     trace, _ = calls
-    (sent,) = fields_of(trace, "signal_generate", "--where", f"sig == {signal.SIGUSR1:d}")
+    (sent,) = fields_of(trace, "signal:signal_generate", "--where", f"sig == {signal.SIGUSR1:d}")
     assert sent["comm"] == "kernel_work"
-    assert fields_of(trace, "sched_process_exec")[-1]["filename"] == str(program("kernel_work.c"))
+    assert fields_of(trace, "sched:sched_process_exec")[-1]["filename"] == str(
+        program("kernel_work.c")
+    )
     rows = by_name(trace, "events", "--event", "kernel/signal:signal_generate")
     assert rows["kernel_work!calls"]["inclusive"] == 1
 
@@ -226,7 +233,8 @@ def test_without_root_only_page_faults_are_allowed(program, open_folder):
         return execute(*AS_NOBODY, "./perfglass", *words, cwd=open_folder, input="")
 
     assert_one_line_error(run("file-io"), 1, "file-io", "root")
-    assert_true(trace, truth_of(run("page-faults").stdout), "page-faults")
+    # Its rings are small, so some stacks may be lost.
+    assert_each_page_faults_once(trace, truth_of(run("page-faults").stdout))
 
 
 @pytest.mark.parametrize(

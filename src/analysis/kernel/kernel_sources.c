@@ -163,7 +163,7 @@ static void source_finish(struct work_log *log, const struct trace *trace)
     const struct work_question *question = log->question;
     struct stack_source *source = log->source;
     g_autoptr(GString) remark = g_string_new(source->samples.count > 0 ? question->remark : NULL);
-    count_tell(remark, stacks_name(log, trace), "Calls whose stack was not kept, under " NO_STACK);
+    count_tell(remark, stacks_name(log, trace), "Events whose stack was not kept, under " NO_STACK);
     if (question->unit == UNIT_MS)
         count_tell(remark, log->unfinished_count,
                    "Calls that had not returned when their thread or the recording ended");

@@ -48,9 +48,11 @@ static bool faults_add(struct probe_list *list, GError **error)
                           1,
                           .stack_bytes = STACK_BYTES,
                           .has_address = true};
-    struct probe major = minor;
+    struct probe bare = minor, major = minor;
+    bare.stack_bytes = 0;
     major.config = PERF_COUNT_SW_PAGE_FAULTS_MAJ;
     return event_add(list, (struct listed_probe){minor, ROLE_MINOR_FAULT}, minor.name, error) &&
+           event_add(list, (struct listed_probe){bare, ROLE_BARE_FAULT}, bare.name, error) &&
            event_add(list, (struct listed_probe){major, ROLE_MAJOR_FAULT}, major.name, error);
 }
 

@@ -8,6 +8,7 @@ enum probe_role {
     ROLE_TRACEPOINT,
     ROLE_COUNTER,
     ROLE_MINOR_FAULT,
+    ROLE_BARE_FAULT, // the same without its stack
     ROLE_MAJOR_FAULT,
     ROLE_DISK,
     // The parts of a system call. Its stack comes apart from the rest, which is a hundred times

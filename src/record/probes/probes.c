@@ -3,18 +3,17 @@
 #include "record/probes/call_kinds.h"
 #include "record/probes/calls.h"
 #include "record/probes/disk_requests.h"
+#include "record/probes/page_faults.h"
 #include "record/probes/tracepoint_event.h"
-
-#include <unistd.h>
 
 struct probes {
     struct probe_list list;
 
     // From the start to the stop.
     struct probe_output output;
-    uint32_t own_pid;
     struct calls *calls; // NULL if none are recorded
     struct disk_requests disks;
+    struct page_faults faults;
 };
 
 bool probes_parse(const char *const *texts, enum scope_kind scope G_GNUC_UNUSED,
@@ -48,7 +47,7 @@ uint32_t probes_recorded(const struct probes *probes)
 void probes_start(struct probes *probes, struct unwinder *unwinder, struct recording *recording)
 {
     probes->output = (struct probe_output){unwinder, recording};
-    probes->own_pid = (uint32_t)getpid();
+    probes->faults.output = &probes->output;
     if (probes->list.recorded & RECORDED_CALLS)
         probes->calls = calls_new(probes->list.recorded, &probes->output);
     for (size_t i = 0; i < probes->list.probes.count; i++) {
@@ -70,26 +69,10 @@ static void tracepoint_take(struct probe_output *output, const struct listed_pro
         sample);
 }
 
-static void fault_take(struct probe_output *output, const char *kind, struct place place,
-                       const struct perf_record *sample)
-{
-    uint64_t address = sample->sample.address;
-    const struct live_mapping *code =
-        address_space_find(&place.process->space, address, place.time_ns);
-    probe_output_write(output, place, PERFGLASS_PAGE_FAULT,
-                       &(struct perfglass_fault_fields){
-                           .Kind = probe_text(kind),
-                           .Address.number = address,
-                           .Path = probe_text(code ? code->file->path : NULL),
-                       },
-                       sample);
-}
-
 void probes_take(struct probes *probes, size_t index, struct place place,
                  const struct perf_record *sample)
 {
-    // Each of our own writes would be the cause of more.
-    if (!place.process || place.process->pid == probes->own_pid)
+    if (!place.process)
         return;
     const struct listed_probe *listed = &probes->list.probes.items[index];
     struct probe_output *output = &probes->output;
@@ -105,7 +88,8 @@ void probes_take(struct probes *probes, size_t index, struct place place,
         break;
     case ROLE_MINOR_FAULT:
     case ROLE_MAJOR_FAULT:
-        fault_take(output, listed->role == ROLE_MAJOR_FAULT ? "Major" : "Minor", place, sample);
+    case ROLE_BARE_FAULT:
+        page_faults_take(&probes->faults, listed->role, place, sample);
         break;
     case ROLE_DISK:
         disk_requests_take(&probes->disks, &listed->format, place, sample, output);
@@ -120,10 +104,11 @@ void probes_lose(struct probes *probes, size_t index, uint64_t count)
 {
     const struct listed_probe *listed = &probes->list.probes.items[index];
     struct recording *recording = probes->output.recording;
-    if (listed->role == ROLE_CALL_STACK) {
+    if (listed->role == ROLE_CALL_STACK || listed->role == ROLE_MINOR_FAULT) {
         warnings_add(&recording->warnings,
-                     "System calls came too fast to keep every stack. Those without one are still "
-                     "in the totals.");
+                     "%s came too fast to keep every stack. Those without one are still in the "
+                     "totals.",
+                     listed->role == ROLE_CALL_STACK ? "System calls" : "Page faults");
         return;
     }
     recording->lost_events += count;
@@ -142,6 +127,7 @@ void probes_lose(struct probes *probes, size_t index, uint64_t count)
 
 void probes_advance(struct probes *probes, int64_t until_ns)
 {
+    page_faults_advance(&probes->faults, until_ns);
     if (probes->calls)
         calls_advance(probes->calls, until_ns);
 }
@@ -178,5 +164,6 @@ void probes_end_process(struct probes *probes, uint32_t pid)
 
 void probes_stop(struct probes *probes)
 {
+    page_faults_deinit(&probes->faults);
     g_clear_pointer(&probes->calls, calls_free);
 }
