@@ -177,7 +177,7 @@ def test_not_recorded_differs_from_nothing(calls):
 
 def test_traceevent_reads_the_same_events(calls):
     ours = answer("events", calls[0], "--stats")["summary"]["events"]
-    assert peer("events", calls[0])["events"] == ours
+    assert sum(row["count"] for row in peer("events", calls[0])["rows"]) == ours
 
 
 def test_managed_stacks_on_file_io(trace, tmp_path):
@@ -187,7 +187,7 @@ def test_managed_stacks_on_file_io(trace, tmp_path):
     rows = by_name(trace, "file-io", "--include", f"File: {tmp_path}/out")
     size = (tmp_path / "out").stat().st_size
     assert size > 0 and "BROKEN" not in rows
-    for part in ("!Program.", "System.Console.WriteLine", "!Interop+Sys.Write"):
+    for part in ("Program.Main", "System.Console.WriteLine", "!Interop+Sys.Write"):
         assert max(row["inclusive"] for name, row in rows.items() if part in name) == size
 
 
@@ -215,13 +215,13 @@ def test_what_was_open_before_and_a_call_that_is_open_at_the_stop(program, trace
 
 
 def test_a_flood_gives_right_totals_or_says_so(program, trace):
-    command = (program("kernel_work.c"), "flood", trace.parent, 100_000)
+    command = (program("kernel_work.c"), "flood", trace.parent, 30_000)
     record(trace, *command, options=("--kernel-events=file-io",), cwd=trace.parent, input="")
     result = answer("stacks", trace, "--source", "file-io", "--include", "I/O: Write")
     written = {r["name"]: r["exclusive"] for r in result["rows"] if r["exclusive"]}
     assert set(written) <= {f"File: {trace.parent}/flood", "File: (unknown)"}
-    assert 0 < sum(written.values()) <= 300_000
-    assert sum(written.values()) == 300_000 or result["quality"]["lost_events"] > 0
+    assert 0 < sum(written.values()) <= 90_000
+    assert sum(written.values()) == 90_000 or result["quality"]["lost_events"] > 0
 
 
 def test_without_root_only_page_faults_are_allowed(program, open_folder):

@@ -72,6 +72,40 @@ SCENE number_reused(void)
         TELL_FILE(names[i], 4 * (10 + i), 8);
 }
 
+// A seeded walk over a few numbers, each of which is now one file, now another, now a pipe.
+SCENE shuffled(void)
+{
+    enum {
+        FILES = 4,
+        NUMBERS = 5,
+        FIRST = 80
+    };
+    const char *names[FILES] = {"s0", "s1", "s2", "s3"};
+    int holds[NUMBERS] = {0}, calls[FILES + 1] = {0}, ends[2]; // a file counts from 1
+    long bytes[FILES + 1] = {0};
+    assert(pipe(ends) == 0);
+    srand(6);
+    for (int step = 0; step < 150; step++) {
+        int at = rand() % NUMBERS, other = rand() % NUMBERS, choice = rand() % 10;
+        if (step < FILES || choice < 2) {
+            int fd = open(names[step % FILES], O_WRONLY | O_CREAT, 0600);
+            assert(dup2(fd, FIRST + at) > 0 && close(fd) == 0);
+            calls[holds[at] = step % FILES + 1]++;
+        } else if (choice < 4) {
+            holds[at] = dup2(FIRST + other, FIRST + at) < 0 ? holds[at] : holds[other];
+        } else if (choice < 5) {
+            step % 2 ? dup2(ends[1], FIRST + at) : close_range(FIRST + at, FIRST + at, 0);
+            holds[at] = 0;
+        } else {
+            bytes[holds[at]] += write(FIRST + at, data, step);
+            calls[holds[at]]++;
+        }
+    }
+    close(ends[0]), close(ends[1]), close_range(FIRST, FIRST + NUMBERS, 0);
+    for (int i = 0; i < FILES; i++)
+        TELL_FILE(names[i], bytes[i + 1], calls[i + 1]);
+}
+
 SCENE not_files(void)
 {
     int event = eventfd(0, 0), null = open("/dev/null", O_WRONLY);
@@ -311,7 +345,7 @@ int main(int count, char **words)
     if (strcmp(mode, "io") == 0) {
         every_form(), number_reused(), not_files(), duplicated(), relative(), opened_before();
         inherited(words[0]), other_namespace(), direct(), streams(), datagrams(), mappings();
-        long_paths();
+        shuffled(), long_paths();
     } else if (strcmp(mode, "exec") == 0) {
         after_exec();
     } else if (strcmp(mode, "calls") == 0) {

@@ -136,6 +136,13 @@ struct perf_record unwinder_user_side(const struct perf_record *sample)
     return marked;
 }
 
+static void bytes_move(struct bytes *bytes, uint8_t **room)
+{
+    if (bytes->size > 0)
+        bytes->data = memcpy(*room, bytes->data, bytes->size);
+    *room += bytes->size;
+}
+
 void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,
                   const struct perf_record *sample)
 {
@@ -147,12 +154,10 @@ void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,
     }
     struct deferred_sample *kept = g_malloc(sizeof *kept + data_size(sample) + entry.payload.size);
     *kept = (struct deferred_sample){entry, *sample};
-    kept->record.chain.data = memcpy(kept->data, sample->chain.data, sample->chain.size);
-    kept->record.stack.data =
-        memcpy(kept->data + sample->chain.size, sample->stack.data, sample->stack.size);
-    if (entry.payload.size > 0)
-        kept->entry.payload.data =
-            memcpy(kept->data + data_size(sample), entry.payload.data, entry.payload.size);
+    uint8_t *room = kept->data;
+    bytes_move(&kept->record.chain, &room);
+    bytes_move(&kept->record.stack, &room);
+    bytes_move(&kept->entry.payload, &room);
     live_process_ref(entry.place.process);
     unwinder->deferred_bytes += data_size(sample);
     g_queue_push_tail(&unwinder->deferred, kept);
