@@ -26,6 +26,9 @@ enum {
     RECORDED_MMAP = 1 << 12,
     RECORDED_SYSCALLS = 1 << 13,
     RECORDED_CPU_COUNTERS = 1 << 14,
+    // Those that --kernel-events takes by these names.
+    RECORDED_KERNEL_SOURCES = RECORDED_PAGE_FAULTS | RECORDED_FILE_IO | RECORDED_DISK_IO |
+                              RECORDED_NETWORK_IO | RECORDED_MMAP | RECORDED_SYSCALLS,
 };
 
 // Words with spaces between them. The caller frees the text.

@@ -74,7 +74,8 @@ static void catalogue_seal(struct trace *trace)
         has_runtime |= type->identity.provider == PROVIDER_CLR ||
                        type->identity.provider == PROVIDER_EVENTPIPE;
     }
-    trace->recorded = has_runtime ? trace->recorded : 0;
+    if (!has_runtime)
+        trace->recorded &= RECORDED_KERNEL_SOURCES | RECORDED_CPU_COUNTERS;
     trace->is_catalogued = true;
 }
 

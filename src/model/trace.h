@@ -84,7 +84,7 @@ struct trace {
     int64_t dropped_ns;     // how long that recording had run when the trace starts
     struct trace_sampling sampling;
     double ns_per_tick; // for payloads that give times in the file's own unit
-    uint32_t recorded;  // RECORDED_ flags; once catalogued, only if some runtime was recorded
+    uint32_t recorded;  // RECORDED_ flags; once catalogued, a runtime's only if there was one
 
     int64_t settled_ns;  // during a scan: no event is expected any more that is older than this
     struct watch *watch; // of whoever scans through this handle, or NULL

@@ -31,7 +31,7 @@ enum {
     CREATE = O_RDWR | O_CREAT | O_TRUNC
 };
 
-static const char *folder;
+static const char *program, *folder;
 static char data[1 << 16] __attribute__((aligned(PAGE)));
 
 static void child_wait(void)
@@ -171,7 +171,7 @@ SCENE after_exec(void)
     TELL_FILE("kept", 41, 1);
 }
 
-SCENE inherited(const char *program)
+SCENE inherited(void)
 {
     fflush(stdout);
     int closed = open("closed", CREATE | O_CLOEXEC, 0600), kept = open("kept", CREATE, 0600);
@@ -312,7 +312,7 @@ SCENE calls(void)
     for (int i = 0; i < 7; i++)
         assert(access("absent", F_OK) == -1);
     signal(SIGUSR1, on_signal);
-    kill(getpid(), SIGUSR1);
+    assert(kill(getpid(), SIGUSR1) == 0);
 }
 
 SCENE flood(long count)
@@ -340,12 +340,15 @@ int main(int count, char **words)
 {
     assert(count > 2);
     const char *mode = words[1];
-    folder = words[2];
+    program = words[0], folder = words[2];
     setvbuf(stdout, malloc(1 << 16), _IOFBF, 1 << 16);
     if (strcmp(mode, "io") == 0) {
-        every_form(), number_reused(), not_files(), duplicated(), relative(), opened_before();
-        inherited(words[0]), other_namespace(), direct(), streams(), datagrams(), mappings();
-        shuffled(), long_paths();
+        void (*const scenes[])(void) = {every_form, number_reused, not_files, duplicated,
+                                        relative,   opened_before, inherited, other_namespace,
+                                        direct,     streams,       datagrams, mappings,
+                                        shuffled,   long_paths};
+        for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
+            scenes[i](), usleep(5000); // a turn for the recorder, on a busy machine
     } else if (strcmp(mode, "exec") == 0) {
         after_exec();
     } else if (strcmp(mode, "calls") == 0) {

@@ -4,10 +4,11 @@
 #include "record/probes/call_kinds.h"
 #include "record/probes/counters.h"
 
+// Beyond its copy, a stack follows the frame pointers. A larger copy fills the rings sooner.
 enum {
-    STACK_BYTES = 8 << 10,       // beyond the copy, a stack follows the frame pointers
+    FAULT_STACK_BYTES = 8 << 10,
+    STACK_BYTES = 16 << 10,
     OPEN_STACK_BYTES = 24 << 10, // the path is often in it
-    KERNEL_SOURCES = RECORDED_PAGE_FAULTS | RECORDED_DISK_IO | RECORDED_CALLS,
 };
 
 void probe_list_deinit(struct probe_list *list)
@@ -46,7 +47,7 @@ static bool faults_add(struct probe_list *list, GError **error)
                           PERF_TYPE_SOFTWARE,
                           PERF_COUNT_SW_PAGE_FAULTS_MIN,
                           1,
-                          .stack_bytes = STACK_BYTES,
+                          .stack_bytes = FAULT_STACK_BYTES,
                           .has_address = true};
     struct probe bare = minor, major = minor;
     bare.stack_bytes = 0;
@@ -122,7 +123,7 @@ static bool is_listed(const struct probe_list *list, const char *name)
 
 static bool counter_add(struct probe_list *list, const char *text, GError **error)
 {
-    g_autofree char *words = recorded_spell(KERNEL_SOURCES);
+    g_autofree char *words = recorded_spell(RECORDED_KERNEL_SOURCES);
     g_auto(GStrv) sources = g_strsplit(words, " ", 0);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (char **source = sources; *source; source++)
@@ -138,7 +139,7 @@ static bool counter_add(struct probe_list *list, const char *text, GError **erro
 static bool name_add(struct probe_list *list, const char *name, GError **error)
 {
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    uint32_t source = strchr(name, ' ') ? 0 : recorded_parse(lower) & KERNEL_SOURCES;
+    uint32_t source = strchr(name, ' ') ? 0 : recorded_parse(lower) & RECORDED_KERNEL_SOURCES;
     list->recorded |= source;
     if (source)
         return true;
