@@ -1,6 +1,7 @@
 """Each kind of trigger on a real program, which causes trouble on command."""
 
 import contextlib
+import os
 import signal
 import socket
 import subprocess
@@ -37,9 +38,10 @@ def trouble(tmp_path_factory):
 
 
 def stalled_seconds():
-    """For how long, since the machine started, some thread has had to wait for a CPU."""
-    with open("/proc/pressure/cpu") as pressure:
-        return int(pressure.readline().split("total=")[1]) / 1e6
+    """A clock that runs to the extent that the machine has no CPU to spare."""
+    with open("/proc/stat") as stat:
+        idle_seconds = int(stat.readline().split()[4]) / os.sysconf("SC_CLK_TCK")
+    return time.monotonic() - idle_seconds / os.cpu_count()
 
 
 class Watch:
@@ -57,7 +59,7 @@ class Watch:
         return self
 
     def finish(self):
-        _, printed = self.process.communicate(timeout=120)
+        _, printed = self.process.communicate(timeout=60)
         assert self.process.returncode == 0, printed
         return answer("info", self.trace)
 
@@ -177,7 +179,7 @@ def test_runtime_triggers_on_net8(stack, tmp_path, trouble):
 
     # Triggers work beside a profile, and the trace shows the pause that fired.
     pause = service.watch("gc-pause>200ms", options=()).await_start()
-    pause.assert_fires(lambda: service.tell("stall 400"), "Trouble", 0.2, seconds=3)
+    pause.assert_fires(lambda: service.tell("stall 400"), "Trouble", 0.2, 3)
     summary = answer("gc", pause.trace)["summary"]
     assert max(summary["total_pause_ms"], summary["unfinished_pause_ms"] or 0) > 200
     service.assert_each_fires(("gc-final-pause>150ms", "stall-background 400", "paused", 0.15))

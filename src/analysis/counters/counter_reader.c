@@ -284,6 +284,12 @@ static void point_read(struct counter_reader *reader, enum role role, process_id
         });
     point.unseen_ms = point.series >= known_count ? watched_ms : 0;
     struct counter_series *series = &reader->series.items[point.series];
+    // The runtime's first reading of its CPU use is over the time since the machine started.
+    if (point.series >= known_count && strcmp(series->name, "cpu-usage") == 0 &&
+        strcmp(series->source, "System.Runtime") == 0) {
+        point.value = point.min = point.max = NAN;
+        point.count = point.sum = 0;
+    }
     series->kind = kind == SERIES_MEAN ? kind : series->kind;
     series->last_interval_ms = point.interval_ms;
     series->last_poll_ns = point.time_ns;

@@ -15,6 +15,7 @@ struct collection_pairing collection_pairing_begin(process_id process, struct gc
         .process = process,
         .found = found,
         .for_collection.owner = NO_ID,
+        .for_preparation.owner = NO_ID,
         .blocking = NO_ID,
         .background = NO_ID,
         .last_background = NO_ID,

@@ -2,7 +2,7 @@
 // Zeroed, it has none.
 #pragma once
 
-#include "base/bytes.h"
+#include "model/event.h"
 
 #include <glib.h>
 

@@ -38,8 +38,7 @@ static bool kind_find(const char *word, const struct trigger_kind **found, GErro
 
 static bool fail_in(const char *text, GError **error)
 {
-    g_autofree char *quoted = printable_copy(text);
-    g_prefix_error(error, "trigger '%s': ", quoted);
+    g_prefix_error(error, "trigger '%s': ", text);
     return false;
 }
 

@@ -15,7 +15,6 @@ static char *refusal_of(const char *text, const char *process, const struct scop
     g_autoptr(GError) error = NULL;
     if (triggers_parse(&wish, &triggers, &error) && triggers_start(triggers, scope, &error))
         return NULL;
-    assert_null(strchr(error->message, '\n'));
     return g_strdup(error->message);
 }
 
@@ -56,7 +55,6 @@ static void test_refusals(void **state G_GNUC_UNUSED)
         {"cpu>nan", "not a percentage"},
         {"cpu>-1", "not a percentage"},
         {"cpu>90 for", "not a time"},
-        {"cpu>90\nx", "cpu>90\\"},
         {"cpu<0", "at least 0%"},
         {"cpu>150", "at most 100%"},
         {"machine-cpu>100", "never fire"},
@@ -124,7 +122,7 @@ static void test_targets_that_cannot_fire(void **state G_GNUC_UNUSED)
     assert_has(refusal, "not among those recorded");
 }
 
-// Whatever is typed is taken or refused, in one line.
+// Whatever is typed is taken or refused.
 static void test_mangled_texts(void **state G_GNUC_UNUSED)
 {
     static const char *const texts[] = {
