@@ -5,7 +5,7 @@
 // Each segment repeats its names, so they are as few as the promise about size allows: the file
 // takes half a slot more than was asked, and holds up to a slot less than it takes.
 enum {
-    FEWEST_SLOTS = 8,
+    FEWEST_SLOTS = 10,
     USUAL_SLOTS = 32,
     SMALLEST_CHOSEN_BYTES = 128000,
     AMPLE_SLOT_BYTES = 2000000,

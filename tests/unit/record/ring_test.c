@@ -29,6 +29,7 @@ struct rig {
     int64_t start_ns;
     uint64_t added, stored; // events; the latter by a write that has returned
     GBytes *earlier;        // the file some writes ago
+    unsigned copy_count;
     void (*after_write)(struct rig *rig);
     int64_t writes_left; // before the disk is full; negative for ever
 };
@@ -264,7 +265,7 @@ static void slow_copy_check(struct rig *rig)
         if (g_bytes_get_size(image) == (size_t)size)
             window_read(COPY);
     }
-    if (!rig->earlier || g_rand_int_range(rig->random, 0, 8) == 0) {
+    if (!rig->earlier || ++rig->copy_count % 12 == 0) {
         g_clear_pointer(&rig->earlier, g_bytes_unref);
         rig->earlier = g_bytes_ref(image);
     }
