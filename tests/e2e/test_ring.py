@@ -19,7 +19,6 @@ from support.product import (
     execute,
     peer,
     perfglass,
-    record,
     start_recording,
     wait_for,
 )
@@ -121,9 +120,36 @@ def test_a_killed_ring_and_a_copy_open(program, tmp_path, trace, seed):
     assert peer("events", trace)["rows"]
 
 
-def test_a_small_ring_names_managed_code_and_outlasts_the_rundown(trace):
-    record(trace, DOTNET["net10"], MIX, 2, options=["--ring-mb", 1])
-    assert dropped_bytes(trace) > 0
+def record_until_wrapped(trace, *command, options):
+    """Fires a trigger once the ring has wrapped, and ends the command after the recording."""
+    log = trace.parent / "log"
+    log.touch()
+    options = [*options, "--stop-on", f"log:{log}~wrapped"]
+    recorder = start_recording(trace, *command, options=options, **PIPES)
+    try:
+        wait_for(lambda: dropped_bytes(trace) > 0)
+        log.write_text("wrapped\n")
+        wait_for(
+            lambda: summary(trace)["stop_reason"] and b"Perfglass.Ring" not in trace.read_bytes()
+        )
+    finally:
+        recorder.terminate()
+        recorder.communicate()
+
+
+def test_what_follows_a_trigger_leaves_half_of_the_ring_to_its_lead_up(program, trace):
+    options = [*RING, "--delay-after-trigger", 600]
+    record_until_wrapped(trace, program("wanderer.c"), options=options)
+    assert trace.stat().st_size == pytest.approx(RING_BYTES, rel=0.1)
+    assert "delay after the trigger was cut short" in perfglass("info", trace).stdout
+    (mark,) = answer("events", trace, "--event", "Perfglass/Mark")["rows"]
+    before = answer("stacks", trace, "--to", mark["time_ms"])["summary"]["count"]
+    assert 0.3 < before / answer("stacks", trace)["summary"]["count"] < 0.7
+
+
+def test_a_small_ring_names_managed_code_and_has_no_rundown(trace):
+    options = ["--ring-mb", 1, "--delay-after-trigger", 0]
+    record_until_wrapped(trace, DOTNET["net10"], MIX, 600, options=options)
     assert trace.stat().st_size == pytest.approx(1e6, rel=0.1)
     assert named_managed_percent(stacks(trace)) >= 97
     counts = {row["name"]: row["count"] for row in answer("events", "--stats", trace)["rows"]}
