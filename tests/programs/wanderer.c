@@ -8,12 +8,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#define FRAME __attribute__((noinline, noipa))
+#define FRAME __attribute__((noinline))
 
 enum {
     DEPTH = 30
 };
 
+// NOLINTNEXTLINE(misc-no-recursion): the depth is what makes the stacks
 static FRAME unsigned wander(unsigned path, unsigned depth)
 {
     volatile unsigned sum = 0;
@@ -36,6 +37,7 @@ static FRAME int wander_until_input(void)
     return read(STDIN_FILENO, &byte, 1) == 1;
 }
 
+// The sums keep these calls from becoming jumps.
 static FRAME int early(void)
 {
     return wander_until_input() + 1;
@@ -65,8 +67,8 @@ int main(void)
     pthread_t thread;
     if (pthread_create(&thread, NULL, sleeper, NULL) != 0)
         return 1;
-    early();
-    late();
+    volatile int sum = early();
+    sum += late();
     printf("%f %f\n", began, now());
     return 0;
 }
