@@ -10,8 +10,10 @@
 #include <unistd.h>
 
 enum {
-    // A program that always starts threads has new ones at every look. By then they all inherit.
-    PASSES = 6,
+    // A program that always starts threads has new ones at every look. Once a few passes have
+    // reached each thread before its exit, they all inherit.
+    WHOLE_PASSES = 4,
+    MOST_PASSES = 40,
     OTHER_FILES = 200, // libraries and sockets
 };
 
@@ -40,6 +42,7 @@ static const struct perf_ring *target_follow(struct event_set *set, int target)
         if (fd >= 0) {
             vector_push(&set->events, (struct open_event){fd, ring});
         } else if (errno == ESRCH) { // it has exited, and a child may need what was opened
+            set->missed_count++;
             return NULL;
         } else if (errno != ENODEV ||
                    (ring->settings.probe && ring->cpu == 0)) { // or an offline CPU
@@ -109,7 +112,7 @@ static bool file_limit_check(const struct event_set *set, size_t new_threads, GE
     getrlimit(RLIMIT_NOFILE, &limit);
     size_t threads = set->followed.count + new_threads, rings = set->rings->rings.count;
     size_t cpus = set->rings->rings.items[rings - 1].cpu + 1;
-    size_t needed = (threads + 1) * rings + OTHER_FILES;
+    size_t needed = set->events.count + (new_threads + 1) * rings + OTHER_FILES;
     return needed <= limit.rlim_cur ||
            fail_with(error,
                      "%zu threads on %zu CPUs need %zu open files, and the limit is %ju; use "
@@ -135,17 +138,17 @@ static bool thread_follow(struct event_set *set, const struct scope *scope,
 
 static bool threads_follow(struct event_set *set, const struct scope *scope, GError **error)
 {
-    for (unsigned pass = 0; pass < PASSES; pass++) {
+    for (unsigned pass = 0, whole = 0; pass < MOST_PASSES && whole < WHOLE_PASSES; pass++) {
         g_autoptr(GArray) threads = new_threads_list(set, scope);
-        if (threads->len == 0)
-            break;
-        if (!file_limit_check(set, threads->len, error))
-            return false;
+        if (!file_limit_check(set, threads->len, whole == 0 ? error : NULL))
+            return whole > 0;
+        unsigned missed_before = set->missed_count;
         // The newest first, since they are the likeliest to start another and exit.
         for (unsigned i = threads->len; i-- > 0;) {
             if (!thread_follow(set, scope, g_array_index(threads, struct found_thread, i), error))
                 return false;
         }
+        whole += set->missed_count == missed_before;
     }
     return true;
 }

@@ -18,6 +18,7 @@ struct event_set {
     VECTOR(struct open_event) events;
     struct id_map followed; // by tid: 1 once the thread has been seen to fork
     int64_t opened_ns;
+    unsigned missed_count; // of threads that exited before they had every event
     unsigned hidden_count; // of descendants that we may not record
     bool is_denied;        // it failed, but not for a probe's sake or for the number of threads
 };

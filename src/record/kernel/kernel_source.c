@@ -59,6 +59,16 @@ static void on_sample(struct kernel_source *source, struct place place,
         kernel_time_sampled(&source->unseen, place);
 }
 
+// The idle task has pid 0 too, but it is not sampled.
+static void on_outside_sample(struct kernel_source *source, const struct perf_record *record,
+                              uint32_t cpu)
+{
+    warnings_add(&source->recording->warnings,
+                 "Processes outside the recorder's PID namespace are summed as pid 0, with only "
+                 "their kernel frames. To tell them apart, record from the host.");
+    on_sample(source, tasks_outside(&source->tasks, cpu, record->time_ns), record);
+}
+
 // A thread's last switch is no wait, and the kernel may not say whose it is.
 static bool may_wait(struct place place)
 {
@@ -82,8 +92,8 @@ static void on_task_record(struct kernel_source *source, const struct perf_recor
                            uint32_t cpu)
 {
     struct place place = tasks_meet(&source->tasks, record, cpu);
-    if (record->type == PERF_RECORD_SAMPLE && record->pid == 0) // the idle task is not sampled
-        on_sample(source, tasks_outside(&source->tasks, cpu, record->time_ns), record);
+    if (record->type == PERF_RECORD_SAMPLE && record->pid == 0)
+        on_outside_sample(source, record, cpu);
     if (!place.process)
         return;
     if (record->type == PERF_RECORD_SAMPLE)
