@@ -267,7 +267,7 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
             "Waits on tasks, semaphores and events were not recorded, so a program that hangs on "
             "one does not show here. `perfglass run` records them from .NET 9 on; on any version, "
             "`run --thread-time` and `stacks --source thread-time` show them.");
-    if (stuck.count > 0)
+    if (may_hide_cycle)
         result_add_note(
             result,
             "Some threads were waiting before the recording began, so the owners of their locks "

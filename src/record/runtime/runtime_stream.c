@@ -34,8 +34,7 @@ static bool is_wanted(const struct runtime_stream *stream, const struct recorded
         return provider == PROVIDER_CLR_RUNDOWN || provider == PROVIDER_CLR_SAMPLER;
     // Every session describes the process at its stop, which readers take for the end of events.
     if (provider == PROVIDER_EVENTPIPE)
-        return stream->session == (session_plan_has_names(plan) &&
-                                   plan->session_count > 1 + (size_t)plan->is_last_for_requests);
+        return stream->session == session_plan_main(plan);
     return session_plan_share(plan, stream->session, &type->metadata) != SHARE_NOTHING &&
            !event_is(type->identity, PROVIDER_CLR, CLR_ENTRY_POINT_START);
 }

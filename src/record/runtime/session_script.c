@@ -17,34 +17,62 @@ bool session_plan_has_names(const struct session_plan *plan)
     return plan->session_count > 0 && plan->sessions[0].rundown_keywords != 0;
 }
 
+size_t session_plan_main(const struct session_plan *plan)
+{
+    return session_plan_has_names(plan) && plan->session_count - plan->is_last_for_requests > 1;
+}
+
 static bool is_wished(struct brief_wish wish)
 {
     return wish.rundown || wish.look;
+}
+
+// The plan's sessions in the order of their start. Requests cannot be paired without activity ids,
+// so the session for those covers the other events, as the one for names does.
+static size_t session_at(const struct session_plan *plan, size_t rank)
+{
+    size_t first_events = session_plan_has_names(plan);
+    if (!plan->is_last_for_requests || rank < first_events)
+        return rank;
+    return rank == first_events ? plan->session_count - 1 : rank - 1;
+}
+
+static struct step events_step(const struct session_script *script)
+{
+    const struct session_plan *plan = script->plan;
+    struct step step = {COMMAND_NONE};
+    for (size_t rank = session_plan_has_names(plan); rank < plan->session_count; rank++) {
+        size_t session = session_at(plan, rank);
+        bool is_for_requests = plan->is_last_for_requests && session == plan->session_count - 1;
+        if (script->is_stopping && script->ids[session])
+            step = (struct step){COMMAND_STOP, session};
+        else if (!script->is_stopping && !script->is_begun[session] &&
+                 (script->wants_requests || !is_for_requests))
+            return (struct step){COMMAND_START, session};
+    }
+    return step;
 }
 
 // Names start first and stop last, so that they cover every other event. The brief session comes
 // before and after those other events, among which its suspension of the runtime would show.
 static struct step step_of(const struct session_script *script)
 {
-    const struct session_plan *plan = script->plan;
-    if (!plan)
+    if (!script->plan)
         return (struct step){script->is_resumed ? COMMAND_NONE : COMMAND_RESUME};
-    size_t first_events = session_plan_has_names(plan);
     if (script->ids[SESSION_BRIEF])
         return (struct step){COMMAND_STOP, SESSION_BRIEF};
-    if (script->next_session < first_events && (!script->is_stopping || script->wanted.rundown))
+    if (session_plan_has_names(script->plan) && !script->is_begun[0] &&
+        (!script->is_stopping || script->wanted.rundown))
         return (struct step){COMMAND_START, 0};
-    for (size_t i = SESSION_LIMIT; script->is_stopping && i-- > first_events;) {
-        if (script->ids[i])
-            return (struct step){COMMAND_STOP, i};
-    }
+    struct step events = events_step(script);
+    if (events.command == COMMAND_STOP)
+        return events;
     if (is_wished(script->brief))
         return (struct step){COMMAND_NONE};
     if (is_wished(script->wanted))
         return (struct step){COMMAND_START, SESSION_BRIEF};
-    bool skips_last = plan->is_last_for_requests && !script->wants_requests;
-    if (!script->is_stopping && script->next_session + skips_last < plan->session_count)
-        return (struct step){COMMAND_START, script->next_session};
+    if (events.command == COMMAND_START)
+        return events;
     if (!script->is_resumed)
         return (struct step){COMMAND_RESUME};
     return (struct step){script->is_stopping && script->ids[0] ? COMMAND_STOP : COMMAND_NONE, 0};
@@ -103,7 +131,7 @@ static enum reply_outcome start_settle(struct session_script *script, uint64_t i
     bool is_brief = script->subject == SESSION_BRIEF, tries_again = id == 0 && !script->is_basic;
     script->ids[script->subject] = id;
     script->is_basic |= tries_again;
-    script->next_session += !is_brief && !tries_again;
+    script->is_begun[script->subject] = !tries_again;
     if (is_brief && tries_again) {
         script->wanted.rundown |= script->brief.rundown;
         script->wanted.look |= script->brief.look;

@@ -32,15 +32,18 @@ struct session_script {
     struct brief_wish wanted; // cleared as the brief session starts
 
     enum runtime_command awaited;
-    size_t subject;          // the session that this command is about
-    struct brief_wish brief; // of the brief session, from its start until its stream has ended
-    bool is_basic;           // the runtime has refused the newer way to start a session
-    size_t next_session;
-    uint64_t ids[SESSION_SLOTS]; // 0 unless it is still to be stopped
+    size_t subject;               // the session that this command is about
+    struct brief_wish brief;      // of the brief session, from its start until its stream has ended
+    bool is_basic;                // the runtime has refused the newer way to start a session
+    bool is_begun[SESSION_SLOTS]; // or refused
+    uint64_t ids[SESSION_SLOTS];  // 0 unless it is still to be stopped
 };
 
 // Whether its first session is the one for names.
 bool session_plan_has_names(const struct session_plan *plan);
+
+// The session that has most events, whose life stands for that of all.
+size_t session_plan_main(const struct session_plan *plan);
 
 // Whether no command is awaited, and none is due.
 bool session_script_is_idle(const struct session_script *script);

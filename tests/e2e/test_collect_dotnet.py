@@ -1,0 +1,246 @@
+"""`collect` on .NET programs that are already running."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from support.cgroups import own_cgroup
+from support.containers import contained, host_tids
+from support.product import (
+    DEADLOCK,
+    DOTNET,
+    MIX,
+    PERFGLASS,
+    ROOT,
+    SHOP,
+    TIMEOUT_SECONDS,
+    answer,
+    assert_one_line_error,
+    peer,
+    perfglass,
+    succeed,
+    wait_for,
+)
+from support.profiles import named_managed_percent, stacks
+
+
+@contextmanager
+def started(*command, **environment):
+    words = [str(word) for word in command]
+    environment = {**os.environ, **{name: str(value) for name, value in environment.items()}}
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def hung(dotnet, **environment):
+    """A program whose threads have deadlocked, with what it says of them."""
+    with started(dotnet, DEADLOCK, 2, 600, **environment) as process:
+        truth = json.loads(process.stdout.readline())
+        wait_until_asleep(process.pid, [*truth["ring"], truth["behind"]])
+        yield truth
+
+
+@contextmanager
+def collecting(trace, *options):
+    """Gives a recorder that is ready, and at the end has it stop unless it has."""
+    words = [str(word) for word in (PERFGLASS, "collect", "-o", trace, *options)]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as recorder:
+        try:
+            assert any(line.startswith("perfglass: recording") for line in recorder.stderr)
+            yield recorder
+            recorder.terminate()
+            told = recorder.communicate(timeout=TIMEOUT_SECONDS)[1]
+            assert recorder.returncode in (0, -signal.SIGKILL), told
+        finally:
+            recorder.kill()
+
+
+def thread_names(pid):
+    names = []
+    for name in Path(f"/proc/{pid}/task").glob("*/comm"):
+        try:
+            names.append(name.read_text().strip())
+        except OSError:
+            continue  # it has just ended
+    return names
+
+
+def session_count(pid):
+    """A runtime has one thread of this name for commands, and one for each session."""
+    return thread_names(pid).count(".NET EventPipe") - 1
+
+
+def wait_until_asleep(pid, tids):
+    """A thread spins and yields for a while before it waits for a lock."""
+    tasks = [Path(f"/proc/{pid}/task/{tid}") for tid in tids]
+    seen = []
+
+    def have_settled():
+        seen.append([(task / "schedstat").read_text() for task in tasks])
+        are_asleep = all(") S " in (task / "stat").read_text() for task in tasks)
+        return are_asleep and seen[-5:] == [seen[-1]] * 5
+
+    wait_for(have_settled)
+
+
+def event_count(trace, name, *options):
+    """In a file that may still be growing."""
+    done = perfglass("events", "--stats", trace, "--format", "json", *options)
+    rows = json.loads(done.stdout)["rows"] if done.returncode == 0 else []
+    return sum(row["count"] for row in rows if row["name"] == name)
+
+
+def assert_notes(trace, *words):
+    quality = answer("info", trace)["quality"]
+    assert not quality["truncated"]
+    assert any(all(word in note for word in words) for note in quality["notes"]), quality["notes"]
+
+
+def has_frame(trace, text, *options):
+    return any(text in row["name"] for row in answer("stacks", trace, *options)["rows"])
+
+
+def test_a_service_in_a_container_is_named_though_it_is_killed(dotnet, trace):
+    with contained(dotnet, SHOP, "flood") as (_, pid):
+        wait_for(
+            lambda: Path(f"/proc/{pid}/net/tcp").exists() and ".NET Timer" in thread_names(pid)
+        )
+        with collecting(trace, "--pid", pid) as recorder:
+            wait_for(lambda: event_count(trace, "cpu", "--process", pid) > 1000)
+            wait_for(lambda: event_count(trace, "Request/Stop") > 500)
+            tids = set(host_tids(pid).values())
+            os.kill(pid, signal.SIGKILL)
+            recorder.wait(TIMEOUT_SECONDS)
+
+    service = "--process", pid
+    assert named_managed_percent(stacks(trace, *service)) >= 97
+    assert named_managed_percent(stacks(trace, "--source", "alloc", *service)) >= 99
+    assert answer("stacks", trace, *service)["quality"]["broken_percent"] <= 2
+    assert has_frame(trace, "Shop!Shop.", "--preset", "my-code", *service)
+    assert peer("cpu", trace)["total"] == answer("stacks", trace)["summary"]["count"]
+    assert_notes(trace, "Shop was killed")
+
+    # The rundown stays out of the file, and the runtime's clock and thread ids are made ours.
+    assert event_count(trace, "Method/DCStopVerbose") == 0
+    assert answer("info", trace)["summary"]["duration_ms"] < 1000 * TIMEOUT_SECONDS
+    starts = answer("events", trace, "--name", "Request/Start", *service)["rows"]
+    assert len({row["tid"] for row in starts} & tids) > 0
+    assert answer("requests", trace)["summary"]["count"] > 0.8 * len(starts)
+
+
+def test_a_hung_program_shows_where_it_waits(dotnet, trace):
+    with hung(dotnet) as truth:
+        with collecting(trace, "--pid", truth["pid"]):
+            wait_for(lambda: event_count(trace, "Stuck") > 0)
+        wait_for(lambda: session_count(truth["pid"]) == 0)
+    found = answer("locks", trace)
+    assert found["summary"]["deadlocks"] is None
+    stuck = {each["tid"]: each for each in found["summary"]["stuck"]}
+    assert set(stuck) == {*truth["ring"], truth["behind"]}
+    assert stuck[truth["behind"]]["name"] == "waiter"
+    assert any("Program.Dine" in frame for frame in stuck[truth["ring"][0]]["stack"])
+    assert event_count(trace, "Thread/Sample") == event_count(trace, "GC/SuspendEEStart") == 0
+
+
+def test_runtimes_that_start_in_a_cgroup_enter_it_and_leave_it(trace):
+    with own_cgroup() as group, own_cgroup() as elsewhere, hung(DOTNET["net8"]) as older:
+        with collecting(trace, "--cgroup", group.path):
+            mix = group.start(DOTNET["net10"], MIX, 600, stdout=subprocess.DEVNULL)
+            group.add(older["pid"])
+            wait_for(lambda: event_count(trace, "Exception/Start", "--process", mix.pid) > 100)
+            wait_for(lambda: event_count(trace, "Stuck", "--process", older["pid"]) > 0)
+            elsewhere.add(older["pid"])
+            wait_for(lambda: session_count(older["pid"]) == 0)
+    assert named_managed_percent(stacks(trace, "--source", "exceptions")) >= 99
+    assert has_frame(trace, "Mix!Mix.Program.Main", "--process", mix.pid)
+    assert answer("locks", trace, "--process", mix.pid)["summary"]["deadlocks"] == []
+
+
+def test_a_killed_recorder_leaves_no_session_and_spares_another(dotnet, trace, tmp_path):
+    with hung(dotnet) as truth:
+        pid = truth["pid"]
+        with collecting(trace, "--pid", pid, "--sampler", "none"):
+            wait_for(lambda: (event_count(trace, "EventCounters") > 0))
+            own = session_count(pid)
+            with collecting(tmp_path / "other", "--pid", pid, "--session", "other") as other:
+                wait_for(lambda: session_count(pid) == 2 * own)
+                other.kill()
+            wait_for(lambda: session_count(pid) == own)
+            # More than was on its way.
+            enough = 3 * len(answer("counters", trace)["rows"])
+            enough += event_count(trace, "EventCounters")
+            wait_for(lambda: event_count(trace, "EventCounters") > enough)
+    assert answer("info", tmp_path / "other")["quality"]["truncated"]
+
+
+def test_a_stopped_target_is_reached_when_it_goes_on_and_holds_up_no_stop(trace):
+    with hung(DOTNET["net10"]) as truth:
+        pid = truth["pid"]
+        os.kill(pid, signal.SIGSTOP)
+        wait_for(lambda: ") T " in Path(f"/proc/{pid}/stat").read_text())
+        with collecting(trace, "--pid", pid):
+            os.kill(pid, signal.SIGCONT)
+            wait_for(lambda: event_count(trace, "Stuck") > 0 and session_count(pid) >= 3)
+            os.kill(pid, signal.SIGSTOP)
+            wait_for(lambda: ") T " in Path(f"/proc/{pid}/stat").read_text())
+        os.kill(pid, signal.SIGCONT)
+        wait_for(lambda: session_count(pid) == 0)
+    assert_notes(trace, "was stopped", "only from when it went on")
+    assert_notes(trace, "was stopped", "when the recording ended")
+
+
+def test_a_runtime_that_another_tool_has_suspended_is_not_resumed(dotnet, trace, open_folder):
+    with socket.socket(socket.AF_UNIX) as port:
+        port.bind(str(open_folder / "port"))
+        port.listen()
+        with started(dotnet, DEADLOCK, 2, 600, DOTNET_DiagnosticPorts=open_folder / "port") as app:
+            with port.accept()[0] as link, collecting(trace, "--pid", app.pid):
+                assert ".NET Finalizer" not in thread_names(app.pid)
+                link.sendall(b"DOTNET_IPC_V1\0\x14\0\x04\x01\0\0")
+                wait_for(lambda: session_count(app.pid) >= 3)
+    assert_notes(trace, "was suspended at its start")
+
+
+def test_a_runtime_that_cannot_be_reached_is_explained(trace, open_folder):
+    with started(DOTNET["net10"], MIX, 600, DOTNET_EnableDiagnostics=0) as mix:
+        wait_for(lambda: ".NET Finalizer" in thread_names(mix.pid))
+        with collecting(trace, "--pid", mix.pid):
+            wait_for(lambda: event_count(trace, "cpu") > 0)
+        assert_notes(trace, "was not reached", "DOTNET_EnableDiagnostics=0")
+        done = perfglass("collect", "--pid", mix.pid, "--sampler", "runtime", "-o", trace)
+        assert_one_line_error(done, 1, "diagnostics turned off")
+
+    with hung(DOTNET["net8"], TMPDIR=open_folder) as truth:
+        (name,) = open_folder.glob("dotnet-diagnostic-*")
+        name.unlink()
+        with socket.socket(socket.AF_UNIX) as stale:
+            stale.bind(str(name))
+        with collecting(trace, "--pid", truth["pid"]):
+            pass
+        assert_notes(trace, "was not reached", "Connection refused")
+
+
+def test_generated_code_and_threads_that_come_and_go(trace, tmp_path):
+    options = ["--artifacts-path", tmp_path, "--output", tmp_path, "--disable-build-servers"]
+    succeed(DOTNET["net10"], "build", ROOT / "tests/programs/Restless", "-c", "Release", *options)
+    with started(DOTNET["net10"], tmp_path / "Restless.dll", 600) as restless:
+        pid = json.loads(restless.stdout.readline())["pid"]
+        with collecting(trace, "--pid", pid, "--profile", "cpu"):
+            wait_for(lambda: event_count(trace, "Method/UnloadVerbose") > 100)
+    checked = 0
+    for frames, _ in stacks(trace):
+        for frame in (each for each in frames if "dynamicClass.Generated" in each):
+            # Addresses are used again, and each thread runs only the method with its number.
+            number = frame.split("Generated")[1].split("(")[0]
+            assert "round-" not in frames[1] or f"round-{number})" in frames[1], frames
+            checked += 1
+    assert checked > 20
