@@ -185,6 +185,17 @@ static still_list waiting_find(const struct locks_report *report, const struct d
     return waiting;
 }
 
+static bool is_of_selected_process(const struct locks_report *report, thread_id thread)
+{
+    const struct thread *threads = report->trace->threads.items;
+    const bool *selected = report->selection.threads;
+    for (thread_id id = 0; selected && id < report->trace->threads.count; id++) {
+        if (selected[id] && threads[id].process == threads[thread].process)
+            return true;
+    }
+    return !selected;
+}
+
 // Those that stopped only during the recording go to `waiting`.
 static still_list stuck_find(const struct locks_report *report, still_list *waiting,
                              bool *is_listed, bool *may_hide_cycle)
@@ -195,7 +206,8 @@ static still_list stuck_find(const struct locks_report *report, still_list *wait
     still_list stuck = {0};
     for (size_t i = 0; i < report->log->stuck.found.count; i++) {
         const struct stuck_thread *each = &report->log->stuck.found.items[i];
-        *may_hide_cycle |= !is_listed[each->thread] && each->place != STUCK_IN_WAIT;
+        *may_hide_cycle |= !is_listed[each->thread] && each->place != STUCK_IN_WAIT &&
+                           is_of_selected_process(report, each->thread);
         still_add(report, each->is_from_start ? &stuck : waiting,
                   (struct still_thread){each->thread, each->stack, each->start_ns,
                                         each->duration_ns, places[each->place]},

@@ -132,7 +132,7 @@ def test_a_service_in_a_container_is_named_though_it_is_killed(dotnet, trace):
     # The rundown stays out of the file, and the runtime's clock and thread ids are made ours.
     assert event_count(trace, "Method/DCStopVerbose") == 0
     assert answer("info", trace)["summary"]["duration_ms"] < 1000 * TIMEOUT_SECONDS
-    starts = answer("events", trace, "--name", "Request/Start", *service)["rows"]
+    starts = answer("events", trace, "--event", "Request/Start", *service)["rows"]
     assert len({row["tid"] for row in starts} & tids) > 0
     assert answer("requests", trace)["summary"]["count"] > 0.8 * len(starts)
 

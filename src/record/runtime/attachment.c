@@ -40,6 +40,12 @@ static void warn(struct attachment *attachment, const char *format, ...)
                      : "More .NET runtimes were reached late or not at all.");
 }
 
+static void fault_note(struct attachment *attachment)
+{
+    if (attachment->stage < STAGE_RECORDING && attachment->runtime->fault)
+        stage_enter(attachment, STAGE_BROKEN);
+}
+
 static bool wants_looks(const struct attachment *attachment)
 {
     const struct session_plan *plan = attachment->site->settings->plan;
@@ -90,12 +96,16 @@ static bool has_gone(const struct attachment *attachment)
     return access(path, F_OK) != 0;
 }
 
+// What looks like a fault may be a start or an exit, unless it was so before we came.
 static bool is_overdue(const struct attachment *attachment)
 {
-    int64_t patience_ns = attachment->stage != STAGE_NAMING ? VERDICT_AFTER_NS
-                          : attachment->runtime->heard_ns   ? RUNDOWN_NS
-                                                            : FIRST_ANSWER_NS;
-    return clock_now_ns() - attachment->since_ns > patience_ns;
+    int64_t patience_ns = VERDICT_AFTER_NS;
+    if (attachment->stage == STAGE_NAMING)
+        patience_ns = attachment->runtime->heard_ns ? RUNDOWN_NS : FIRST_ANSWER_NS;
+    else if (attachment->stage == STAGE_STOPPED ||
+             (attachment->stage == STAGE_BROKEN && attachment->is_initial && !attachment->socket))
+        patience_ns = 0;
+    return clock_now_ns() - attachment->since_ns >= patience_ns;
 }
 
 static void trouble_tell(struct attachment *attachment)
@@ -148,6 +158,7 @@ struct attachment *attachment_new(struct attach_site *site, uint32_t pid, bool i
     found.runtime = recorded_runtime_new(site->settings, pid);
     struct attachment *attachment = g_memdup2(&found, sizeof found);
     attachment_try(attachment);
+    fault_note(attachment);
     return attachment;
 }
 
@@ -184,24 +195,20 @@ bool attachment_follow(struct attachment *attachment)
         loss_tell(attachment);
         return false;
     }
+    if (is_overdue(attachment))
+        trouble_tell(attachment);
     if (is_waiting && !runtime->link.is_broken)
         attachment_try(attachment);
-    if (attachment->stage < STAGE_RECORDING && runtime->fault)
-        stage_enter(attachment, STAGE_BROKEN);
-    else if (attachment->stage == STAGE_NAMING && session_script_is_idle(&runtime->link.script))
+    fault_note(attachment);
+    if (attachment->stage == STAGE_NAMING && session_script_is_idle(&runtime->link.script))
         stage_enter(attachment, STAGE_RECORDING);
-    // One that was there before is not likely to be on its way out.
-    if (is_overdue(attachment) || attachment->stage == STAGE_STOPPED ||
-        (attachment->stage == STAGE_BROKEN && attachment->is_initial && !attachment->socket))
-        trouble_tell(attachment);
     scope_check(attachment);
     return true;
 }
 
 bool attachment_is_under_way(const struct attachment *attachment)
 {
-    return (attachment->stage == STAGE_STARTING || attachment->stage == STAGE_NAMING) &&
-           !attachment->has_warned;
+    return attachment->stage != STAGE_RECORDING && !attachment->has_warned;
 }
 
 void attachment_stop(struct attachment *attachment)
@@ -223,6 +230,7 @@ void attachment_stop(struct attachment *attachment)
 void attachment_finish(struct attachment *attachment)
 {
     const struct recorded_runtime *runtime = attachment->runtime;
+    fault_note(attachment);
     if (attachment->stage == STAGE_BROKEN && !runtime->is_cut_off && !has_gone(attachment))
         trouble_tell(attachment);
     else if (runtime->is_cut_off || runtime->fault)

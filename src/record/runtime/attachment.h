@@ -41,7 +41,7 @@ void attachment_free(struct attachment *attachment);
 // Call some ten times a second. False once the runtime has gone, or has left the scope.
 bool attachment_follow(struct attachment *attachment);
 
-// Whether it has yet to be recorded and named, and is still expected to be.
+// Whether it is neither recorded and named, nor has a warning why not.
 bool attachment_is_under_way(const struct attachment *attachment);
 
 // Asks for what the end of a recording needs, and then for the end of its sessions.
