@@ -146,9 +146,26 @@ static bool ring_admit(struct recording *recording, const struct timeline_entry 
             event_is(entry->type->identity, PROVIDER_PERFGLASS, PERFGLASS_MARK));
 }
 
+static bool describes_recording(const struct timeline_entry *entry)
+{
+    if (entry->kind != ENTRY_EVENT)
+        return entry->kind == ENTRY_NAMES;
+    enum provider provider = entry->type->identity.provider;
+    return provider == PROVIDER_PERFGLASS || provider == PROVIDER_EVENTPIPE ||
+           provider == PROVIDER_CLR_RUNDOWN;
+}
+
 static void entry_write(void *state, const struct timeline_entry *entry)
 {
     struct recording *recording = state;
+    struct timeline_entry at_end;
+    if (G_UNLIKELY(entry->place.time_ns > recording->end_ns)) {
+        if (!describes_recording(entry))
+            return;
+        at_end = *entry;
+        at_end.place.time_ns = MAX(recording->end_ns, recording->last_place.time_ns);
+        entry = &at_end;
+    }
     if (!recording_has_ring(recording) || ring_admit(recording, entry)) {
         if (entry->kind == ENTRY_EVENT || entry->kind == ENTRY_NAMES) {
             passage_write_event(recording, entry);

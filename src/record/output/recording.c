@@ -32,6 +32,7 @@ void recording_init(struct recording *recording, struct output_file *file,
         .cpu_count = header.cpu_count,
         .segment_limit_bytes = settings.segment_limit_bytes,
         .protected_ns = INT64_MAX,
+        .end_ns = INT64_MAX,
     };
     struct arena arena = {0};
     struct nettrace_header described = file_header_describe(&header, NULL, &arena);
@@ -104,6 +105,12 @@ bool recording_is_closed(const struct recording *recording)
     return recording->is_closed;
 }
 
+void recording_end_window(struct recording *recording, int64_t time_ns)
+{
+    if (recording_has_ring(recording))
+        recording->end_ns = MIN(recording->end_ns, time_ns);
+}
+
 void recording_mark(struct recording *recording, struct place place, struct live_process *anchor,
                     const char *text)
 {
@@ -150,7 +157,7 @@ bool recording_finish(struct recording *recording, struct live_process *process,
     if (!place.process)
         place = (struct place){process, process->pid};
     if (!recording->is_closed)
-        place.time_ns = clock_now_ns();
+        place.time_ns = MAX(place.time_ns, MIN(clock_now_ns(), recording->end_ns));
     passage_enter(recording, place);
     passage_write_warnings(recording);
     segment_write_text(&recording->segment, place, PERFGLASS_RECORDING_STOP, reason);

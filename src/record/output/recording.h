@@ -23,6 +23,7 @@ struct recording {
 
     struct ring ring;     // zeroed if everything is kept
     int64_t protected_ns; // INT64_MAX for none
+    int64_t end_ns;       // likewise
     double exited_share;  // of a sample, carried to the next
     bool is_closed;       // to later events, which would push the protected time out
 };
@@ -55,6 +56,10 @@ uint64_t recording_kept_bytes(const struct recording *recording);
 // write.
 void recording_protect(struct recording *recording, int64_t time_ns);
 bool recording_is_closed(const struct recording *recording);
+
+// Ends a ring's window at this time. Runtimes take a while to stop, and what they log meanwhile
+// could fill a small ring. Only what describes the recording is still taken.
+void recording_end_window(struct recording *recording, int64_t time_ns);
 
 // Labels a moment. Without a process in the place, it goes to one that the file has, or to
 // `anchor`.

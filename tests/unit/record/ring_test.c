@@ -111,7 +111,7 @@ static bool events_write(struct rig *rig, unsigned count, int largest_bytes, GEr
 struct window {
     const struct trace *trace;
     uint64_t first, last; // 0 without events
-    uint64_t waiting_count, exited_count;
+    uint64_t waiting_count, mark_count, exited_count;
     uint64_t dropped_bytes;
     int64_t duration_ns;
     bool is_finished;
@@ -139,10 +139,17 @@ static void on_waiting(void *state, const struct event *event G_GNUC_UNUSED)
     ((struct window *)state)->waiting_count++;
 }
 
+static void on_mark(void *state, const struct event *event G_GNUC_UNUSED)
+{
+    ((struct window *)state)->mark_count++;
+}
+
 static event_handler *subscribe(void *state G_GNUC_UNUSED, const struct event_type *type)
 {
     if (event_is(type->identity, PROVIDER_PERFGLASS, PERFGLASS_WAITING))
         return on_waiting;
+    if (event_is(type->identity, PROVIDER_PERFGLASS, PERFGLASS_MARK))
+        return on_mark;
     return strcmp(type->provider, "Test") == 0 ? on_numbered : NULL;
 }
 
@@ -336,6 +343,21 @@ static void a_flood_after_a_protected_time_spares_its_lead_up(void **state G_GNU
     }
 }
 
+static void a_flood_after_the_end_is_left_out_but_for_a_mark(void **state G_GNUC_UNUSED)
+{
+    struct rig rig;
+    rig_init(&rig, 1, 100000);
+    assert_true(events_write(&rig, 2000, 200, NULL));
+    recording_end_window(&rig.recording, place_next(&rig, PID).time_ns);
+    assert_true(events_write(&rig, 2000, 200, NULL));
+    recording_mark(&rig.recording, place_next(&rig, PID), rig.process, "late");
+    assert_true(recording_finish(&rig.recording, rig.process, "done", NULL));
+    struct window window = window_read(PATH);
+    assert_true(window.last == 2000 && window.mark_count == 1 && window.warning_count == 1);
+    assert_int_equal(window.duration_ns, (window.last - window.first + 1) * STEP_NS);
+    rig_deinit(&rig);
+}
+
 static void threads_that_waited_all_along_stay_in_the_window(void **state G_GNUC_UNUSED)
 {
     struct rig rig;
@@ -407,6 +429,7 @@ int main(void)
         cmocka_unit_test(events_larger_than_the_ring_do_no_harm),
         cmocka_unit_test(a_failure_of_any_write_is_told_and_loses_nothing_earlier),
         cmocka_unit_test(a_flood_after_a_protected_time_spares_its_lead_up),
+        cmocka_unit_test(a_flood_after_the_end_is_left_out_but_for_a_mark),
         cmocka_unit_test(threads_that_waited_all_along_stay_in_the_window),
         cmocka_unit_test(time_missed_over_a_thread_s_life_counts_for_its_share),
         cmocka_unit_test(a_name_that_another_file_took_is_left_alone),
