@@ -3,49 +3,34 @@
 
 #include "record/clock.h"
 
-#include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
-
-// Long enough that the kernel's ticks of 10 ms are 2% of it.
-#define CPU_WINDOW_NS (NS_PER_SECOND / 2)
 
 enum {
     CPU_WINDOW_READINGS = 8
 };
 
+// The recorder can lose the CPU in the middle of a reading, so its time is known only to lie
+// between two.
+struct cpu_reading {
+    int64_t earliest_ns, latest_ns;
+    int64_t used_ns; // since the reading before
+};
+
 struct cpu_window {
-    struct {
-        int64_t time_ns, used_ns;
-    } readings[CPU_WINDOW_READINGS];
+    struct cpu_reading readings[CPU_WINDOW_READINGS];
     size_t count; // ever; the newest is at count - 1, modulo their number
 };
 
+// They are at least 80 ms apart.
+void cpu_window_add(struct cpu_window *window, struct cpu_reading reading);
+
+// The least that it can have been, or the most; 100 is one core. NaN until there are enough
+// readings.
+double cpu_window_percent(const struct cpu_window *window, bool wants_most);
+
+// The time, during a check that began at `check_ns`.
+int64_t reading_time_ns(int64_t check_ns);
+
 // -1 if there is no such clock.
-static inline int64_t clock_read_ns(clockid_t clock)
-{
-    struct timespec time;
-    return clock_gettime(clock, &time) == 0 ? time.tv_sec * NS_PER_SECOND + time.tv_nsec : -1;
-}
-
-// Takes the CPU time used since the reading before. They are at least 80 ms apart.
-static inline void cpu_window_add(struct cpu_window *window, int64_t time_ns, int64_t used_ns)
-{
-    size_t at = window->count++ % CPU_WINDOW_READINGS;
-    window->readings[at].time_ns = time_ns;
-    window->readings[at].used_ns = used_ns;
-}
-
-// 100 is one core. NaN until the readings span the window.
-static inline double cpu_window_percent(const struct cpu_window *window)
-{
-    int64_t used_ns = 0,
-            end_ns = window->readings[(window->count - 1) % CPU_WINDOW_READINGS].time_ns;
-    for (size_t back = 1; back < window->count && back < CPU_WINDOW_READINGS; back++) {
-        used_ns += window->readings[(window->count - back) % CPU_WINDOW_READINGS].used_ns;
-        int64_t span_ns =
-            end_ns - window->readings[(window->count - back - 1) % CPU_WINDOW_READINGS].time_ns;
-        if (span_ns >= CPU_WINDOW_NS)
-            return 100 * (double)used_ns / (double)span_ns;
-    }
-    return NAN;
-}
+int64_t clock_read_ns(clockid_t clock);

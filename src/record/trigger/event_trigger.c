@@ -154,13 +154,19 @@ static struct bytes id_of(const struct event_spec *spec, const struct live_event
     return first.data ? first : is_path ? BYTES_OF(activity->id) : BYTES_OF(event->tid);
 }
 
+// The kernel does not say whose events it lost.
+static int64_t lost_until_ns(const struct trigger *trigger, const struct watched_process *process)
+{
+    return trigger->needs_runtime ? process->lost_until_ns : trigger->board->lost_until_ns;
+}
+
 static void pair_judge(struct trigger *trigger, const struct watched_process *process,
                        const struct open_pair *start, int64_t stop_ns)
 {
     struct event_state *state = trigger->state;
     state->pair_count++;
     int64_t duration_ns = stop_ns - start->time_ns;
-    if (!start->type || start->time_ns < process->lost_until_ns)
+    if (!start->type || start->time_ns < lost_until_ns(trigger, process))
         return;
     state->longest_ns = MAX(state->longest_ns, duration_ns);
     if (!threshold_is_passed(&trigger->threshold, (double)duration_ns, stop_ns))
@@ -232,7 +238,7 @@ static void event_check(struct trigger *trigger, struct watched_process *process
 {
     const struct event_state *state = trigger->state;
     struct open_pairs *pairs = memo;
-    open_pairs_expire(pairs, process->lost_until_ns, time.now_ns - OVERTAKEN_NS);
+    open_pairs_expire(pairs, lost_until_ns(trigger, process), time.now_ns - OVERTAKEN_NS);
     const struct open_pair *start = open_pairs_oldest(pairs);
     if (!start || has_wrong_id(state))
         return;

@@ -2,6 +2,7 @@
 
 #include "import/nettrace_layout.h"
 #include "record/clock.h"
+#include "record/probes/tracepoint_event.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -99,7 +100,9 @@ static const struct fed_type *type_of(struct live_feed *feed, const struct recor
         type->any_interest |= 1U << type->interests[i];
     }
     enum provider provider = recorded->identity.provider;
-    feed->has_runtime |= provider == PROVIDER_CLR || provider == PROVIDER_EVENTPIPE;
+    feed->has_runtime |=
+        provider == PROVIDER_CLR || provider == PROVIDER_EVENTPIPE ||
+        (provider == PROVIDER_OTHER && strcmp(type->live.type.provider, TRACEPOINT_PROVIDER) != 0);
     return type;
 }
 

@@ -3,6 +3,7 @@
 #include "record/target/proc_files.h"
 #include "record/trigger/process_loads.h"
 
+#include <math.h>
 #include <unistd.h>
 
 enum load_figure {
@@ -68,27 +69,31 @@ static double machine_cpu(struct load_state *state, int64_t now_ns)
     double more = more_busy + (double)(idle - MIN(idle, state->idle));
     state->busy = busy;
     state->idle = idle;
-    cpu_window_add(&state->cpu, now_ns,
-                   (int64_t)(more_busy / fmax(more, 1) * (double)(now_ns - state->read_ns)));
-    return cpu_window_percent(&state->cpu);
+    double used_ns = more_busy / fmax(more, 1) * (double)(now_ns - state->read_ns);
+    cpu_window_add(&state->cpu, (struct cpu_reading){now_ns, now_ns, (int64_t)used_ns});
+    return cpu_window_percent(&state->cpu, false);
 }
 
 // A cgroup's own figures hold what no process accounts for. False if it has none.
-static bool cgroup_read(struct load_state *state, const char *folder, int64_t now_ns)
+static bool cgroup_read(struct trigger *trigger, const char *folder, int64_t now_ns)
 {
+    struct load_state *state = trigger->state;
     if (state->figure == FIGURE_MEMORY) {
         uint64_t used_bytes = 0;
         bool is_counted = memory_group_read(folder, &used_bytes);
         state->value = (double)used_bytes;
         return is_counted;
     }
+    struct cpu_reading reading = {reading_time_ns(now_ns)};
     g_autofree char *text = file_read(folder, "cpu.stat");
+    reading.latest_ns = reading_time_ns(now_ns);
     if (!text || !strstr(text, "usage_usec "))
         return false;
     uint64_t busy_us = proc_number_after(text, "usage_usec");
-    cpu_window_add(&state->cpu, now_ns, (int64_t)(busy_us - MIN(busy_us, state->busy)) * 1000);
+    reading.used_ns = (int64_t)(busy_us - MIN(busy_us, state->busy)) * 1000;
+    cpu_window_add(&state->cpu, reading);
     state->busy = busy_us;
-    state->value = cpu_window_percent(&state->cpu);
+    state->value = cpu_window_percent(&state->cpu, trigger->threshold.is_below);
     return true;
 }
 
@@ -97,16 +102,17 @@ static void scope_read(struct trigger *trigger, int64_t now_ns)
     struct load_state *state = trigger->state;
     const struct scope *scope = trigger->board->scope;
     if (scope->kind == SCOPE_CGROUP && !trigger->process &&
-        cgroup_read(state, scope->cgroup_path, now_ns))
+        cgroup_read(trigger, scope->cgroup_path, now_ns))
         return;
     struct process_loads *processes = &state->processes;
     process_loads_read(processes, trigger, now_ns);
     if (processes->count == 0)
         state->cpu = (struct cpu_window){0};
-    cpu_window_add(&state->cpu, now_ns, processes->used_ns);
-    state->value = processes->count == 0         ? NAN
-                   : state->figure == FIGURE_CPU ? cpu_window_percent(&state->cpu)
-                                                 : (double)processes->resident_bytes;
+    cpu_window_add(&state->cpu, processes->cpu);
+    state->value = processes->count == 0 ? NAN
+                   : state->figure == FIGURE_CPU
+                       ? cpu_window_percent(&state->cpu, trigger->threshold.is_below)
+                       : (double)processes->resident_bytes;
 }
 
 static bool has_held(const struct threshold *threshold, double value, int64_t *since_ns,
@@ -144,11 +150,12 @@ static void each_process_check(struct trigger *trigger, int64_t now_ns)
     g_hash_table_iter_init(&loads, state->processes.by_pid);
     for (void *pointer; g_hash_table_iter_next(&loads, NULL, &pointer);) {
         struct process_load *load = pointer;
-        // A zombie and a thread of the kernel have no memory, and the first uses nothing.
         bool is_cpu = state->figure == FIGURE_PROCESS_CPU;
+        // A zombie, or a thread of the kernel, is below any threshold.
         if (!load->is_admitted || (load->resident_bytes == 0 && threshold->is_below))
             continue;
-        double value = is_cpu ? cpu_window_percent(&load->cpu) : (double)load->resident_bytes;
+        double value = is_cpu ? cpu_window_percent(&load->cpu, threshold->is_below)
+                              : (double)load->resident_bytes;
         state->value = threshold_nearer(threshold, state->value, value);
         if (has_held(threshold, value, &load->passed_since_ns, now_ns) &&
             threshold_nearer(threshold, worst, value) == value) {

@@ -33,7 +33,7 @@ static struct process_load *load_add(struct process_loads *loads, uint32_t pid,
     struct process_load *load = g_new0(struct process_load, 1);
     *load = (struct process_load){{pid}, .start_ticks = stat->start_ticks};
     if (loads->round > 1 && stat->start_ticks >= loads->boot_ticks) {
-        cpu_window_add(&load->cpu, loads->read_ns, 0);
+        cpu_window_add(&load->cpu, (struct cpu_reading){loads->listed_ns, loads->listed_ns});
     } else {
         load->own_ns = own_ns;
         load->children_ns = (int64_t)stat->children_ticks * tick_ns();
@@ -50,14 +50,15 @@ static void admission_renew(struct process_load *load, struct trigger *trigger)
         load->names = process_names_read(load->names.pid, NULL);
     }
     load->is_admitted = trigger_admits(trigger, &load->names);
-    load->counts_children = !trigger->process;
 }
 
 static void load_read(struct process_loads *loads, struct trigger *trigger, uint32_t pid,
                       int64_t now_ns)
 {
     clockid_t clock = 0;
+    struct cpu_reading reading = {reading_time_ns(now_ns)};
     int64_t own_ns = clock_getcpuclockid((pid_t)pid, &clock) == 0 ? clock_read_ns(clock) : -1;
+    reading.latest_ns = reading_time_ns(now_ns);
     struct process_load *load = g_hash_table_lookup(loads->by_pid, &pid);
     if (own_ns < 0 || (load && load->round == loads->round))
         return;
@@ -74,15 +75,15 @@ static void load_read(struct process_loads *loads, struct trigger *trigger, uint
         children_ns = (int64_t)stat.children_ticks * tick_ns();
         admission_renew(load, trigger);
     }
-    int64_t used_ns = MAX(own_ns - load->own_ns, 0);
-    cpu_window_add(&load->cpu, now_ns, used_ns);
+    reading.used_ns = MAX(own_ns - load->own_ns, 0);
+    cpu_window_add(&load->cpu, reading);
     load->own_ns = own_ns;
     load->round = loads->round;
     load->newly_reaped_ns = MAX(children_ns - load->children_ns, 0);
     load->children_ns = children_ns;
     if (load->is_admitted) {
         loads->count++;
-        loads->used_ns += used_ns;
+        loads->cpu.used_ns += reading.used_ns;
         loads->resident_bytes += load->resident_bytes;
     }
 }
@@ -114,8 +115,8 @@ static gboolean children_settle(void *pid G_GNUC_UNUSED, void *value, void *stat
     load->owed_ns -= paid_ns;
     load->reaped_ns = load->newly_reaped_ns;
     // More than the machine can have done is from before: a zombie that we never saw alive.
-    if (load->counts_children && unseen_ns <= loads->capacity_ns)
-        loads->used_ns += unseen_ns;
+    if (loads->counts_children && unseen_ns <= loads->capacity_ns)
+        loads->cpu.used_ns += unseen_ns;
     return false;
 }
 
@@ -123,17 +124,21 @@ void process_loads_read(struct process_loads *loads, struct trigger *trigger, in
 {
     if (!loads->by_pid)
         loads->by_pid = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, load_free);
-    loads->round++;
-    loads->count = 0;
-    loads->used_ns = 0;
-    loads->resident_bytes = 0;
+    int64_t listed_ns = reading_time_ns(now_ns);
     uint64_t boot_ticks = (uint64_t)(clock_read_ns(CLOCK_BOOTTIME) / tick_ns());
     g_autoptr(GArray) pids = scope_list(trigger->board->scope);
+    loads->round++;
+    loads->counts_children = !trigger->process;
+    loads->count = 0;
+    loads->resident_bytes = 0;
+    loads->cpu = (struct cpu_reading){reading_time_ns(now_ns)};
     for (unsigned i = 0; i < pids->len; i++)
         load_read(loads, trigger, g_array_index(pids, uint32_t, i), now_ns);
+    loads->cpu.latest_ns = reading_time_ns(now_ns);
     g_hash_table_foreach(loads->by_pid, gone_note, loads);
     g_hash_table_foreach_remove(loads->by_pid, children_settle, loads);
-    loads->capacity_ns = (now_ns - loads->read_ns + 4 * tick_ns()) * sysconf(_SC_NPROCESSORS_ONLN);
+    loads->capacity_ns =
+        (loads->cpu.latest_ns - loads->listed_ns + 4 * tick_ns()) * sysconf(_SC_NPROCESSORS_ONLN);
     loads->boot_ticks = boot_ticks;
-    loads->read_ns = now_ns;
+    loads->listed_ns = listed_ns;
 }

@@ -15,21 +15,22 @@ struct process_load {
     uint64_t start_ticks, round;
     int64_t own_ns, children_ns, stat_ns;
     int64_t newly_reaped_ns, reaped_ns; // by which children_ns grew at this reading, and the last
-    bool counts_children;
     int64_t owed_ns; // of children that have gone: counted already, and due in children_ns
 };
 
 // Zeroed, it has no readings.
 struct process_loads {
     GHashTable *by_pid; // of struct process_load
-    uint64_t round, boot_ticks;
-    int64_t read_ns;
+    uint64_t round;
+    uint64_t boot_ticks; // when they were last listed, on the clock of their start times
+    int64_t listed_ns;
+    bool counts_children;
     int64_t capacity_ns; // the most CPU time that the last interval can have held
 
     // Of those that the trigger admits.
     unsigned count;
     uint64_t resident_bytes;
-    int64_t used_ns; // since the reading before, with that of children that came and went
+    struct cpu_reading cpu; // with the time of children that came and went
 };
 
 void process_loads_deinit(struct process_loads *loads);

@@ -170,6 +170,13 @@ void triggers_reach(struct triggers *triggers, int64_t horizon_ns)
     triggers->horizon_ns = horizon_ns;
 }
 
+void triggers_note_losses(struct triggers *triggers, uint64_t lost_events)
+{
+    if (lost_events > triggers->board.lost_events)
+        triggers->board.lost_until_ns = clock_now_ns();
+    triggers->board.lost_events = lost_events;
+}
+
 const struct firing *triggers_check(struct triggers *triggers, int64_t now_ns)
 {
     live_feed_check(triggers->feed,
@@ -210,7 +217,7 @@ char *triggers_describe(const struct triggers *triggers)
 static char *silence_explain(const struct triggers *triggers, const struct trigger *trigger)
 {
     if (trigger->needs_runtime && !live_feed_has_runtime(triggers->feed))
-        return g_strdup("no .NET runtime was recorded");
+        return g_strdup("no events came from a .NET runtime");
     if (trigger->process && !trigger->has_met_process)
         return g_strdup_printf("it is limited to '%s', and nothing came from such a process",
                                trigger->process);

@@ -46,6 +46,9 @@ void triggers_take(struct triggers *triggers, const struct timeline_entry *entry
 // each check.
 void triggers_reach(struct triggers *triggers, int64_t horizon_ns);
 
+// Says how many events the recording has lost so far, since a tracepoint's stop may be among them.
+void triggers_note_losses(struct triggers *triggers, uint64_t lost_events);
+
 // Call it about every 100 ms. NULL until one has fired.
 const struct firing *triggers_check(struct triggers *triggers, int64_t now_ns);
 

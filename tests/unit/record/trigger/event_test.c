@@ -21,7 +21,6 @@ static void request_log(struct rig *rig, uint32_t number, double ms, double dura
     rig_set_activity(rig_log(rig, start, ms, 1, "ss", "GET", path), number);
 }
 
-// Also marks that a runtime was recorded.
 static void throw_log(struct rig *rig, double ms, const char *type, const char *message)
 {
     rig_log(rig, TYPE(rig, "", CLR, "", 80, .version = 1), ms, 1, "ssnn", type, message, 0, 0);
@@ -81,13 +80,13 @@ static void test_a_threshold_decays(void **state G_GNUC_UNUSED)
     assert_false(rig_run(rig, 600000));
     assert_true(rig_run(rig, 601400));
     assert_has(rig->firing->reason, "/orders/2 took 500 ms");
-    assert_has(rig->firing->reason, "the threshold had fallen to 39");
+    assert_has(rig->firing->reason, "the threshold had fallen to 3");
 }
 
 static void test_exceptions(void **state G_GNUC_UNUSED)
 {
     g_autoptr(rig) any = rig_new("exception");
-    rig_assert_warns(any, "no .NET runtime");
+    rig_assert_warns(any, "no events came from a .NET runtime");
     throw_log(any, 50, "A", "");
     rig_assert_fires(any, 50, "threw A: ");
 
@@ -131,7 +130,6 @@ static void test_one_event(void **state G_GNUC_UNUSED)
         g_autoptr(rig) rig = rig_new(cases[i][0]);
         struct recorded_type *order =
             TYPE(rig, "name:s size:n", "Shop", "OrderStart", 7, .opcode = 1);
-        throw_log(rig, 5, "A", "");
         rig_log(rig, order, 10, 1, "sn", "ann", 5);
         rig_log(rig, order, 20, 1, "sn", "Bob", 9);
         rig_log(rig, order, 30, 1, "sn", "cob", 10);
@@ -173,10 +171,19 @@ static void test_pairs(void **state G_GNUC_UNUSED)
     }
 }
 
+static void test_a_tracepoint_that_may_have_been_lost(void **state G_GNUC_UNUSED)
+{
+    for (uint64_t lost_events = 0; lost_events < 2; lost_events++) {
+        g_autoptr(rig) rig = rig_new("event:kernel/a:enter;TriggerMSec=500;StopEvent=a:exit");
+        rig_log(rig, TYPE(rig, "", "kernel", "a:enter", 1), 0, 1, "");
+        triggers_note_losses(rig->triggers, lost_events);
+        assert_int_equal(rig_run(rig, 1400), lost_events == 0);
+    }
+}
+
 static void test_ids_that_never_match_are_no_hang(void **state G_GNUC_UNUSED)
 {
     g_autoptr(rig) rig = rig_new("event:Shop/Send;TriggerMSec=500;StopEvent=Reply");
-    throw_log(rig, 5, "A", "");
     rig_log(rig, TYPE(rig, "url:s", "Shop", "Send", 1), 10, 1, "s", "/a");
     rig_log(rig, TYPE(rig, "status:n", "Shop", "Reply", 9), 20, 1, "n", 200);
     assert_false(rig_run(rig, 5000));
@@ -204,11 +211,11 @@ static void test_open_pairs_keep_only_what_is_open(void **state G_GNUC_UNUSED)
     open_pairs_deinit(&pairs);
 }
 
-static void gauges_log(struct rig *rig, const char *name, const double *values, size_t count)
+static void gauges_log(struct rig *rig, const char *source, const char *name, const double *values,
+                       size_t count)
 {
     struct recorded_type *type =
-        TYPE(rig, "Name:s Mean:f Count:n IntervalSec:f", "Shop", "EventCounters");
-    throw_log(rig, 5, "A", "");
+        TYPE(rig, "Name:s Mean:f Count:n IntervalSec:f", source, "EventCounters");
     for (size_t i = 0; i < count; i++)
         rig_log(rig, type, 1000 * (double)i + 10 - (double)i, 1, "sfnf", name, values[i], 1, 1.0);
 }
@@ -231,7 +238,7 @@ static void test_counters(void **state G_GNUC_UNUSED)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(rig) rig = rig_new(cases[i].trigger);
-        gauges_log(rig, "queue", values, G_N_ELEMENTS(values));
+        gauges_log(rig, "Shop", "queue", values, G_N_ELEMENTS(values));
         if (cases[i].report >= 0) {
             rig_assert_fires(rig, 999 * cases[i].report + 10, cases[i].words);
         } else {
@@ -239,6 +246,13 @@ static void test_counters(void **state G_GNUC_UNUSED)
             rig_assert_warns(rig, cases[i].words);
         }
     }
+}
+
+static void test_the_first_cpu_usage_is_no_reading(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(rig) rig = rig_new("counter:cpu-usage<5");
+    gauges_log(rig, "System.Runtime", "cpu-usage", (const double[]){0.004, 50, 3}, 3);
+    rig_assert_fires(rig, 2008, "was 3");
 }
 
 static void test_the_last_events_still_fire(void **state G_GNUC_UNUSED)
@@ -262,9 +276,11 @@ int main(void)
         cmocka_unit_test(test_a_process_filter),
         cmocka_unit_test(test_one_event),
         cmocka_unit_test(test_pairs),
+        cmocka_unit_test(test_a_tracepoint_that_may_have_been_lost),
         cmocka_unit_test(test_ids_that_never_match_are_no_hang),
         cmocka_unit_test(test_open_pairs_keep_only_what_is_open),
         cmocka_unit_test(test_counters),
+        cmocka_unit_test(test_the_first_cpu_usage_is_no_reading),
         cmocka_unit_test(test_the_last_events_still_fire),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

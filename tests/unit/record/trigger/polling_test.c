@@ -84,6 +84,8 @@ static void test_a_log_that_is_replaced(void **state G_GNUC_UNUSED)
         if (fate != CREATED)
             REPLACE("app.log", "old error\nmore\n");
         g_autoptr(rig) rig = rig_new("log: app.log ~ error");
+        if (fate != CREATED)
+            APPEND("app.log", "perfglass: recording until log: app.log ~ error\n");
         assert_quiet(rig);
         rig_assert_warns(rig, fate == CREATED ? "never appeared" : NULL);
         if (fate == ROTATED || fate == ROTATED_BUT_OPEN) {
@@ -92,7 +94,8 @@ static void test_a_log_that_is_replaced(void **state G_GNUC_UNUSED)
             assert_quiet(rig);
         }
         if (fate == REWRITTEN_LONGER)
-            REPLACE("app.log", "new error\nand more than before\n");
+            REPLACE("app.log", "new error\nand then so much more that the file is longer than it "
+                               "ever was before\n");
         else if (fate == TRUNCATED)
             REPLACE("app.log", "new error\n");
         else
@@ -131,6 +134,7 @@ static void test_a_slow_pattern_is_given_up(void **state G_GNUC_UNUSED)
 // Gives whether it fired while the folder's cgroup used this much for this long.
 static bool cgroup_run(struct rig *rig, double percent, double duration_ms, double *used_us)
 {
+    rig->now_ms = MAX(rig->now_ms, 200000); // ahead of the real clock, which so plays no part
     for (double end_ms = rig->now_ms + duration_ms; rig->now_ms < end_ms && !rig->firing;) {
         g_autofree char *text = g_strdup_printf("usage_usec %.0f\n", *used_us += percent * 1000);
         put("cpu.stat", O_TRUNC, bytes_of_text(text));
@@ -152,13 +156,13 @@ static void test_the_cpu_of_a_cgroup(void **state G_GNUC_UNUSED)
                  cgroup_run(held, 10, 1000, &used_us) || cgroup_run(held, 100, 3000, &used_us));
     assert_true(cgroup_run(held, 100, 1500, &used_us));
 
-    struct trigger_wish decaying = {.decay_ns = 100 * NS_PER_SECOND};
+    struct trigger_wish decaying = {.decay_ns = 2000 * NS_PER_SECOND};
     g_autoptr(rig) falling = rig_new_with("cpu>100", decaying, &scope);
-    assert_false(cgroup_run(falling, 80, 15000, &used_us));
-    assert_true(cgroup_run(falling, 80, 6000, &used_us));
+    assert_false(cgroup_run(falling, 80, 2000, &used_us));
+    assert_true(cgroup_run(falling, 91, 1000, &used_us));
     g_autoptr(rig) low = rig_new_with("cpu<10", decaying, &scope);
-    assert_false(cgroup_run(low, 11, 50000, &used_us));
-    assert_true(cgroup_run(low, 8, 1000, &used_us));
+    assert_false(cgroup_run(low, 11, 2000, &used_us));
+    assert_true(cgroup_run(low, 9.5, 1000, &used_us));
 }
 
 static void test_the_cache_of_a_cgroup_does_not_count(void **state G_GNUC_UNUSED)
@@ -222,7 +226,7 @@ static void test_processes_that_come_and_go(void **state G_GNUC_UNUSED)
     process_loads_read(&loads, &trigger, clock_now_ns());
     kill(parent, SIGCONT);
     int64_t used_ns = 0;
-    for (int readings_left = 3; readings_left > 0; used_ns += loads.used_ns) {
+    for (int readings_left = 3; readings_left > 0; used_ns += loads.cpu.used_ns) {
         g_usleep(50000);
         readings_left -= readings_left < 3 || waitpid(parent, NULL, WUNTRACED | WNOHANG) == parent;
         process_loads_read(&loads, &trigger, clock_now_ns());
