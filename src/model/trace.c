@@ -63,6 +63,7 @@ static void catalogue_seal(struct trace *trace)
         code_map_seal(&process->modules);
         code_map_seal(&process->mappings);
         process->end_ns = process->end_ns ?: trace->duration_ns;
+        process->runtime_start_ns = MAX(process->runtime_start_ns, process->start_ns);
         process->runtime_end_ns = process->runtime_end_ns ?: process->end_ns;
     }
     for (size_t i = 0; i < trace->code.mappings.count; i++)

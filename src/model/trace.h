@@ -20,7 +20,8 @@ struct process {
     const char *name;         // NULL if the trace does not say
     const char *arguments;    // the command line; NULL if the trace does not say
     int64_t start_ns, end_ns; // of the part of its life that the trace covers
-    int64_t runtime_end_ns;   // when the recording of its runtime's events stopped
+    int64_t runtime_start_ns; // when the recording of its runtime's events began
+    int64_t runtime_end_ns;   // and when it stopped
     bool has_runtime;         // one has described itself
     struct code_map methods;  // items are in code_catalog.methods
     struct code_map modules;  // by the runtime's module id; items are in code_catalog.texts

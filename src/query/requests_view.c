@@ -26,6 +26,21 @@ static struct choice table_choice(size_t index)
     return choices[index];
 }
 
+// Of the part of the range in which a request could have been seen.
+static double watched_length_ns(const struct requests_report *report)
+{
+    int64_t start_ns = INT64_MAX, end_ns = 0;
+    for (size_t i = 0; i < report->trace->processes.count; i++) {
+        const struct process *process = &report->trace->processes.items[i];
+        if (report->serves[i]) {
+            start_ns = MIN(start_ns, process->runtime_start_ns);
+            end_ns = MAX(end_ns, process->runtime_end_ns);
+        }
+    }
+    struct time_range range = report->selection.range;
+    return MIN(range.to_ns, (double)end_ns) - MAX(range.from_ns, (double)start_ns);
+}
+
 static void summary_add(const struct requests_report *report, struct result *result)
 {
     uint64_t count = 0, unfinished = 0, failed = 0, headless = 0;
@@ -44,8 +59,7 @@ static void summary_add(const struct requests_report *report, struct result *res
             vector_push(&latencies, request_duration_ns(request));
     }
     bool has_gaps = damage_leaves_gaps(&report->trace->damage);
-    struct time_range range = report->selection.range;
-    double length_ns = MIN(range.to_ns, (double)report->trace->duration_ns) - MAX(range.from_ns, 0);
+    double length_ns = watched_length_ns(report);
     const struct fact facts[] = {
         {{"count", "Requests", COLUMN_COUNT}, integer_value(count)},
         {{"per_second", "Per second", COLUMN_MEASURE},
