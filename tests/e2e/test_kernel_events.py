@@ -180,15 +180,33 @@ def test_traceevent_reads_the_same_events(calls):
     assert sum(row["count"] for row in peer("events", calls[0])["rows"]) == ours
 
 
-def test_managed_stacks_on_file_io(trace, tmp_path):
-    with open(tmp_path / "out", "w") as out:
-        options = {"capture_output": False, "stdout": out, "stderr": subprocess.PIPE}
-        record(trace, DOTNET["net10"], SPLIT, 0.05, options=("--kernel-events=file-io",), **options)
-    rows = by_name(trace, "file-io", "--include", f"File: {tmp_path}/out")
-    size = (tmp_path / "out").stat().st_size
+@pytest.fixture(scope="module")
+def managed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("managed")
+    trace, options = folder / "trace.nettrace", ("--kernel-events", "file-io,network-io,mmap")
+    with open(folder / "out", "w") as out:
+        streams = {"capture_output": False, "stdout": out, "stderr": subprocess.PIPE}
+        record(trace, DOTNET["net10"], SPLIT, 0.05, options=options, **streams)
+    return trace, folder / "out"
+
+
+def test_managed_stacks_on_file_io(managed):
+    trace, out = managed
+    rows = by_name(trace, "file-io", "--include", f"File: {out}")
+    size = out.stat().st_size
     assert size > 0 and "BROKEN" not in rows
     for part in ("Program.Main", "System.Console.WriteLine", "!Interop+Sys.Write"):
         assert max(row["inclusive"] for name, row in rows.items() if part in name) == size
+
+
+def test_a_runtimes_own_channels_are_not_its_io(managed):
+    assert not any("clr-debug-pipe" in name for name in by_name(managed[0], "file-time"))
+    # Its events and its rundown take megabytes.
+    assert answer("stacks", managed[0], "--source", "network-io")["summary"]["total"] < 1000
+
+
+def test_a_library_has_its_whole_path(managed):
+    assert any(name.endswith("/libcoreclr.so") for name in by_name(managed[0], "mmap"))
 
 
 @pytest.mark.parametrize("target", ["--pid", "--cgroup"])

@@ -221,8 +221,8 @@ SOURCE(network_io, RECORDED_NETWORK_IO, UNIT_BYTES, "network I/O", "Calls")
 SOURCE(network_time, RECORDED_NETWORK_IO, UNIT_MS, "time in network I/O", "Calls",
        .remark = "Asynchronous I/O waits outside these calls; see --source task-time.")
 SOURCE(mmap, RECORDED_MMAP, UNIT_BYTES, "bytes mapped", "Calls",
-       .remark = "These are addresses, not memory in use. Those under 'Mapping: Reserved' were "
-                 "mapped without any access.")
+       .remark = "These are addresses, not memory in use. To leave out those that were mapped "
+                 "without any access, exclude 'Mapping: Reserved'.")
 SOURCE(munmap, RECORDED_MMAP, UNIT_BYTES, "bytes unmapped", "Calls", .counts_released = true)
 SOURCE(syscalls, RECORDED_SYSCALLS, UNIT_MS, "time in system calls", "Calls")
 SOURCE(cpu_counter, RECORDED_CPU_COUNTERS, UNIT_COUNT, "a counter's events")

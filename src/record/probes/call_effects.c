@@ -88,6 +88,12 @@ static struct descriptor *argument_use(const struct call *call, struct descripto
     return position > 0 && fd >= 0 ? descriptor_table_use(table, fd, call->start_ns) : NULL;
 }
 
+static bool is_by_diagnostics_server(const struct call *call)
+{
+    return strcmp(live_process_thread(call->place.process, call->place.tid)->name,
+                  ".NET EventPipe") == 0;
+}
+
 void call_effects_begin(struct call *call, struct descriptor_table *table, uint32_t recorded)
 {
     struct call_kind kind = call->kind;
@@ -106,6 +112,8 @@ void call_effects_begin(struct call *call, struct descriptor_table *table, uint3
         call->from = argument_use(call, table, kind.from);
         call->to = argument_use(call, table, kind.to);
     }
+    if (kind.action == CALL_SOCKET_TRANSFER && call->from && is_by_diagnostics_server(call))
+        call->from->is_diagnostic = true;
 }
 
 // The number that a path such as /dev/stdout or /proc/self/fd/3 opens again, or -1.
@@ -148,6 +156,10 @@ static struct descriptor *path_describe(const struct call *call, struct descript
 static void open_end(struct call *call, struct descriptor_table *table)
 {
     call->to = path_describe(call, table);
+    // An open that waits until it is cut short is of a FIFO, such as every .NET runtime has.
+    if (call->to->is_kind_guessed &&
+        (call->is_unfinished || call_error_is_interruption(call_error(call))))
+        g_clear_pointer(&call->to, descriptor_unref);
     if (call_error(call) || call->is_unfinished)
         return;
     int fd = call->kind.action == CALL_CHDIR ? AT_FDCWD : (int)call->result;
@@ -203,17 +215,32 @@ static void socket_end(const struct call *call, struct descriptor_table *table)
         survives_exec, call->place.time_ns);
 }
 
+// The kernel reports each mapping of code with its whole path.
+static void mapping_end(const struct call *call)
+{
+    const struct live_mapping *mapping = address_space_find(
+        &call->place.process->space, (uint64_t)call->result, call->place.time_ns);
+    if (call->from->state != DESCRIPTOR_KNOWN && call->from->facts.kind == DESCRIPTOR_FILE &&
+        call_argument(call, 3) & PROT_EXEC && mapping && mapping->since_ns >= call->start_ns &&
+        *mapping->file->path == '/')
+        descriptor_learn(call->from,
+                         (struct descriptor_facts){DESCRIPTOR_FILE, g_strdup(mapping->file->path)});
+}
+
 void call_effects_end(struct call *call, struct descriptor_table *table, uint32_t recorded)
 {
     enum call_action action = call->kind.action;
     if (!call_action_serves(action, recorded))
         return;
+    bool has_succeeded = !call_error(call) && !call->is_unfinished;
     if (action == CALL_OPEN || action == CALL_CHDIR)
         open_end(call, table);
-    else if (action == CALL_TABLE && !call_error(call) && !call->is_unfinished)
+    else if (action == CALL_TABLE && has_succeeded)
         table_change_end(call, table);
-    else if (action == CALL_SOCKET && !call_error(call) && !call->is_unfinished)
+    else if (action == CALL_SOCKET && has_succeeded)
         socket_end(call, table);
+    else if (action == CALL_MEMORY && has_succeeded && call->from)
+        mapping_end(call);
 }
 
 static bool is_transfer(const struct call *call)
@@ -237,9 +264,7 @@ void call_learn_peer(struct call *call, char *peer)
         g_free(peer);
         return;
     }
-    g_free(socket->facts.name);
-    socket->facts = (struct descriptor_facts){DESCRIPTOR_SOCKET, peer, PROTOCOL_TCP};
-    socket->state = DESCRIPTOR_KNOWN;
+    descriptor_learn(socket, (struct descriptor_facts){DESCRIPTOR_SOCKET, peer, PROTOCOL_TCP});
 }
 
 void call_learn_socket(struct call *call, const char *protocol, int32_t result)

@@ -34,7 +34,8 @@ static char *socket_spell(const struct call *call, const struct descriptor_facts
 // Which of the recorded kinds of I/O a call is on this descriptor, if any.
 static uint32_t transfer_source(const struct ended_call *ended, const struct descriptor *descriptor)
 {
-    if (!descriptor)
+    // What a runtime sends us would be most of its traffic.
+    if (!descriptor || descriptor->is_diagnostic)
         return 0;
     enum descriptor_kind kind = descriptor->facts.kind;
     enum call_action action = ended->call->kind.action;

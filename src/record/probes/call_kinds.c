@@ -73,10 +73,15 @@ const char *call_name(uint64_t number, name_room room)
     return room;
 }
 
+// ERESTARTSYS to ERESTART_RESTARTBLOCK, of which a program sees EINTR or nothing.
+bool call_error_is_interruption(int error)
+{
+    return error >= 512 && error <= 516;
+}
+
 const char *call_error_name(int error, name_room room)
 {
-    // ERESTARTSYS to ERESTART_RESTARTBLOCK, of which a program sees EINTR or nothing.
-    if (error >= 512 && error <= 516)
+    if (call_error_is_interruption(error))
         return "ERESTART";
     const char *name = error == 0 ? "" : strerrorname_np(error);
     if (!name)

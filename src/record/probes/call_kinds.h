@@ -45,6 +45,9 @@ typedef char name_room[32];
 const char *call_name(uint64_t number, name_room room);
 const char *call_error_name(int error, name_room room);
 
+// Whether a signal cut the call short.
+bool call_error_is_interruption(int error);
+
 enum call_set {
     CALLS_FOLLOWED,
     CALLS_WITH_STACKS,

@@ -55,7 +55,12 @@ static void path_set(struct descriptor *descriptor, const char *directory, struc
     g_free(descriptor->facts.name);
     descriptor->facts.name = path_join(directory ?: PATH_GAP, path.text);
     bool is_whole = directory && path.is_whole;
-    descriptor->facts.kind = proc_path_kind(descriptor->pid, descriptor->facts.name, is_whole);
+    const char *name = descriptor->facts.name;
+    enum descriptor_kind kind =
+        is_whole ? proc_path_kind(descriptor->pid, name) : DESCRIPTOR_UNKNOWN;
+    bool is_device = g_str_has_prefix(name, "/dev/") && !g_str_has_prefix(name, "/dev/shm/");
+    descriptor->is_kind_guessed = kind == DESCRIPTOR_UNKNOWN;
+    descriptor->facts.kind = kind ?: is_device ? DESCRIPTOR_OTHER : DESCRIPTOR_FILE;
     if (is_whole)
         descriptor->state = DESCRIPTOR_KNOWN;
 }
@@ -73,6 +78,7 @@ struct descriptor *descriptor_of_path(uint32_t pid, struct descriptor *directory
 {
     struct descriptor *descriptor =
         descriptor_new(pid, (struct descriptor_facts){DESCRIPTOR_FILE}, DESCRIPTOR_UNASKED);
+    descriptor->is_kind_guessed = true;
     if (!path.text)
         return descriptor;
     bool is_absolute = *path.text == '/';
@@ -132,10 +138,8 @@ static void answer_believe(struct descriptor *descriptor, int64_t time_ns,
     if (descriptor->answer.kind == DESCRIPTOR_UNKNOWN)
         return;
     struct descriptor_facts *facts = &descriptor->facts;
-    g_free(facts->name);
-    *facts = descriptor->answer;
+    descriptor_learn(descriptor, descriptor->answer);
     descriptor->answer.name = NULL;
-    descriptor->state = DESCRIPTOR_KNOWN;
     // Only now, because by now the samples have named the peers of most.
     if (peers && is_of(facts, PROTOCOL_TCP))
         facts->name = socket_peers_find(peers, descriptor->pid, PROTOCOL_TCP, facts->inode);
@@ -154,6 +158,13 @@ void descriptor_settle(struct descriptor *descriptor, int64_t time_ns, struct so
         path_set(descriptor, directory_path(directory),
                  (struct given_path){descriptor->relative_path, true});
     g_clear_pointer(&descriptor->directory, descriptor_unref);
+}
+
+void descriptor_learn(struct descriptor *descriptor, struct descriptor_facts facts)
+{
+    g_free(descriptor->facts.name);
+    descriptor->facts = facts;
+    descriptor->state = DESCRIPTOR_KNOWN;
 }
 
 void descriptor_close(struct descriptor *descriptor, int64_t time_ns, struct socket_peers *peers)

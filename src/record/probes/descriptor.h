@@ -22,6 +22,8 @@ struct descriptor {
     struct descriptor_facts facts; // true, though perhaps not complete
     enum descriptor_state state;
     uint32_t pid;
+    bool is_kind_guessed; // from its path alone
+    bool is_diagnostic;   // a .NET runtime has taken commands on it
 
     struct descriptor_facts answer;
     int64_t asked_ns;
@@ -58,6 +60,9 @@ int64_t descriptor_ready_ns(const struct descriptor *descriptor);
 
 // Believes what can be believed once the samples have reached this time.
 void descriptor_settle(struct descriptor *descriptor, int64_t time_ns, struct socket_peers *peers);
+
+// From a source that is sure. Takes over the name.
+void descriptor_learn(struct descriptor *descriptor, struct descriptor_facts facts);
 
 // Its number is closed at this time.
 void descriptor_close(struct descriptor *descriptor, int64_t time_ns, struct socket_peers *peers);

@@ -55,11 +55,8 @@ bool proc_descriptor_survives_exec(uint32_t pid, int fd)
     return flags && !(g_ascii_strtoull(flags + strlen("flags:"), NULL, 8) & O_CLOEXEC);
 }
 
-enum descriptor_kind proc_path_kind(uint32_t pid, const char *path, bool is_whole)
+enum descriptor_kind proc_path_kind(uint32_t pid, const char *path)
 {
     g_autofree char *inside = g_strdup_printf("/proc/%u/root%s", pid, path);
-    enum descriptor_kind kind =
-        is_whole ? kind_read(inside) ?: kind_read(path) : DESCRIPTOR_UNKNOWN;
-    bool is_device = g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/dev/shm/");
-    return kind ?: is_device ? DESCRIPTOR_OTHER : DESCRIPTOR_FILE;
+    return kind_read(inside) ?: kind_read(path); // the process may have gone
 }

@@ -23,6 +23,5 @@ struct descriptor_facts proc_descriptor_read(uint32_t pid, int fd);
 
 bool proc_descriptor_survives_exec(uint32_t pid, int fd);
 
-// What the process gets by opening this path. One that is gone, or not whole, is judged by its
-// name.
-enum descriptor_kind proc_path_kind(uint32_t pid, const char *path, bool is_whole);
+// What the process gets by opening this path.
+enum descriptor_kind proc_path_kind(uint32_t pid, const char *path);
