@@ -214,7 +214,7 @@ void gc_tracker_finish(struct gc_tracker *tracker)
         struct tracked_process *process = tracker->processes.items[i];
         if (process) {
             const struct process *known = &tracker->trace->processes.items[i];
-            process->found.start_ns = known->start_ns;
+            process->found.start_ns = known->runtime_start_ns;
             // A pause can still be recorded while a session stops.
             process->found.end_ns = MAX(process->found.end_ns, known->runtime_end_ns);
             collection_pairing_finish(&process->pairing);

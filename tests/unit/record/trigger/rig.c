@@ -84,6 +84,7 @@ struct timeline_entry *rig_log(struct rig *rig, struct recorded_type *type, doub
     g_auto(byte_buffer) payload = {0};
     va_list values;
     va_start(values, kinds);
+    // NOLINTBEGIN(clang-analyzer-valist.Uninitialized): it misses va_start in a second file
     for (; *kinds; kinds++) {
         if (*kinds == 's')
             buffer_put_utf16z(&payload, va_arg(values, const char *));
@@ -93,6 +94,7 @@ struct timeline_entry *rig_log(struct rig *rig, struct recorded_type *type, doub
             buffer_put_unsigned(&payload, (uint64_t)va_arg(values, int), sizeof(uint64_t));
     }
     va_end(values);
+    // NOLINTEND(clang-analyzer-valist.Uninitialized)
     return rig_log_bytes(rig, type, ms, tid, buffer_bytes(&payload));
 }
 
