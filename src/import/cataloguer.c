@@ -77,6 +77,13 @@ static void on_runtime_process(void *state, const struct event *event)
         process->name = program_name(&trace->arena, process->arguments);
 }
 
+static void on_runtime_events(void *state, const struct event *event)
+{
+    struct process *process = trace_process_of(((struct cataloguer *)state)->trace, event->thread);
+    process->has_runtime = true;
+    process->runtime_start_ns = process->runtime_start_ns ?: event->time_ns;
+}
+
 static void on_process(void *state, const struct event *event)
 {
     struct trace *trace = ((struct cataloguer *)state)->trace;
@@ -176,6 +183,8 @@ event_handler *cataloguer_subscribe(const struct event_type *type)
         if (event_has_layout(type->identity, handlers[i].layout))
             return handlers[i].handler;
     }
+    if (event_is(type->identity, PROVIDER_PERFGLASS, PERFGLASS_RUNTIME_EVENTS))
+        return on_runtime_events;
     bool is_exit = event_is(type->identity, PROVIDER_UNIVERSAL_SYSTEM, UNIVERSAL_PROCESS_EXIT);
     return is_exit ? on_process_exit : NULL;
 }
