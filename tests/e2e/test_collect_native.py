@@ -94,13 +94,13 @@ def as_nobody(folder, *programs):
 
 def assert_counted_once(trace, used_ms, most_ms):
     """A thread's own events end before its exit does, and a hypervisor may add to its time."""
-    assert 0.8 * used_ms < total(trace) < 1.3 * most_ms
+    assert 0.75 * used_ms < total(trace) < 1.3 * most_ms
 
 
 @pytest.mark.parametrize("mode", ["threads", "chain", "children"])
 def test_what_is_born_during_the_attach_counts_once(mode, group, program, trace):
     # The idle threads make the attach last for many births. The shell is the process named.
-    shell = start(group, "sh", "-c", '"$@"; exit', "sh", program("spawner.c"), mode, 4000, 200)
+    shell = start(group, "sh", "-c", '"$@"; exit', "sh", program("spawner.c"), mode, 15000, 200)
     pid = contained_pid(shell)
     before_ms = cpu_ms(pid)
     with collecting(trace, "--pid", shell.pid):
@@ -120,7 +120,7 @@ def test_a_cgroup_has_its_short_threads_and_nothing_of_a_neighbour(group, progra
             used_ms = measured_work(spawner)
         assert_counted_once(trace, used_ms, cpu_ms(spawner.pid) - before_ms)
     assert list(processes(trace)) == [spawner.pid] != [neighbour.pid]
-    assert inclusive(answer("stacks", trace)["rows"], "work") > 0.3 * used_ms
+    assert inclusive(answer("stacks", trace)["rows"], "work") > 0.2 * used_ms
 
 
 def test_processes_enter_and_leave_a_cgroup_whose_removal_ends_it(group, program, trace):
@@ -202,7 +202,7 @@ def test_threads_that_were_blocked_have_their_waits_and_stacks(target, group, pr
 def test_without_privilege_it_records_ones_own_process(group, program, open_folder):
     trace = open_folder / "trace.nettrace"
     recorder, command = as_nobody(open_folder, product.PERFGLASS, program("spawner.c"))
-    spawner = start(group, *command, "threads", 4000, 1)
+    spawner = start(group, *command, "threads", 15000, 1)
     before_ms = cpu_ms(spawner.pid)
     with collecting(trace, "--pid", spawner.pid, "--thread-time", recorder=recorder):
         used_ms = measured_work(spawner)

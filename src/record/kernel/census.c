@@ -4,8 +4,6 @@
 #include "record/clock.h"
 #include "record/target/proc_files.h"
 
-#include <unistd.h>
-
 static struct id_map ids_index(const GArray *ids)
 {
     struct id_map index = {0};
@@ -21,14 +19,14 @@ static void threads_check(struct tasks *tasks, struct live_process *process, boo
         return;
     g_autoptr(GArray) tids = proc_thread_ids(process->pid);
     struct id_map listed = ids_index(tids);
-    if (stat.state == 'Z')
-        id_map_remove(&listed, process->pid);
+    id_map_remove(&listed, process->pid); // which is listed even as a zombie
     int64_t now_ns = clock_now_ns();
     g_autoptr(GList) threads = g_hash_table_get_values(process->threads);
     for (const GList *link = threads; link; link = link->next) {
         const struct live_thread *thread = link->data;
         if (thread->is_running && !thread->is_exiting &&
-            (has_left || id_map_get(&listed, thread->tid) == NO_ID))
+            (has_left || (id_map_get(&listed, thread->tid) == NO_ID &&
+                          proc_thread_read(process->pid, thread->tid).has_exited)))
             tasks_miss(tasks, (struct place){process, thread->tid, 0, now_ns});
     }
     id_map_deinit(&listed);
@@ -38,6 +36,9 @@ static void threads_check(struct tasks *tasks, struct live_process *process, boo
 static void roots_mention(struct tasks *tasks, int64_t time_ns)
 {
     struct recording *recording = tasks->recording;
+    if (tasks->mentioned_segment == recording->segment.number)
+        return;
+    tasks->mentioned_segment = recording->segment.number;
     for (size_t i = 0; i < tasks->scope->roots.count; i++) {
         struct live_process *process =
             process_table_find(tasks->processes, tasks->scope->roots.items[i].pid);
@@ -62,12 +63,15 @@ static void known_check(struct tasks *tasks, const GArray *members)
     g_autoptr(GList) processes = g_hash_table_get_values(tasks->processes->by_pid);
     for (const GList *link = processes; link; link = link->next) {
         struct live_process *process = link->data;
-        bool has_left = tasks->scope->kind == SCOPE_CGROUP && process->pid != (uint32_t)getpid() &&
-                        id_map_get(&index, process->pid) == NO_ID;
-        if (process->running_threads > 0)
+        bool has_left = tasks->scope->kind == SCOPE_CGROUP &&
+                        id_map_get(&index, process->pid) == NO_ID &&
+                        !cgroup_has(&tasks->scope->cgroup, process->pid);
+        if (process->running_threads > 0) {
             threads_check(tasks, process, has_left);
-        else if (process->are_threads_known) // it had gone when we first looked
+        } else if (process->are_threads_known) { // it had gone when we first looked
+            probes_end_process(tasks->probes, process->pid);
             process_table_remove(tasks->processes, process);
+        }
     }
     id_map_deinit(&index);
 }

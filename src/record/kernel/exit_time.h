@@ -19,6 +19,7 @@ struct exit_time {
     int64_t interval_ns;
     VECTOR(struct exited_thread) exited; // oldest first
     double carried_ns;                   // owed, but less than a sample
+    double share; // of what threads seem to owe, the part that the recording lacks
 };
 
 void exit_time_deinit(struct exit_time *time);
@@ -28,6 +29,8 @@ void exit_time_note(struct exit_time *time, struct place exit, uint64_t sample_c
 // The kernel's count for one CPU, which follows the thread's exit.
 void exit_time_count(struct exit_time *time, uint32_t tid, int64_t cpu_ns);
 
-// Adds the samples of the threads that had exited by `until_ns`. `unsampled_ns` is what the whole
-// recording lacks.
-void exit_time_settle(struct exit_time *time, int64_t until_ns, int64_t unsampled_ns);
+// Takes what the whole recording lacks.
+void exit_time_limit(struct exit_time *time, int64_t unsampled_ns);
+
+// Adds the samples of the threads that had exited by `until_ns`.
+void exit_time_settle(struct exit_time *time, int64_t until_ns);

@@ -11,7 +11,10 @@
 // The counts of an exited thread have all come by then.
 #define EXIT_COUNTS_NS (20 * (int64_t)NS_PER_MS)
 
-#define CENSUS_EVERY_NS NS_PER_SECOND
+// A chore that grows with the number of threads gets this share of the time, unless it would then
+// be too rare.
+#define CHORE_SHARE 500
+#define RAREST_CHORE_NS (2 * NS_PER_SECOND)
 
 struct kernel_source {
     struct perf_sampler *sampler;
@@ -29,7 +32,7 @@ struct kernel_source {
     bool counts_exits;
     struct exit_time exits;
     uint64_t lost_count;
-    int64_t read_ns, census_ns;
+    int64_t read_ns, next_census_ns, next_count_ns;
     bool has_lost, has_stopped;
 };
 
@@ -241,10 +244,10 @@ struct kernel_source *kernel_source_new(struct kernel_source_settings settings)
     cpu_samples_init(&source->samples, &source->unwinder, &recording->segment, interval_ns);
     scheduler_init(&source->scheduler, &source->unwinder, sampler);
     probes_start(source->probes, &source->unwinder, recording);
-    source->read_ns = source->census_ns = perf_sampler_begin(sampler);
+    source->read_ns = perf_sampler_begin(sampler);
     if (scope->kind == SCOPE_COMMAND)
         probes_adopt(source->probes, scope->command_pid);
-    census_take(&source->tasks, source->census_ns, true);
+    census_take(&source->tasks, source->read_ns, true);
     return source;
 }
 
@@ -264,22 +267,38 @@ void kernel_source_free(struct kernel_source *source)
     g_free(source);
 }
 
+static int64_t chore_next_ns(int64_t start_ns)
+{
+    int64_t rest_ns = (clock_now_ns() - start_ns) * CHORE_SHARE;
+    return start_ns + MIN(rest_ns, RAREST_CHORE_NS);
+}
+
+static void census_take_if_due(struct kernel_source *source)
+{
+    if (source->has_stopped || source->read_ns < source->next_census_ns)
+        return;
+    int64_t start_ns = clock_now_ns();
+    census_take(&source->tasks, source->read_ns, false);
+    source->next_census_ns = chore_next_ns(start_ns);
+}
+
 void kernel_source_settle(struct kernel_source *source, int64_t until_ns)
 {
     // The count is read first: samples that it does not yet cover only put off what is owed.
-    int64_t counted_until_ns = clock_now_ns() - EXIT_COUNTS_NS;
-    bool has_exits = source->exits.exited.count > 0;
-    int64_t cpu_ns = has_exits ? perf_sampler_cpu_ns(source->sampler) : 0;
+    int64_t now_ns = clock_now_ns(), cpu_ns = 0;
+    bool is_count_due =
+        source->exits.exited.count > 0 && (now_ns >= source->next_count_ns || source->has_stopped);
+    if (is_count_due) {
+        cpu_ns = perf_sampler_cpu_ns(source->sampler);
+        source->next_count_ns = chore_next_ns(now_ns);
+    }
     kernel_source_read(source, true);
-    if (has_exits) {
-        int64_t ticks = (int64_t)(source->samples.count + source->lost_count);
-        exit_time_settle(&source->exits, source->has_stopped ? INT64_MAX : counted_until_ns,
-                         cpu_ns - ticks * source->exits.interval_ns);
-    }
-    if (!source->has_stopped && source->read_ns >= source->census_ns + CENSUS_EVERY_NS) {
-        source->census_ns = source->read_ns;
-        census_take(&source->tasks, source->census_ns, false);
-    }
+    int64_t ticks = (int64_t)(source->samples.count + source->lost_count);
+    if (is_count_due)
+        exit_time_limit(&source->exits, cpu_ns - ticks * source->exits.interval_ns);
+    if (source->next_count_ns != 0)
+        exit_time_settle(&source->exits, source->has_stopped ? INT64_MAX : now_ns - EXIT_COUNTS_NS);
+    census_take_if_due(source);
     standing_waits_settle(&source->waits, until_ns);
     unwinder_settle(&source->unwinder, until_ns);
 }

@@ -9,6 +9,9 @@
 // sample that work too. So there, a thread ends when nothing has come from it for this long.
 #define QUIET_NS (100 * (int64_t)NS_PER_MS)
 
+// About how long a thread has been gone when a census misses it.
+#define MISSED_AFTER_NS (200 * (int64_t)NS_PER_MS)
+
 void tasks_deinit(struct tasks *tasks)
 {
     for (size_t i = 0; i < tasks->ending.count; i++)
@@ -35,14 +38,12 @@ static void thread_adopt(struct tasks *tasks, struct place place, const struct p
     scheduler_adopt(tasks->scheduler, thread);
 }
 
-void tasks_meet_threads(struct tasks *tasks, struct live_process *process, int64_t time_ns)
+static void threads_adopt(struct tasks *tasks, struct live_process *process, int64_t time_ns)
 {
-    process->are_threads_known = true;
     g_autoptr(GArray) tids = proc_thread_ids(process->pid);
     for (unsigned i = 0; i < tids->len; i++) {
         struct place place = {process, g_array_index(tids, uint32_t, i), 0, time_ns};
-        if (g_hash_table_contains(process->threads, &place.tid) &&
-            live_process_thread(process, place.tid)->seen_ns != 0)
+        if (live_process_running_thread(process, place.tid))
             continue;
         struct proc_thread found = proc_thread_read(process->pid, place.tid);
         if (found.has_exited)
@@ -56,7 +57,10 @@ struct live_process *tasks_meet_process(struct tasks *tasks, uint32_t pid, int64
 {
     struct live_process *process = process_table_get(tasks->processes, pid, time_ns);
     if (!process->are_threads_known) {
-        tasks_meet_threads(tasks, process, time_ns);
+        process->are_threads_known = true;
+        threads_adopt(tasks, process, time_ns);
+        if (process->running_threads > 1) // see proc_thread_ids
+            threads_adopt(tasks, process, time_ns);
         probes_adopt(tasks->probes, pid);
     }
     return process;
@@ -185,6 +189,8 @@ struct place tasks_exec(struct tasks *tasks, const struct perf_record *record, u
         live_process_set_arguments(place.process, g_steal_pointer(&tasks->command));
     else
         live_process_read_command_line(place.process);
+    if (!before && scope_is_cpu_wide(tasks->scope->kind))
+        probes_adopt(tasks->probes, record->pid);
     probes_exec(tasks->probes, record->pid, record->time_ns);
     // A wait of no length tells readers that the thread of this new program is running.
     scheduler_note(tasks->scheduler, place, ENTRY_PREEMPT);
@@ -249,9 +255,9 @@ static bool ending_settle(struct tasks *tasks, struct place place, int64_t until
     struct live_thread *thread = live_process_running_thread(place.process, place.tid);
     if (!thread || (!thread->is_exiting && thread->seen_ns > place.time_ns))
         return true;
-    place.time_ns = thread->is_exiting ? thread->seen_ns + 1 : place.time_ns;
-    if (place.time_ns > until_ns - QUIET_NS)
+    if (MAX(place.time_ns, thread->seen_ns) > until_ns - QUIET_NS)
         return false;
+    place.time_ns = MAX(thread->seen_ns + 1, place.time_ns - MISSED_AFTER_NS);
     thread_end(tasks, place, thread);
     return true;
 }

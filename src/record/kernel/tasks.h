@@ -19,15 +19,13 @@ struct tasks {
 
     VECTOR(struct place) ending;    // threads that end once they are quiet, oldest first
     struct live_process *outsiders; // see tasks_outside
+    uint32_t mentioned_segment;     // see census.c
 };
 
 void tasks_deinit(struct tasks *tasks);
 
 // The process, with all the threads that it has now, if we have not met it before.
 struct live_process *tasks_meet_process(struct tasks *tasks, uint32_t pid, int64_t time_ns);
-
-// Adds the threads that /proc lists and we do not know.
-void tasks_meet_threads(struct tasks *tasks, struct live_process *process, int64_t time_ns);
 
 // Where the record's thread is. It has no process if that cannot be told.
 struct place tasks_meet(struct tasks *tasks, const struct perf_record *record, uint32_t cpu);
@@ -40,7 +38,7 @@ struct place tasks_exec(struct tasks *tasks, const struct perf_record *record, u
 void tasks_map(struct tasks *tasks, struct place place, const struct perf_record *record);
 void tasks_exit(struct tasks *tasks, struct place place);
 
-// Ends a thread that has gone without a word, unless the records up to then say otherwise.
+// Ends a thread that /proc no longer lists at the place's time, unless a later record is its own.
 void tasks_miss(struct tasks *tasks, struct place place);
 
 // Call it when all records up to this time have been handled.

@@ -33,7 +33,7 @@ static bool mount_try(struct cgroup *cgroup, const char *text, const char *root,
     if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
         return false;
     cgroup->folder = g_canonicalize_filename(folder, "/");
-    cgroup->name = g_build_filename(root, below, NULL);
+    cgroup->name = g_canonicalize_filename(below + strspn(below, "/"), root);
     cgroup->inode = status.st_ino;
     return true;
 }

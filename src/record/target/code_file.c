@@ -50,6 +50,19 @@ static gboolean is_unused(void *key G_GNUC_UNUSED, void *file, void *state G_GNU
     return ((struct code_file *)file)->users == 0;
 }
 
+static gboolean is_long_unused(void *key G_GNUC_UNUSED, void *pointer, void *state G_GNUC_UNUSED)
+{
+    struct code_file *file = pointer;
+    bool was_idle = file->is_idle;
+    file->is_idle = file->users == 0;
+    return was_idle && file->is_idle;
+}
+
+void code_files_tidy(struct code_files *files)
+{
+    g_hash_table_foreach_remove(files->by_identity, is_long_unused, NULL);
+}
+
 static struct code_file *code_file_new(const char *path, const struct mapped_file *found)
 {
     struct code_file *file = g_new0(struct code_file, 1);
@@ -97,6 +110,7 @@ struct code_file *code_files_acquire(struct code_files *files, struct file_user 
     }
     g_free(found.place);
     file->users++;
+    file->is_idle = false;
     return file;
 }
 

@@ -13,6 +13,7 @@ struct code_file {
     struct timespec modified;
     bool is_libc;
     unsigned users;
+    bool is_idle; // unused since the last tidying
 
     // Set by code_file_load; at most one of the two.
     bool is_loaded;
@@ -26,6 +27,10 @@ struct code_file {
 
 struct code_files *code_files_new(void);
 void code_files_free(struct code_files *files);
+
+// Closes the files that have had no user since the last call: an open one keeps its file system
+// from being unmounted, and its space from being freed.
+void code_files_tidy(struct code_files *files);
 
 // The file that a process has mapped. It is opened at once, while it is still there;
 // if the path has since come to mean another file, its code gets no names instead of wrong ones.

@@ -45,7 +45,7 @@ int64_t proc_clock_offset_ns(uint32_t pid);
 // A pid or a tid, or 0 if the text is neither.
 uint32_t proc_id_parse(const char *text);
 
-// As uint32_t.
+// As uint32_t. A list of threads can lack one if another exits while it is made.
 GArray *proc_process_ids(void);
 GArray *proc_thread_ids(uint32_t pid);
 

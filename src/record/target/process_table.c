@@ -85,6 +85,7 @@ void process_table_tidy(struct process_table *table, int64_t now_ns)
     if (now_ns < table->tidied_ns + TIDY_EVERY_NS)
         return;
     table->tidied_ns = now_ns;
+    code_files_tidy(table->files);
     GHashTableIter processes;
     g_hash_table_iter_init(&processes, table->by_pid);
     for (struct live_process *process; g_hash_table_iter_next(&processes, NULL, (void **)&process);)

@@ -28,5 +28,5 @@ void process_table_remove(struct process_table *table, const struct live_process
 // For when changes have gone unreported.
 void process_table_read_mappings(struct process_table *table, int64_t time_ns);
 
-// Now and then, forgets threads that only a runtime told of, some time after they have gone.
+// Now and then, forgets unused files, and threads that only a runtime told of and that have gone.
 void process_table_tidy(struct process_table *table, int64_t now_ns);

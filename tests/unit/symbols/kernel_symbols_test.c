@@ -42,6 +42,9 @@ static void names_code_and_nothing_else(void **state)
                           "ffffffffc0001080 r ext4_table\t[ext4]\n"
                           "ffffffffc0800010 t bpf_prog_6deef7357e7b4530_filter\t[bpf]",
                           &symbols, NULL));
+    assert_int_equal(kernel_symbols_locate(symbols, "schedule", 0), 0xffffffff81000110);
+    assert_int_equal(kernel_symbols_locate(symbols, "sched", 0), 0xffffffff81000110);
+    assert_int_equal(kernel_symbols_locate(symbols, "jiffies", 0), 0);
     assert_string_equal(name_at(symbols, 0), "");
     assert_string_equal(name_at(symbols, 0xffffffff810000ff), "__startup");
     assert_string_equal(name_at(symbols, 0xffffffff81000100), "");
@@ -76,10 +79,22 @@ static void says_why_there_are_no_names(void **state)
     }
 }
 
+static void tells_functions_of_one_name_apart_by_their_size(void **state)
+{
+    struct kernel_symbols *symbols = NULL;
+    assert_true(open_text(*state, "1000 t show\n1040 t show\n1140 t show\n1150 T _etext\n",
+                          &symbols, NULL));
+    assert_int_equal(kernel_symbols_locate(symbols, "show", 0x40), 0x1000);
+    assert_int_equal(kernel_symbols_locate(symbols, "show", 0x100), 0x1040);
+    assert_int_equal(kernel_symbols_locate(symbols, "show", 0x10), 0x1140);
+    kernel_symbols_free(symbols);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         elf_folder_test(names_code_and_nothing_else),
+        elf_folder_test(tells_functions_of_one_name_apart_by_their_size),
         elf_folder_test(says_why_there_are_no_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

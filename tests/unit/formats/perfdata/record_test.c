@@ -86,9 +86,24 @@ static void other_records_tell_of_their_own_task(void **state G_GNUC_UNUSED)
     assert_int_equal(parsed(BYTES_OF(lost)).lost_count, 12345);
 }
 
+static void an_event_may_add_an_address_an_id_and_raw_data(void **state G_GNUC_UNUSED)
+{
+    uint64_t type = PERF_RECORD_SAMPLE_TYPE | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_RAW;
+    const uint64_t sample[] = {PERF_RECORD_SAMPLE, PAIR(7, 8), 999, 0xadd, 0x1d, 0,
+                               PAIR(4, AB),        0,          0};
+    struct perf_record record;
+    assert_true(perf_record_read(BYTES_OF(sample), type, &record));
+    assert_true(record.sample.address == 0xadd && record.event_id == 0x1d);
+    assert_string_equal((const char *)record.text.data, "ab");
+    const uint64_t name[] = {PERF_RECORD_COMM, PAIR(7, 8), AB, TRAILER, 0x1d};
+    assert_true(perf_record_read(BYTES_OF(name), type, &record));
+    assert_true(record.tid == 8 && record.time_ns == 999 && record.event_id == 0x1d);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_event_may_add_an_address_an_id_and_raw_data),
         cmocka_unit_test(a_sample_gives_registers_and_what_was_copied),
         cmocka_unit_test(a_sample_may_have_no_user_state_or_a_32_bit_one),
         cmocka_unit_test(other_records_tell_of_their_own_task),
