@@ -88,23 +88,37 @@ static const char *stack_operands_take(struct translation *self)
     return process;
 }
 
-static void files_to_read_take(struct translation *self)
+static void process_to_read_take(struct translation *self)
 {
     struct typed_line *line = &self->line;
     const char *process = line->verb.action == ACTION_CPU_FILE ? stack_operands_take(self) : NULL;
     process = process ?: typed_line_text(line, "Process");
-    if (process && line->verb.kind == KIND_READ)
+    if (!process || strcmp(process, "*") == 0)
+        return;
+    if (line->verb.kind == KIND_READ)
         translation_set(self, "--process", translation_process(self, process));
-    else if (process)
+    else
         translation_note(self, "/Process has no effect: choose the process in the viewer");
+}
+
+static bool files_to_read_take(struct translation *self, GError **error)
+{
+    struct typed_line *line = &self->line;
+    process_to_read_take(self);
+    const char *qualified = typed_line_text(line, "DataFile");
     if (line->operands.count == 0 && line->has_perfview_words)
-        vector_push(&line->operands, typed_line_text(line, "DataFile") ?: default_data_file(line));
+        vector_push(&line->operands, qualified ?: default_data_file(line));
+    else if (qualified && strcmp(recording_name(&line->arena, qualified),
+                                 recording_name(&line->arena, line->operands.items[0])) != 0)
+        return fail_usage(error, "/DataFile names '%s' and an operand '%s'; leave one out",
+                          qualified, line->operands.items[0]);
     for (size_t i = 0; i < line->operands.count; i++) {
         const char *name = line->operands.items[i];
         line->operands.items[i] = name_to_read(&line->arena, line->surroundings, name);
         if (line->operands.items[i] != name && line->is_ours)
             translation_note(self, "reading %s for %s", line->operands.items[i], name);
     }
+    return true;
 }
 
 bool operands_translate(struct translation *self, GError **error)
@@ -115,7 +129,5 @@ bool operands_translate(struct translation *self, GError **error)
     if (kind & (KIND_SNAPSHOT | KIND_FORCE_GC))
         return process_take(self, error) &&
                (kind != KIND_SNAPSHOT || snapshot_file_take(self, error));
-    if (kind & (KIND_READ | KIND_VIEW))
-        files_to_read_take(self);
-    return true;
+    return !(kind & (KIND_READ | KIND_VIEW)) || files_to_read_take(self, error);
 }

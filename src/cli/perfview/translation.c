@@ -35,14 +35,14 @@ static bool user_verb_take(struct typed_line *line, GError **error)
     return true;
 }
 
-// To ignore these would be to skip a step that the user is waiting for.
-static bool steps_check(const struct typed_line *line, GError **error)
+// PerfView heeds these here, so to ignore them would be to do something else than was asked.
+static bool misfits_refuse(const struct typed_line *line, GError **error)
 {
     static const struct {
         const char *name;
         unsigned kinds;
         const char *remedy;
-    } steps[] = {
+    } misfits[] = {
         {"StartOnPerfCounter", KIND_RUN, "start the command, and give it to collect"},
         {"StartOnPerfCounter", KIND_SNAPSHOT, "type collect /StopOnPerfCounter:... /DumpHeap"},
         {"CollectMultiple", KIND_RUN, "start the command, and give it to collect"},
@@ -50,12 +50,13 @@ static bool steps_check(const struct typed_line *line, GError **error)
         {"DumpHeap", KIND_END, "give it to start"},
         {"StopCommand", KIND_RUN, "put that command after this one"},
         {"StopCommand", KIND_END, "give it to start"},
+        {"DataFile", KIND_OURS, "-o names its file"},
         {"SkipMSec", KIND_VIEW, "choose the range in the viewer"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        if (line->verb.kind & steps[i].kinds && typed_line_text(line, steps[i].name))
-            return fail_usage(error, "/%s does not work with %s: %s", steps[i].name,
-                              line->verb.word, steps[i].remedy);
+    for (size_t i = 0; i < G_N_ELEMENTS(misfits); i++) {
+        if (line->verb.kind & misfits[i].kinds && typed_line_text(line, misfits[i].name))
+            return fail_usage(error, "/%s does not work with %s: %s", misfits[i].name,
+                              line->verb.word, misfits[i].remedy);
     }
     return true;
 }
@@ -152,7 +153,8 @@ static bool line_reword(struct translation *self, GError **error)
         return true;
     self->is_reworded = true;
     vector_push(&self->words, line->verb.command);
-    if (!steps_check(line, error) || !operands_translate(self, error) || !table_apply(self, error))
+    if (!misfits_refuse(line, error) || !operands_translate(self, error) ||
+        !table_apply(self, error))
         return false;
     if (line->verb.kind & KIND_RECORDS && !recording_translate(self, error))
         return false;

@@ -87,7 +87,7 @@ static struct verb verb_of(struct typed_line *line, const char *word)
     if (!line->surroundings->is_command(lower))
         return (struct verb){0};
     const char *name = arena_text(&line->arena, lower);
-    return (struct verb){name, view_find(name) ? KIND_READ : KIND_OTHER, name};
+    return (struct verb){name, view_find(name) ? KIND_READ : KIND_OURS, name};
 }
 
 // `command` is the place of the command's word, or NULL.
@@ -150,8 +150,8 @@ bool typed_line_parse(struct typed_line *line, const char *const *words,
         return files_take(line, words, error);
     line->has_perfview_words = g_strcmp0(*command, line->verb.command) != 0;
     bool starts_as_ours = command == words && !line->has_perfview_words;
-    // A command that PerfView lacks and that reads no trace may take any operand.
-    if (!(starts_as_ours && line->verb.kind == KIND_OTHER) &&
+    // Such a command may take any operand.
+    if (!(starts_as_ours && line->verb.kind == KIND_OURS) &&
         !words_take(line, words, command, error))
         return false;
     // Any other word may be meant for a process, and must not start a recording of everything.

@@ -15,6 +15,7 @@ enum verb_kind {
     KIND_VIEW = 1 << 7, // the viewer
     KIND_USER = 1 << 8, // its first operand is the real command
     KIND_OTHER = 1 << 9,
+    KIND_OURS = 1 << 10, // PerfView lacks it, and it reads no trace
     KIND_RECORDS = KIND_RUN | KIND_COLLECT,
 };
 
