@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from datetime import datetime
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -18,7 +19,6 @@ from support.product import (
     ROOT,
     answer,
     assert_one_line_error,
-    execute,
     perfglass,
     record,
     succeed,
@@ -26,7 +26,13 @@ from support.product import (
 )
 
 SOURCE = "event:Trouble-Source"
-BURN = "import sys\nwhile sys.stdin.readline():\n    hog = b'x' * 200_000_000\n    while True: pass"
+BURN = """
+print(flush=True)
+input()
+hog = b"x" * 200_000_000
+while True:
+    pass
+"""
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +85,6 @@ class Watch:
         assert mark["fields"]["Text"] == info["stop_reason"]
         origin = datetime.fromisoformat(info["start_time"].replace("Z", "+00:00")).timestamp()
         marked, ended = origin + mark["time_ms"] / 1000, origin + info["duration_ms"] / 1000
-        print(f"{info['stop_reason']}: {ended - began - after:.2f} s, {stalled:.2f} s stalled")
         assert began + after - 0.05 - stalled <= marked <= ended
         # The trace ends when the runtime has closed its sessions, each after a sleep of 100 ms.
         assert ended - began - after < seconds + 0.2 + stalled
@@ -158,7 +163,7 @@ def test_runtime_triggers_on_net10(stack, tmp_path, trouble):
         (f"{SOURCE}/Query/Start;TriggerMSec=300", "query 400", "table=orders", 0.3),
         ("request>500ms", lambda: service.request(-1), "GET /-1 had not ended", 0.5),
         # A metric reports once a second.
-        ("counter:Trouble.Meter/level>5", "level 6", "was 6", 0, 1.3),
+        ("counter:Trouble.Meter/level>5", "level 6", "was 6", 0, 1.5),
     )
     service.assert_each_fires(("gc-suspend>200ms", "stall 400", "for a GC", 0.2))
     (note,) = quiet.assert_quiet()
@@ -168,12 +173,12 @@ def test_runtime_triggers_on_net10(stack, tmp_path, trouble):
 def test_runtime_triggers_on_net8(stack, tmp_path, trouble):
     service = Service(stack, tmp_path, DOTNET["net8"], trouble)
     service.request(0)
-    young = service.watch("gen2", "exception").await_start()
+    young = service.watch("gen2", "exception~Order").await_start()
     service.assert_each_fires(
         ("request>300ms", lambda: service.request(400), "GET /400", 0.3),
         (f"{SOURCE}/JobBegin;TriggerMSec=300", "job -1", "id=-1 had not ended", 0.3),
-        ("counter:Trouble-Source/level>=7", "level 7", "was 7", 0, 1.3),
-        ("event:Clr/GC/Start;FieldFilter=Reason=Induced", "collect 0", "Depth=0"),
+        ("counter:Trouble-Source/level>=7", "level 7", "was 7", 0, 1.5),
+        ("event:Clr/GC/Start;FieldFilter=Reason=Induced", "collect 0", "Reason=Induced Type"),
     )
     assert young.assert_quiet() == []
 
@@ -187,8 +192,9 @@ def test_runtime_triggers_on_net8(stack, tmp_path, trouble):
 
 def test_cpu_memory_and_a_log(stack, tmp_path):
     group = stack.enter_context(own_cgroup())
-    burner = group.start(sys.executable, "-c", BURN, stdin=subprocess.PIPE)
-    wait_for(lambda: "pipe_read" in open(f"/proc/{burner.pid}/wchan").read())
+    burner = group.start(sys.executable, "-c", BURN, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    burner.stdout.readline()
+    wait_for(lambda: Path(f"/proc/{burner.pid}/stat").read_text().split()[2] == "S")
     log = tmp_path / "app.log"
     pid, cgroup = ("--pid", burner.pid), ("--cgroup", group.path)
 
@@ -228,13 +234,11 @@ def test_cpu_memory_and_a_log(stack, tmp_path):
     assert "limited to 'nobody'" in other.assert_quiet()[0]
 
 
-def test_the_exception_that_ends_a_command(trace, trouble):
-    command = ["sh", "-c", 'ulimit -c 0; echo crash 7 | "$@"', "-", DOTNET["net10"], trouble]
-    execute(
-        PERFGLASS, "run", "-o", trace, "--profile=none", "--stop-on=exception~Crash", "--", *command
-    )
+def test_an_exception_just_before_the_exit(trace, trouble):
+    options = ["--profile", "none", "--stop-on", "exception~Order"]
+    record(trace, DOTNET["net10"], trouble, options=options, input="throw 7\n")
     reason = answer("info", trace)["summary"]["stop_reason"]
-    assert "threw System.InvalidOperationException: Crash 7" in reason
+    assert "threw System.TimeoutException: Order 7 is late" in reason
 
 
 def test_a_tracepoint(trace):

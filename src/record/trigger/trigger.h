@@ -10,8 +10,7 @@
 struct trigger_board {
     const struct scope *scope; // from the start on
     struct firing firing;      // it has no reason until one has fired
-    uint64_t lost_events;
-    int64_t lost_until_ns; // of events of any source
+    int64_t lost_until_ns;     // of events of any source
     VECTOR(struct ipc_provider) providers;
     VECTOR(const char *) counters, kernel_events;
     struct arena arena;

@@ -172,9 +172,8 @@ void triggers_reach(struct triggers *triggers, int64_t horizon_ns)
 
 void triggers_note_losses(struct triggers *triggers, uint64_t lost_events)
 {
-    if (lost_events > triggers->board.lost_events)
+    if (lost_events > 0)
         triggers->board.lost_until_ns = clock_now_ns();
-    triggers->board.lost_events = lost_events;
 }
 
 const struct firing *triggers_check(struct triggers *triggers, int64_t now_ns)

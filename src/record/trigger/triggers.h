@@ -46,7 +46,8 @@ void triggers_take(struct triggers *triggers, const struct timeline_entry *entry
 // each check.
 void triggers_reach(struct triggers *triggers, int64_t horizon_ns);
 
-// Says how many events the recording has lost so far, since a tracepoint's stop may be among them.
+// Says how many events were lost of late, since a tracepoint's stop may be among them. Call it
+// before each check, and before the count starts again.
 void triggers_note_losses(struct triggers *triggers, uint64_t lost_events);
 
 // Call it about every 100 ms. NULL until one has fired.

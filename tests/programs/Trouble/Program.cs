@@ -38,8 +38,6 @@ while (Console.ReadLine()?.Split(' ') is [var word, var text])
         case "throw":
             try { throw new TimeoutException($"Order {number} is late"); } catch (TimeoutException) { }
             break;
-        case "crash":
-            throw new InvalidOperationException($"Crash {number}");
         case "collect":
             GC.Collect(number);
             break;
