@@ -173,7 +173,7 @@ void recorded_runtime_ask(struct recorded_runtime *runtime, struct brief_wish wi
     runtime->process->managed.is_awaited |= wish.rundown;
     runtime->looks_left = LOOK_TRIES - 1;
     if (wish.look)
-        still_threads_count(&runtime->still);
+        still_threads_expect_look(&runtime->still);
 }
 
 void recorded_runtime_stop(struct recorded_runtime *runtime)

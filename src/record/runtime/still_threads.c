@@ -81,7 +81,7 @@ static gboolean thread_settle(void *key G_GNUC_UNUSED, void *value, void *state)
     return has_ended;
 }
 
-void still_threads_count(struct still_threads *still)
+static void threads_count(struct still_threads *still)
 {
     g_autoptr(GArray) tids = proc_thread_ids(still->process->pid);
     if (tids->len < 2) // it has exited, and what held until then stands
@@ -96,11 +96,18 @@ void still_threads_count(struct still_threads *still)
     g_hash_table_foreach_remove(still->by_tid, thread_settle, still);
 }
 
+void still_threads_expect_look(struct still_threads *still)
+{
+    threads_count(still);
+    still->looked_ns = 0;
+}
+
 void still_threads_see(struct still_threads *still, struct place place, struct bytes stack)
 {
     struct still_thread *thread =
         still->by_tid ? g_hash_table_lookup(still->by_tid, &place.tid) : NULL;
     still->looked_ns = place.time_ns;
+    still->pace.due_ns = 0;
     if (!thread || place.time_ns < thread->since_ns)
         return;
     thread->stack.count = 0;
@@ -141,7 +148,7 @@ void still_threads_follow(struct still_threads *still)
     if (!still->by_tid || clock_now_ns() - still->first_ns < STILL_AFTER_NS ||
         !pace_begin(&still->pace))
         return;
-    still_threads_count(still);
+    threads_count(still);
     pace_end(&still->pace, COUNT_EVERY_NS);
     if (still->looked_ns != 0)
         look_report(still);
@@ -152,7 +159,7 @@ void still_threads_finish(struct still_threads *still)
     if (!still->by_tid)
         return;
     if (still->looked_ns != 0)
-        still_threads_count(still);
+        threads_count(still);
     look_report(still);
     still_threads_deinit(still);
 }

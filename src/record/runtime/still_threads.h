@@ -20,8 +20,7 @@ struct still_threads {
 
 void still_threads_deinit(struct still_threads *still);
 
-// Call before a look.
-void still_threads_count(struct still_threads *still);
+void still_threads_expect_look(struct still_threads *still);
 
 // Takes what a look saw of a thread. `stack` is empty if it was in managed code.
 void still_threads_see(struct still_threads *still, struct place place, struct bytes stack);
