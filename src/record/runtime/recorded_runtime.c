@@ -91,6 +91,7 @@ static void session_begin(void *state, size_t index, int fd)
         .plan = runtime->settings->plan,
         .session = index,
         .copies_rundown = !is_attached && recording->ring_bytes == 0,
+        .marks_start = is_attached && index == session_plan_main(runtime->settings->plan),
         .awaits_rundown = index == SESSION_BRIEF && runtime->link.script.brief.rundown,
     };
     runtime_stream_open(&session->stream);

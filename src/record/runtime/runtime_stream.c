@@ -23,6 +23,12 @@ static void on_header(void *state, const struct nettrace_header *header)
                      "The events of %s are left out: its runtime is not a 64-bit one on Linux's "
                      "monotonic clock.",
                      stream->process->name);
+    } else if (stream->marks_start) {
+        struct place place = {stream->process, stream->process->pid, 0,
+                              header->start_ticks - stream->view->ahead_ns};
+        struct recorded_type *type = segment_known_type(
+            &stream->recording->segment, PROVIDER_PERFGLASS, PERFGLASS_RUNTIME_EVENTS, 0);
+        timeline_add(&stream->recording->timeline, &(struct timeline_entry){place, type});
     }
 }
 

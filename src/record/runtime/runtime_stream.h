@@ -16,6 +16,7 @@ struct runtime_stream {
     const struct session_plan *plan;
     size_t session;      // in the plan, or SESSION_BRIEF
     bool copies_rundown; // into the file, whole
+    bool marks_start;    // which is later than that of its process
     bool awaits_rundown; // without which names are missing
 
     struct nettrace_reader *reader;

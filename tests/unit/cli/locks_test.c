@@ -127,6 +127,25 @@ static void test_threads_that_were_already_stuck(void **state G_GNUC_UNUSED)
     assert_says(&s.file, "locks FILE", 0, "Thread 1: 400 ms on a lock");
 }
 
+static void test_threads_that_the_recorder_found_still(void **state G_GNUC_UNUSED)
+{
+    const char *in_lock = "Main;System.Private.CoreLib!System.Threading.Monitor.Enter_Slowpath";
+    g_auto(scene) s = scene_begin();
+    stuck(at(&s, 400, 1, NULL), 300, true);
+    stuck(at(&s, 400, 1, in_lock), 300, true);
+    stuck(at(&s, 400, 2, in_lock), 300, true);
+    stuck(at(&s, 1400, 2, NULL), 0, false); // it has gone on
+    stuck(at(&s, 3000, 1, NULL), 2900, true);
+    stuck(at(&s, 3000, 1, in_lock), 2900, true);
+    stuck(at(&s, 3000, 3, in_lock), 1000, false);
+    stuck(at(&s, 3000, 4, in_lock), 9000, false); // since before a ring's window
+    assert_answer(&s.file, "locks FILE", "summary.deadlocks", "null");
+    assert_answer(&s.file, "locks FILE --thread 1", "summary.stuck.0.wait_ms", "2900");
+    assert_answer(&s.file, "locks FILE --thread 2", "summary.stuck", "[]");
+    assert_answer(&s.file, "locks FILE --thread 3", "summary.waiting.0.since_ms", "2000");
+    assert_answer(&s.file, "locks FILE --thread 4", "summary.stuck.0.wait_ms", "3000");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +156,7 @@ int main(void)
         cmocka_unit_test(test_an_instant_of_contention_is_no_deadlock),
         cmocka_unit_test(test_cycles_are_those_of_a_naive_search),
         cmocka_unit_test(test_threads_that_were_already_stuck),
+        cmocka_unit_test(test_threads_that_the_recorder_found_still),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

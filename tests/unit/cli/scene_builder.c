@@ -108,6 +108,12 @@ void still_waiting(struct scene *scene, double off_cpu_ms)
     emit(scene, "Perfglass", 6, 1, "Waiting", "vv", ticks_of(off_cpu_ms), UINT64_C(0));
 }
 
+void stuck(struct scene *scene, double still_ms, bool is_from_start)
+{
+    emit(scene, "Perfglass", 16, 0, "Stuck", "vv", (uint64_t)llround(still_ms * 1e6),
+         (uint64_t)is_from_start);
+}
+
 void wake(struct scene *scene, uint64_t tid)
 {
     emit(scene, "Perfglass", 7, 0, "Wake", "v", tid);

@@ -26,6 +26,7 @@ void cpu_sample(struct scene *scene);
 void thread_sample(struct scene *scene);
 void switch_in(struct scene *scene, double off_cpu_ms, double ready_ms);
 void still_waiting(struct scene *scene, double off_cpu_ms);
+void stuck(struct scene *scene, double still_ms, bool is_from_start);
 void wake(struct scene *scene, uint64_t tid);
 void thread_exit(struct scene *scene);
 
