@@ -5,13 +5,14 @@
 #include "record/target/proc_files.h"
 
 #include <dirent.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void scope_init_command(struct scope *scope, const char *const *command, uint32_t command_pid,
                         uint32_t keeper_pid)
 {
     *scope = (struct scope){SCOPE_COMMAND, g_path_get_basename(command[0]), .command = command,
-                            .command_pid = command_pid, .outsiders = g_new0(struct id_map, 1)};
+                            .command_pid = command_pid, .verdicts = g_new0(struct id_map, 1)};
     vector_push(&scope->roots,
                 (struct scope_root){keeper_pid, proc_stat_read(keeper_pid).start_ticks});
 }
@@ -21,9 +22,9 @@ void scope_deinit(struct scope *scope)
     g_free(scope->label);
     cgroup_deinit(&scope->cgroup);
     vector_deinit(&scope->roots);
-    if (scope->outsiders)
-        id_map_deinit(scope->outsiders);
-    g_free(scope->outsiders);
+    if (scope->verdicts)
+        id_map_deinit(scope->verdicts);
+    g_free(scope->verdicts);
 }
 
 bool scope_names(const struct scope *scope, uint32_t pid)
@@ -157,7 +158,7 @@ static bool cgroup_resolve(struct scope *scope, const char *text, GError **error
 
 bool scope_resolve(struct scope *scope, const struct scope_wish *wish, GError **error)
 {
-    *scope = (struct scope){SCOPE_MACHINE, .outsiders = g_new0(struct id_map, 1)};
+    *scope = (struct scope){SCOPE_MACHINE, .verdicts = g_new0(struct id_map, 1)};
     bool has_processes = (wish->pids && wish->pids[0]) || (wish->names && wish->names[0]);
     if (has_processes && wish->cgroup)
         return fail_usage(error, "--cgroup cannot be combined with --pid or --process");
@@ -182,25 +183,35 @@ static bool descends_from_root(const struct scope *scope, uint32_t pid)
     return false;
 }
 
-// A process never gains an ancestor, so each outsider is looked at once. A later process with its
-// pid has another inode in /proc.
+// A process never gains an ancestor, and one that loses its parent is still recorded, so each is
+// looked at once. A later process with its pid has another inode in /proc.
 static void descendants_list(const struct scope *scope, GArray *pids)
 {
     DIR *folder = opendir("/proc");
     if (!folder)
         return;
-    struct id_map outsiders = {0};
+    struct id_map verdicts = {0};
     for (const struct dirent *entry; (entry = readdir(folder));) {
         uint32_t pid = proc_id_parse(entry->d_name);
         uint64_t key = id_pair(pid, (uint32_t)entry->d_ino);
-        if (id_map_get(scope->outsiders, key) != NO_ID || !descends_from_root(scope, pid))
-            *id_map_place(&outsiders, key) = 0;
-        else if (scope->kind != SCOPE_COMMAND || pid != scope->roots.items[0].pid)
+        uint32_t is_member = id_map_get(scope->verdicts, key);
+        if (is_member == NO_ID)
+            is_member = descends_from_root(scope, pid);
+        *id_map_place(&verdicts, key) = is_member;
+        if (is_member && (scope->kind != SCOPE_COMMAND || pid != scope->roots.items[0].pid))
             g_array_append_val(pids, pid);
     }
     closedir(folder);
-    id_map_deinit(scope->outsiders);
-    *scope->outsiders = outsiders;
+    id_map_deinit(scope->verdicts);
+    *scope->verdicts = verdicts;
+}
+
+static bool was_listed(const struct scope *scope, uint32_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u", pid);
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           id_map_get(scope->verdicts, id_pair(pid, (uint32_t)status.st_ino)) == true;
 }
 
 GArray *scope_list(const struct scope *scope)
@@ -225,7 +236,7 @@ bool scope_has(const struct scope *scope, uint32_t pid)
         return false;
     if (scope->kind == SCOPE_CGROUP)
         return cgroup_has(&scope->cgroup, pid);
-    return scope->kind == SCOPE_MACHINE || descends_from_root(scope, pid);
+    return scope->kind == SCOPE_MACHINE || was_listed(scope, pid) || descends_from_root(scope, pid);
 }
 
 bool scope_has_ended(const struct scope *scope)
