@@ -11,24 +11,25 @@
 #include <inttypes.h>
 #include <signal.h>
 
-static bool query_fill(struct query *query, const struct command_line *line, GError **error)
+// `pid` takes the place of --process, unless it is NULL.
+static bool query_fill(struct query *query, const struct command_line *line, const char *pid,
+                       GError **error)
 {
     for (size_t i = 0; i < line->arguments.count; i++) {
         const struct argument *argument = &line->arguments.items[i];
-        if (argument->parameter != format_parameters &&
-            !query_set(query, argument->parameter->name, argument->text, error))
+        const char *name = argument->parameter->name;
+        const char *text = pid && strcmp(name, "process") == 0 ? pid : argument->text;
+        if (argument->parameter != format_parameters && !query_set(query, name, text, error))
             return false;
     }
-    return query_check_file_count(query, line->operands ? g_strv_length(line->operands) : 0,
-                                  error) &&
-           query_check(query, error);
+    return query_check(query, error);
 }
 
-// Our --process takes every process of a name, and PerfView one of them.
-static bool process_narrow(struct query *asked, const char *path, const char *column,
+// Our --process takes every process of a name, and PerfView one of them. With only one, `pid` is
+// left alone.
+static bool process_choose(const char *name, const char *path, bool prefers_busiest, char **pid,
                            GError **error)
 {
-    const char *name = query_text(asked, "process");
     g_autoptr(trace) opened = NULL;
     g_autoptr(query) census = query_new(view_find("info"));
     g_autoptr(result) processes = NULL;
@@ -37,15 +38,14 @@ static bool process_narrow(struct query *asked, const char *path, const char *co
         return false;
     if (processes->row_count < 2)
         return true;
-    bool is_by_time = strcmp(column, "start_ms") == 0;
-    result_sort(processes, result_column(processes, column), is_by_time);
+    result_sort(processes, result_column(processes, prefers_busiest ? "cpu_ms" : "start_ms"),
+                !prefers_busiest);
     g_autofree struct value *values = g_new(struct value, processes->columns.count);
     result_read_row(processes, 0, values);
-    g_autofree char *pid =
-        g_strdup_printf("%" PRIu64, values[result_column(processes, "pid")].integer);
+    *pid = g_strdup_printf("%" PRIu64, values[result_column(processes, "pid")].integer);
     report_message("%zu processes are named %s; as in PerfView, this is of the %s, pid %s",
-                   processes->row_count, name, is_by_time ? "last" : "busiest", pid);
-    return query_set(asked, "process", pid, error);
+                   processes->row_count, name, prefers_busiest ? "busiest" : "last", *pid);
+    return true;
 }
 
 static bool query_prepare(struct query *asked, const struct translation *translation,
@@ -57,14 +57,18 @@ static bool query_prepare(struct query *asked, const struct translation *transla
     if (!is_printed && (command_line_find(line, "view") || command_line_find(line, "format")))
         return fail_usage(error, "%s takes neither --view nor --format; 'perfglass %s' does",
                           translation->line.verb.word, asked->view->name);
-    if (action == ACTION_JIT_FILES && !query_set(asked, "sort", "start_ms", error))
+    if (!query_check_file_count(asked, line->operands ? g_strv_length(line->operands) : 0, error))
         return false;
-    if (!query_fill(asked, line, error))
+    if (action == ACTION_JIT_FILES && !command_line_find(line, "sort") &&
+        !query_set(asked, "sort", "start_ms", error))
         return false;
-    return action != ACTION_CPU_FILE || !query_text(asked, "process") ||
-           typed_line_has_option(&translation->line, "--process") ||
-           process_narrow(asked, line->operands[0],
-                          translation->prefers_busiest ? "cpu_ms" : "start_ms", error);
+    const char *process = command_line_text(line, "process");
+    g_autofree char *pid = NULL;
+    if (action == ACTION_CPU_FILE && process &&
+        !typed_line_has_option(&translation->line, "--process") &&
+        !process_choose(process, line->operands[0], translation->prefers_busiest, &pid, error))
+        return false;
+    return query_fill(asked, line, pid, error);
 }
 
 static void warnings_tell(const struct result *answer)

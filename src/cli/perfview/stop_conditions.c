@@ -90,7 +90,7 @@ static bool logs_add(struct conditions *self, GError **error)
         if (!pattern || !(strchr(log, '/') || out->line.surroundings->is_file(log)))
             return fail_usage(error, "only Windows has event logs; name a file for the log, as in "
                                      "/StopOnEventLogMessage:/var/log/app.log@PATTERN");
-        stop_add(self, translation_printf(out, "log:%s~(?i)%s", log, pattern));
+        stop_add(self, translation_printf(out, "log:%s~%s", log, pattern));
     }
     return true;
 }

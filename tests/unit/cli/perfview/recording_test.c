@@ -92,7 +92,7 @@ static void stop_qualifiers_become_triggers(STATE)
               "--stop-on exception --stop-on exception~a{1,2}"),
         START("'/StopOnEtwEvent:A/B;FieldFilter=C~x{1,2},D/E'",
               "--stop-on event:A/B;FieldFilter=C~x{1,2} --stop-on event:D/E"),
-        START("/StopOnEventLogMessage:app.log@a@b", "--stop-on log:app.log~(?i)a@b"),
+        START("/StopOnEventLogMessage:app.log@a@b", "--stop-on log:app.log~a@b"),
         START("'/StartOnPerfCounter:Processor:% Processor Time:_Total<5' /MinSecForTrigger:1",
               "--start-on 'machine-cpu<5 for 1s'"),
         {"start -o x /DelayAfterTriggerSec:9 /DecayToZeroHours:1", "start -o x"}));
