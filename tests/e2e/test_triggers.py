@@ -144,7 +144,7 @@ def test_runtime_triggers_on_net10(stack, tmp_path, trouble):
     service.request(0)
     quiet = service.watch(
         *("gc-pause>60s", "gc-suspend>60s", "gc-final-pause>60s", "request>120s"),
-        *("exception~Order 9", "counter:assembly-count>5000", "counter:loh-size>1e10"),
+        *("exception~Order 9", "counter:assembly-count>5000", "counter:dotnet.timer.count>1e6"),
         *(f"{SOURCE}/Order;FieldFilter=size>99", f"{SOURCE}/Query/Start;TriggerMSec=60000"),
         f"{SOURCE}/Ordr",
     ).await_start()

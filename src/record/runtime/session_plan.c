@@ -126,6 +126,13 @@ static struct ipc_provider provider_of(struct session_plan *plan, const struct p
 {
     struct ipc_provider provider = spec->provider;
     provider.arguments = arguments_merge(plan, spec);
+    // From .NET 8, tools that ask in this way and with equal limits are all served. A runtime
+    // counts them by their ids, and stops reporting when as many have left.
+    if (strcmp(provider.name, METRICS_PROVIDER) == 0 && !provider_spec_sets(spec, "SessionId")) {
+        g_autofree char *id = g_uuid_string_random();
+        provider.arguments =
+            arena_printf(&plan->arena, "SessionId=SHARED;ClientId=%s;%s", id, provider.arguments);
+    }
     if (spec->wants_events && !g_str_has_prefix(provider.name, RUNTIME))
         provider.keywords |= EVENT_SOURCE_RESERVED_KEYWORDS;
     return provider;

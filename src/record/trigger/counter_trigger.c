@@ -89,7 +89,7 @@ static bool counter_parse(struct trigger *trigger, const char *text, GError **er
     bool is_runtime = strcmp(state->provider, RUNTIME_COUNTERS) == 0;
     if (is_runtime && !runtime_counter_find(state, error))
         return false;
-    // A runtime serves metrics to one tool at a time, so they are left alone where possible.
+    // Asking for metrics can shut other tools out of them, so they are left alone where possible.
     trigger->needs_runtime = true;
     if (is_runtime && !g_str_has_prefix(state->name, "dotnet."))
         trigger_need(trigger,
@@ -208,7 +208,7 @@ static char *counter_explain(const struct trigger *trigger)
     if (state->has_reported)
         return NULL;
     if (state->troubles & METRICS_HAD_RIVAL)
-        return g_strdup("another tool was reading the metrics, and a runtime serves one at a time");
+        return g_strdup("another tool was reading the metrics, with other settings");
     if (strcmp(state->provider, RUNTIME_COUNTERS) == 0)
         return g_strdup("the counter was never reported. Counters report once a second, and those "
                         "whose names start with dotnet. need .NET 9");
