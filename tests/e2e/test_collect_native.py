@@ -100,7 +100,7 @@ def assert_counted_once(trace, used_ms, most_ms):
 @pytest.mark.parametrize("mode", ["threads", "chain", "children"])
 def test_what_is_born_during_the_attach_counts_once(mode, group, program, trace):
     # The idle threads make the attach last for many births. The shell is the process named.
-    shell = start(group, "sh", "-c", '"$@"; exit', "sh", program("spawner.c"), mode, 15000, 200)
+    shell = start(group, "sh", "-c", '"$@"; exit', "sh", program("spawner.c"), mode, 15000, 400)
     pid = contained_pid(shell)
     before_ms = cpu_ms(pid)
     with collecting(trace, "--pid", shell.pid):

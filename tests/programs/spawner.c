@@ -35,7 +35,7 @@ static double all_cpu_ms(void)
            (double)(children.ru_utime.tv_usec + children.ru_stime.tv_usec) / 1e3;
 }
 
-__attribute__((noipa)) static void work(void)
+__attribute__((noinline)) static void work(void)
 {
     while (cpu_ms(CLOCK_THREAD_CPUTIME_ID) < work_ms) {
         for (volatile int i = 0; i < 20000; i++) {
@@ -48,7 +48,7 @@ static void *live(void *unused)
     if (is_working)
         work();
     else
-        usleep(2000);
+        usleep(500);
     return unused;
 }
 

@@ -12,34 +12,36 @@
 static pthread_mutex_t held = PTHREAD_MUTEX_INITIALIZER;
 static sem_t woken;
 
-__attribute__((noipa)) static void *wait_for_lock(void *unused)
+__attribute__((noinline)) static void *wait_for_lock(void *unused)
 {
     pthread_mutex_lock(&held);
     return unused;
 }
 
-// libc's `read` does not save rbp, which /proc does not give either.
-__attribute__((noipa, optimize("no-omit-frame-pointer"))) static void *wait_with_frame(void *unused)
+// Asking for its frame gives it a frame pointer, which neither libc's `read` nor /proc keeps.
+__attribute__((noinline)) static void *wait_with_frame(void *unused)
 {
+    (void)unused;
     int ends[2];
     char buffer[600];
-    return pipe(ends) == 0 && read(ends[0], buffer, sizeof buffer) > 0 ? unused : NULL;
+    return pipe(ends) == 0 && read(ends[0], buffer, sizeof buffer) > 0 ? __builtin_frame_address(0)
+                                                                       : NULL;
 }
 
-__attribute__((noipa)) static void *wait_for_line(void *unused)
+__attribute__((noinline)) static void *wait_for_line(void *unused)
 {
     sem_wait(&woken);
     return unused;
 }
 
-__attribute__((noipa)) static void *spin(void *unused)
+__attribute__((noinline)) static void *spin(void *unused)
 {
     for (volatile int is_spinning = 1; is_spinning;) {
     }
     return unused;
 }
 
-__attribute__((noipa)) static void *idle(void *unused)
+__attribute__((noinline)) static void *idle(void *unused)
 {
     pause();
     return unused;
