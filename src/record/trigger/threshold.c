@@ -135,7 +135,7 @@ struct figure_text figure_spell(double figure, enum measure unit)
         suffix = figure < 1e10 ? " ms" : " s";
     }
     figure /= scale;
-    double grain = unit == MEASURE_NUMBER ? 1e6 : figure < 10 ? 100 : 10;
+    double grain = fabs(figure) >= 10 ? 10 : unit == MEASURE_NUMBER ? 1e6 : 100;
     struct figure_text spelt;
     char *end = fabs(figure) < 1e9 ? digits_put_fixed(spelt.text, round(figure * grain) / grain)
                                    : digits_put_real(spelt.text, round(figure));
