@@ -4,4 +4,4 @@
 #include "cli/perfview/translation.h"
 
 // Adds the options that operands stand for, and leaves in the line those that our command takes.
-bool operands_translate(struct translation *translation, GError **error);
+bool operands_translate(struct translation *self, GError **error);

@@ -57,7 +57,7 @@ static bool query_prepare(struct query *asked, const struct translation *transla
     if (!is_printed && (command_line_find(line, "view") || command_line_find(line, "format")))
         return fail_usage(error, "%s takes neither --view nor --format; 'perfglass %s' does",
                           translation->line.verb.word, asked->view->name);
-    if (!query_check_file_count(asked, line->operands ? g_strv_length(line->operands) : 0, error))
+    if (!query_check_file_count(asked, g_strv_length(line->operands), error))
         return false;
     if (action == ACTION_JIT_FILES && !command_line_find(line, "sort") &&
         !query_set(asked, "sort", "start_ms", error))
@@ -105,6 +105,9 @@ static bool answer_use(const struct verb *verb, struct result *answer, const cha
 static bool report_make(const struct translation *translation, const struct view *view,
                         const struct command_line *line, GError **error)
 {
+    // An option without its value has taken the file for one.
+    if (!line->operands)
+        return fail_usage(error, "%s needs a file", translation->line.verb.word);
     g_autoptr(query) asked = query_new(view);
     g_autoptr(trace) opened = NULL;
     g_autoptr(result) answer = NULL;

@@ -106,8 +106,9 @@ static struct runtime_choice shortcut_choose(const struct typed_line *line, bool
         level = level ?: INFORMATIONAL;
         bool is_plain =
             !samples_cpu && level == INFORMATIONAL && !typed_line_text(line, "GCTriggeredStacks");
-        return is_plain ? (struct runtime_choice){"gc-collect"}
-                        : (struct runtime_choice){bare, KEYWORD_GC, level};
+        return is_plain
+                   ? (struct runtime_choice){"gc-collect"}
+                   : (struct runtime_choice){samples_cpu ? "cpu" : "gc-collect", KEYWORD_GC, level};
     }
     if (typed_line_text(line, "GCOnly"))
         return is_full ? (struct runtime_choice){"gc"}
@@ -129,7 +130,7 @@ static bool profile_choose(struct translation *self, bool samples_cpu, uint32_t 
     if (!clr_keywords_parse(self, text, false, &bits, error))
         return false;
     level = level ?: typed_line_text(&self->line, "GCCollectOnly") ? INFORMATIONAL : VERBOSE;
-    uint64_t core = CLR_CORE & CLR_SAFE_DEFAULT;
+    uint64_t core = CLR_CORE & ~(uint64_t)CLR_INTRUSIVE;
     *choice = (bits & core) == core && level == VERBOSE
                   ? (struct runtime_choice){"default", bits & ~CLR_SAFE_DEFAULT, level}
                   : (struct runtime_choice){samples_cpu ? "cpu" : "none", bits, level};
@@ -146,8 +147,6 @@ static void choice_add(struct translation *self, struct runtime_choice choice, b
     if (!samples_cpu && has_allocations)
         translation_set(self, "--sampler", "none");
     provider_add(self, "Clr", choice.keywords, choice.level);
-    if (!has_allocations && choice.keywords & KEYWORD_GC)
-        provider_add(self, "ClrPrivate", KEYWORD_GC, INFORMATIONAL);
 
     bool adds_allocations = typed_line_text(line, "DotNetAllocSampled") && !has_allocations;
     provider_add(self, "Clr",

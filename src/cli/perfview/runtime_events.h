@@ -3,4 +3,4 @@
 
 #include "cli/perfview/translation.h"
 
-bool runtime_events_translate(struct translation *translation, bool samples_cpu, GError **error);
+bool runtime_events_translate(struct translation *self, bool samples_cpu, GError **error);

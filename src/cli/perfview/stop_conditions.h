@@ -3,4 +3,4 @@
 
 #include "cli/perfview/translation.h"
 
-bool stop_conditions_translate(struct translation *translation, GError **error);
+bool stop_conditions_translate(struct translation *out, GError **error);

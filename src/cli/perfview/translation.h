@@ -14,7 +14,7 @@ typedef struct translation {
 
 // `words` follow the program's name, end with NULL, and must outlive the translation. What is not
 // in PerfView's style stays as it is. Every error is ERROR_USAGE.
-bool translation_make(struct translation *translation, const char *const *words,
+bool translation_make(struct translation *self, const char *const *words,
                       const struct surroundings *surroundings, GError **error);
-void translation_deinit(struct translation *translation);
+void translation_deinit(struct translation *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(translation, translation_deinit)

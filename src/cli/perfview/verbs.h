@@ -31,6 +31,7 @@ enum verb_action {
     ACTION_HELP,
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables give the fields in this order
 struct verb {
     const char *word;
     enum verb_kind kind;

@@ -3,7 +3,6 @@
 #include "cli/perfview/translated.h"
 #include "unit.h"
 
-#define STATE G_GNUC_UNUSED void **state
 #define START(qualifiers, options)                                                                 \
     {                                                                                              \
         "start -o x " qualifiers, "start " options " -o x"                                         \
@@ -11,7 +10,7 @@
 #define COUNTER(text, options)                                                                     \
     START("/MinSecForTrigger:0 '/StopOnPerfCounter:" text "'", "--stop-on " options)
 
-static void sizes_times_and_targets_carry_over(STATE)
+static void sizes_times_and_targets_carry_over(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         {"collect -o x /MaxCollectSec:60", "collect --duration 60 --ring-mb 500 -o x"},
@@ -22,7 +21,7 @@ static void sizes_times_and_targets_carry_over(STATE)
     assert_notes(EXAMPLES({"start /Process:Shop", "does not narrow"}));
 }
 
-static void kernel_keywords_choose_sources(STATE)
+static void kernel_keywords_choose_sources(G_GNUC_UNUSED void **state)
 {
     assert_translations(
         EXAMPLES({"start -o x /KernelEvents:Default", "start -o x"},
@@ -41,7 +40,7 @@ static void kernel_keywords_choose_sources(STATE)
                              {"start /KernelEvents:+FileIO", "a keyword is missing"}));
 }
 
-static void runtime_keywords_choose_a_profile(STATE)
+static void runtime_keywords_choose_a_profile(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         {"start -o x /ClrEvents:Default /ClrEventLevel:Verbose", "start -o x"},
@@ -50,12 +49,10 @@ static void runtime_keywords_choose_a_profile(STATE)
         START("/ClrEvents:None", "--profile cpu"),
         START("/ClrEvents:16384 /KernelEvents:None", "--profile none --providers Clr:0x4000:5"),
         START("/ClrEvents:GC+Stack /ClrEventLevel:Informational",
-              "--profile cpu --providers Clr:0x40000001:4 --providers ClrPrivate:0x1:4"),
+              "--profile cpu --providers Clr:0x40000001:4"),
         START("/GCOnly", "--profile gc --sampler none"),
-        START("/GCCollectOnly /GCTriggeredStacks",
-              "--profile none --providers Clr:0x1:4 --providers ClrPrivate:0x1:4"),
-        START("/GCCollectOnly /ThreadTime",
-              "--thread-time --profile cpu --providers Clr:0x1:4 --providers ClrPrivate:0x1:4"),
+        START("/GCCollectOnly /GCTriggeredStacks", "--profile gc-collect --providers Clr:0x1:4"),
+        START("/GCCollectOnly /ThreadTime", "--thread-time --profile cpu --providers Clr:0x1:4"),
         START("/OnlyProviders:*Shop:::@StacksEnabled=true",
               "--profile none --providers *Shop:::@StacksEnabled=true"),
         START("/TplEvents:Default /JITInlining",
@@ -64,7 +61,7 @@ static void runtime_keywords_choose_a_profile(STATE)
                              {"start /ClrEventLevel:Loud", "a level is"}));
 }
 
-static void intrusive_keywords_come_only_by_name(STATE)
+static void intrusive_keywords_come_only_by_name(G_GNUC_UNUSED void **state)
 {
     assert_translations(
         EXAMPLES(START("/Providers:Clr", "--providers Clr:0x14c107ccbd"),
@@ -80,7 +77,7 @@ static void intrusive_keywords_come_only_by_name(STATE)
          ""}));
 }
 
-static void stop_qualifiers_become_triggers(STATE)
+static void stop_qualifiers_become_triggers(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         START("/StopOnGCOverMsec:200 /Process:Shop /DecayToZeroHours:1.5",
@@ -102,7 +99,7 @@ static void stop_qualifiers_become_triggers(STATE)
                   "the same process"}));
 }
 
-static void counters_keep_their_units_and_meaning(STATE)
+static void counters_keep_their_units_and_meaning(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         COUNTER("Processor Information:% processor time:_total > 90.5 ", "machine-cpu>90.5"),
@@ -132,7 +129,7 @@ static void counters_keep_their_units_and_meaning(STATE)
 }
 
 // The shell itself says what each command means.
-static void the_stop_command_gets_names_as_data(STATE)
+static void the_stop_command_gets_names_as_data(G_GNUC_UNUSED void **state)
 {
 #define FOLDER "/a  b/$(echo no)`echo no`;*'\""
     static const struct example examples[] = {

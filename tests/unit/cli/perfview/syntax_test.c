@@ -5,9 +5,7 @@
 
 #include <stdbool.h>
 
-#define STATE G_GNUC_UNUSED void **state
-
-static void the_published_lines_translate(STATE)
+static void the_published_lines_translate(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         {"collect /merge /Zip /AcceptEULA \"/StopOnPerfCounter=Processor:% Processor "
@@ -21,7 +19,7 @@ static void the_published_lines_translate(STATE)
         {"/NoGui /AcceptEula /DataFile:Old.etl GcStats", "gc Old.nettrace"}));
 }
 
-static void paths_and_commands_are_not_qualifiers(STATE)
+static void paths_and_commands_are_not_qualifiers(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         {"gc /tmp/x.nettrace"}, {"gc /merge/a.etl"}, {"gc /zip"}, {"gc /missing"},
@@ -36,7 +34,7 @@ static void paths_and_commands_are_not_qualifiers(STATE)
         {"/NoGui gc -- -x", "gc -- -x"}));
 }
 
-static void our_options_mix_in_and_win(STATE)
+static void our_options_mix_in_and_win(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         {"--pid 12 collect", "collect --pid 12"},
@@ -51,7 +49,7 @@ static void our_options_mix_in_and_win(STATE)
         {"GcStats a /Process:1 --process 2", "gc --process 2 a"}));
 }
 
-static void values_take_every_form(STATE)
+static void values_take_every_form(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         {"start -o x /ThreadTime:FALSE /DumpHeap= /Zip:false /CollectMultiple:0", "start -o x"},
@@ -71,7 +69,7 @@ static void values_take_every_form(STATE)
         {"/NoGui colect", "'colect' is not a command"}));
 }
 
-static void files_get_our_extension_and_are_found_again(STATE)
+static void files_get_our_extension_and_are_found_again(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         {"collect a.ETL.zip", "collect -o a.nettrace"}, {"Collect a.b", "collect -o a.b.nettrace"},
@@ -95,7 +93,7 @@ static void files_get_our_extension_and_are_found_again(STATE)
         {"GcStats a.etl /DataFile:b.etl", "leave one out"}, {"/DataFile:a dump 12", "-o names"}));
 }
 
-static void commands_translate_or_say_what_to_type(STATE)
+static void commands_translate_or_say_what_to_type(G_GNUC_UNUSED void **state)
 {
     assert_translations(EXAMPLES(
         {"LISTSESSIONS /NoGui", "sessions"}, {"ForceGC Shop", "force-gc Shop"},
@@ -108,7 +106,7 @@ static void commands_translate_or_say_what_to_type(STATE)
                              {"/StopCommand:a run ls", "does not work with run"}));
 }
 
-static void every_qualifier_has_its_effect(STATE)
+static void every_qualifier_has_its_effect(G_GNUC_UNUSED void **state)
 {
     for (const struct qualifier *row = qualifiers; row->name; row++) {
         if (row->effect != EFFECT_NONE && row->effect != EFFECT_NOTE &&
@@ -150,7 +148,7 @@ static char *groups_translate(GPtrArray *groups)
     return translated_words((const char *const *)words, NULL);
 }
 
-static void order_case_and_separator_do_not_matter(STATE)
+static void order_case_and_separator_do_not_matter(G_GNUC_UNUSED void **state)
 {
     static const char *const pool[][2] = {
         {"DataFile", "/merge/a b.etl"},
@@ -191,7 +189,7 @@ static void order_case_and_separator_do_not_matter(STATE)
     }
 }
 
-static void our_own_lines_pass_unchanged(STATE)
+static void our_own_lines_pass_unchanged(G_GNUC_UNUSED void **state)
 {
     static const char *const commands[] = {"run",    "collect", "stacks",
                                            "events", "view",    "snapshot"};
@@ -199,7 +197,7 @@ static void our_own_lines_pass_unchanged(STATE)
     static const char *const values[] = {"/NoGui", "-Merge",  "/DataFile:x", "collect", "--",
                                          "/?",     "Old.etl", "/data",       "--pid"};
     static const char *const paths[] = {"/zip", "/merge/a.x", "/tmp/x.trace", "plain", "/opt/app"};
-#define ANY(list) (char *)list[g_rand_int_range(random, 0, G_N_ELEMENTS(list))]
+#define ANY(list) ((char *)(list)[g_rand_int_range(random, 0, G_N_ELEMENTS(list))])
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
     for (int round = 0; round < 1000; round++) {
         g_autoptr(GPtrArray) words = g_ptr_array_new();
