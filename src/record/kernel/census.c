@@ -14,7 +14,7 @@ static struct id_map ids_index(const GArray *ids)
 
 static void threads_check(struct tasks *tasks, struct live_process *process, bool has_left)
 {
-    struct proc_stat stat = has_left ? (struct proc_stat){0} : proc_stat_read(process->pid);
+    struct proc_stat stat = has_left ? (struct proc_stat){0} : proc_stat_glance(process->pid);
     if (stat.thread_count == process->running_threads && stat.state != 'Z')
         return;
     g_autoptr(GArray) tids = proc_thread_ids(process->pid);

@@ -35,7 +35,7 @@ GStrv proc_arguments(uint32_t pid)
     return g_strv_builder_end(arguments);
 }
 
-struct proc_stat proc_stat_read(uint32_t pid)
+static struct proc_stat stat_read(uint32_t pid, const char *name)
 {
     enum {
         PARENT = 4,
@@ -48,7 +48,7 @@ struct proc_stat proc_stat_read(uint32_t pid)
         RESIDENT = 24
     };
     // "pid (name) state parent ...", where the name may hold anything.
-    g_autofree char *text = proc_file_read(pid, "stat", NULL);
+    g_autofree char *text = proc_file_read(pid, name, NULL);
     char *at = text ? strrchr(text, ')') : NULL;
     if (!at)
         return (struct proc_stat){0};
@@ -64,6 +64,17 @@ struct proc_stat proc_stat_read(uint32_t pid)
                               fields[START_TIME],
                               fields[CHILDREN_USER_TIME] + fields[CHILDREN_SYSTEM_TIME],
                               fields[RESIDENT]};
+}
+
+struct proc_stat proc_stat_read(uint32_t pid)
+{
+    return stat_read(pid, "stat");
+}
+
+struct proc_stat proc_stat_glance(uint32_t pid)
+{
+    g_autofree char *name = g_strdup_printf("task/%u/stat", pid);
+    return stat_read(pid, name);
 }
 
 bool proc_stat_has_exited(struct proc_stat stat)
@@ -155,7 +166,7 @@ char *proc_program_path(uint32_t pid)
 bool proc_descends_from(uint32_t pid, uint32_t ancestor)
 {
     while (pid > 1 && pid != ancestor)
-        pid = proc_stat_read(pid).parent;
+        pid = proc_stat_glance(pid).parent;
     return pid == ancestor;
 }
 

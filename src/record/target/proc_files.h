@@ -24,6 +24,9 @@ struct proc_stat {
 
 struct proc_stat proc_stat_read(uint32_t pid);
 
+// The same but with only the first thread's CPU time, which spares the kernel a sum over them all.
+struct proc_stat proc_stat_glance(uint32_t pid);
+
 // A first thread that has exited is a zombie too, while the others may go on.
 bool proc_stat_has_exited(struct proc_stat stat);
 

@@ -47,7 +47,7 @@ struct live_process *process_table_get(struct process_table *table, uint32_t pid
         g_autofree char *name = proc_name(pid);
         process = process_table_add(table, pid, name ? name : "");
         process->is_found = true;
-        process->was_there = name && proc_stat_read(pid).start_ticks <= table->start_ticks &&
+        process->was_there = name && proc_stat_glance(pid).start_ticks <= table->start_ticks &&
                              !proc_descends_from(pid, (uint32_t)getpid());
         live_process_read_command_line(process);
         live_process_read_mappings(process, table->files, time_ns);

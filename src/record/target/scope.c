@@ -14,7 +14,7 @@ void scope_init_command(struct scope *scope, const char *const *command, uint32_
     *scope = (struct scope){SCOPE_COMMAND, g_path_get_basename(command[0]), .command = command,
                             .command_pid = command_pid, .verdicts = g_new0(struct id_map, 1)};
     vector_push(&scope->roots,
-                (struct scope_root){keeper_pid, proc_stat_read(keeper_pid).start_ticks});
+                (struct scope_root){keeper_pid, proc_stat_glance(keeper_pid).start_ticks});
 }
 
 void scope_deinit(struct scope *scope)
@@ -49,7 +49,7 @@ static bool root_add(struct scope *scope, uint32_t pid, GError **error)
 {
     g_autofree char *status = proc_file_read(pid, "status", NULL);
     g_autofree char *label = label_of(pid);
-    struct proc_stat stat = proc_stat_read(pid);
+    struct proc_stat stat = proc_stat_glance(pid);
     if (!status)
         return fail_with(error, "there is no process %u", pid);
     uint32_t leader = (uint32_t)proc_number_after(status, "Tgid:");
@@ -119,7 +119,7 @@ static bool named_add(struct scope *scope, const char *name, GError **error)
         g_autoptr(GError) cause = NULL;
         if (root_add(scope, pid, &cause))
             is_found = true;
-        else if (!proc_stat_has_exited(proc_stat_read(pid)))
+        else if (!proc_stat_has_exited(proc_stat_glance(pid)))
             return fail_with(error, "%s", cause->message);
     }
     return is_found ||
@@ -173,7 +173,7 @@ bool scope_resolve(struct scope *scope, const struct scope_wish *wish, GError **
 static bool descends_from_root(const struct scope *scope, uint32_t pid)
 {
     for (struct proc_stat stat; pid != 0 && pid != (uint32_t)getpid(); pid = stat.parent) {
-        stat = proc_stat_read(pid);
+        stat = proc_stat_glance(pid);
         for (size_t i = 0; i < scope->roots.count; i++) {
             struct scope_root root = scope->roots.items[i];
             if (root.pid == pid && root.start_ticks == stat.start_ticks)
@@ -244,7 +244,7 @@ bool scope_has_ended(const struct scope *scope)
     if (scope->kind != SCOPE_PROCESSES)
         return scope->kind == SCOPE_CGROUP && cgroup_is_removed(&scope->cgroup);
     for (size_t i = 0; i < scope->roots.count; i++) {
-        struct proc_stat stat = proc_stat_read(scope->roots.items[i].pid);
+        struct proc_stat stat = proc_stat_glance(scope->roots.items[i].pid);
         if (!proc_stat_has_exited(stat) && stat.start_ticks == scope->roots.items[i].start_ticks)
             return false;
     }
