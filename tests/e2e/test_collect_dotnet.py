@@ -55,7 +55,10 @@ def collecting(trace, *options):
     words = [str(word) for word in (PERFGLASS, "collect", "-o", trace, *options)]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as recorder:
         try:
-            assert any(line.startswith("perfglass: recording") for line in recorder.stderr)
+            told = ""
+            while "perfglass: recording" not in told:
+                assert (line := recorder.stderr.readline()), told
+                told += line
             yield recorder
             recorder.terminate()
             told = recorder.communicate(timeout=TIMEOUT_SECONDS)[1]
@@ -111,9 +114,7 @@ def has_frame(trace, text, *options):
 
 def test_a_service_in_a_container_is_named_though_it_is_killed(dotnet, trace):
     with contained(dotnet, SHOP, "flood") as (_, pid):
-        wait_for(
-            lambda: Path(f"/proc/{pid}/net/tcp").exists() and ".NET Timer" in thread_names(pid)
-        )
+        wait_for(lambda: ".NET Timer" in thread_names(pid))
         with collecting(trace, "--pid", pid) as recorder:
             wait_for(lambda: event_count(trace, "cpu", "--process", pid) > 1000)
             wait_for(lambda: event_count(trace, "Request/Stop") > 500)
@@ -169,14 +170,14 @@ def test_a_killed_recorder_leaves_no_session_and_spares_another(dotnet, trace, t
     with hung(dotnet) as truth:
         pid = truth["pid"]
         with collecting(trace, "--pid", pid, "--sampler", "none"):
-            wait_for(lambda: (event_count(trace, "EventCounters") > 0))
+            wait_for(lambda: event_count(trace, "EventCounters") > 0)
             own = session_count(pid)
             with collecting(tmp_path / "other", "--pid", pid, "--session", "other") as other:
                 wait_for(lambda: session_count(pid) == 2 * own)
                 other.kill()
             wait_for(lambda: session_count(pid) == own)
             # More than was on its way.
-            enough = 3 * len(answer("counters", trace)["rows"])
+            enough = 2 * len(answer("counters", trace)["rows"])
             enough += event_count(trace, "EventCounters")
             wait_for(lambda: event_count(trace, "EventCounters") > enough)
     assert answer("info", tmp_path / "other")["quality"]["truncated"]

@@ -16,6 +16,11 @@ void inner_view_init(struct inner_view *view, struct live_process *process,
                      struct warnings *warnings);
 void inner_view_deinit(struct inner_view *view);
 
+static inline int64_t inner_view_time_ns(const struct inner_view *view, int64_t inner_ns)
+{
+    return CLAMP(inner_ns, 0, INT64_MAX / 2) - view->ahead_ns;
+}
+
 // Of the entry's thread, and in its payload, which is then valid until the next call.
 void inner_view_translate_tids(struct inner_view *view, struct timeline_entry *entry);
 

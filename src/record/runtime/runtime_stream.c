@@ -25,7 +25,7 @@ static void on_header(void *state, const struct nettrace_header *header)
                      stream->process->name);
     } else if (stream->marks_start) {
         struct place place = {stream->process, stream->process->pid, 0,
-                              header->start_ticks - stream->view->ahead_ns};
+                              inner_view_time_ns(stream->view, header->start_ticks)};
         struct recorded_type *type = segment_known_type(
             &stream->recording->segment, PROVIDER_PERFGLASS, PERFGLASS_RUNTIME_EVENTS, 0);
         timeline_add(&stream->recording->timeline, &(struct timeline_entry){place, type});
@@ -106,7 +106,7 @@ static void on_event(void *state, const struct nettrace_delivery *as_sent)
     struct runtime_stream *stream = state;
     struct nettrace_delivery delivery = *as_sent;
     struct nettrace_event *event = &delivery.event;
-    event->ticks -= stream->view->ahead_ns;
+    event->ticks = inner_view_time_ns(stream->view, event->ticks);
     struct recorded_type *type = delivery.metadata->sink_data;
     if (type->identity.provider == PROVIDER_CLR &&
         !code_event_take(stream->process, type, &delivery, &stream->news))
@@ -196,5 +196,5 @@ bool runtime_stream_is_whole(const struct runtime_stream *stream)
 
 int64_t runtime_stream_reached_ns(const struct runtime_stream *stream)
 {
-    return nettrace_reader_progress(stream->reader)->last_ticks - stream->view->ahead_ns;
+    return inner_view_time_ns(stream->view, nettrace_reader_progress(stream->reader)->last_ticks);
 }
