@@ -267,36 +267,45 @@ void kernel_source_free(struct kernel_source *source)
     g_free(source);
 }
 
-static int64_t chore_next_ns(int64_t start_ns)
+static int64_t own_cpu_ns(void)
 {
-    int64_t rest_ns = (clock_now_ns() - start_ns) * CHORE_SHARE;
-    return start_ns + MIN(rest_ns, RAREST_CHORE_NS);
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * NS_PER_SECOND + used.tv_nsec;
+}
+
+// When to do a chore again that began at this reading of own_cpu_ns.
+static int64_t chore_next_ns(int64_t began_ns)
+{
+    int64_t rest_ns = (own_cpu_ns() - began_ns) * CHORE_SHARE;
+    return clock_now_ns() + MIN(rest_ns, RAREST_CHORE_NS);
 }
 
 static void census_take_if_due(struct kernel_source *source)
 {
     if (source->has_stopped || source->read_ns < source->next_census_ns)
         return;
-    int64_t start_ns = clock_now_ns();
+    int64_t began_ns = own_cpu_ns();
     census_take(&source->tasks, source->read_ns, false);
-    source->next_census_ns = chore_next_ns(start_ns);
+    source->next_census_ns = chore_next_ns(began_ns);
 }
 
 void kernel_source_settle(struct kernel_source *source, int64_t until_ns)
 {
     // The count is read first: samples that it does not yet cover only put off what is owed.
     int64_t now_ns = clock_now_ns(), cpu_ns = 0;
-    bool is_count_due =
-        source->exits.exited.count > 0 && (now_ns >= source->next_count_ns || source->has_stopped);
+    bool has_exits = source->exits.exited.count > 0;
+    bool is_count_due = has_exits && (now_ns >= source->next_count_ns || source->has_stopped);
     if (is_count_due) {
+        int64_t began_ns = own_cpu_ns();
         cpu_ns = perf_sampler_cpu_ns(source->sampler);
-        source->next_count_ns = chore_next_ns(now_ns);
+        source->next_count_ns = chore_next_ns(began_ns);
     }
     kernel_source_read(source, true);
     int64_t ticks = (int64_t)(source->samples.count + source->lost_count);
     if (is_count_due)
         exit_time_limit(&source->exits, cpu_ns - ticks * source->exits.interval_ns);
-    if (source->next_count_ns != 0)
+    if (has_exits)
         exit_time_settle(&source->exits, source->has_stopped ? INT64_MAX : now_ns - EXIT_COUNTS_NS);
     census_take_if_due(source);
     standing_waits_settle(&source->waits, until_ns);
