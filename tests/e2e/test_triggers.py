@@ -165,7 +165,7 @@ def test_runtime_triggers_on_net10(stack, tmp_path, trouble):
         # A metric reports once a second.
         ("counter:Trouble.Meter/level>5", "level 6", "was 6", 0, 1.5),
     )
-    service.assert_each_fires(("gc-suspend>200ms", "stall 400", "for a GC", 0.2))
+    service.assert_each_fires(("gc-suspend>100ms", "stall 400", "for a GC", 0.1))
     (note,) = quiet.assert_quiet()
     assert "Ordr' could not fire" in note and "nearest that did are Order" in note
 

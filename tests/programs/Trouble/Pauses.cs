@@ -7,16 +7,20 @@ static unsafe class Pauses
 {
     static object[]? chain;
 
+    /// <summary>On a busy machine the collector may come late, so this tries until it has waited most of the time.</summary>
     public static void Stall(int ms)
     {
-        TimeSpan before = GC.GetTotalPauseDuration();
-        while ((GC.GetTotalPauseDuration() - before).TotalMilliseconds < ms / 2)
+        TimeSpan enough = TimeSpan.FromMilliseconds(ms * 0.75), before;
+        DateTime asked = default, woken;
+        do
         {
-            var collector = new Thread(() => { Thread.Sleep(10); GC.Collect(0); });
+            before = GC.GetTotalPauseDuration();
+            var collector = new Thread(() => { Thread.Sleep(10); asked = DateTime.UtcNow; GC.Collect(0); });
             collector.Start();
-            SleepManaged(ms + 10);
+            woken = DateTime.UtcNow.AddMilliseconds(ms);
+            SleepManaged(ms);
             collector.Join();
-        }
+        } while (woken - asked < enough || GC.GetTotalPauseDuration() - before < enough);
     }
 
     /// <summary>Stalls the final pause of a background collection, and gives when that began.</summary>
