@@ -112,8 +112,9 @@ void call_effects_begin(struct call *call, struct descriptor_table *table, uint3
         call->from = argument_use(call, table, kind.from);
         call->to = argument_use(call, table, kind.to);
     }
-    if (kind.action == CALL_SOCKET_TRANSFER && call->from && is_by_diagnostics_server(call))
-        call->from->is_diagnostic = true;
+    struct descriptor *socket = kind.action == CALL_SOCKET_TRANSFER ? call->from ?: call->to : NULL;
+    if (socket && is_by_diagnostics_server(call))
+        socket->is_diagnostic = true;
 }
 
 // The number that a path such as /dev/stdout or /proc/self/fd/3 opens again, or -1.

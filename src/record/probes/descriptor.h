@@ -23,7 +23,7 @@ struct descriptor {
     enum descriptor_state state;
     uint32_t pid;
     bool is_kind_guessed; // from its path alone
-    bool is_diagnostic;   // a .NET runtime has taken commands on it
+    bool is_diagnostic;   // a .NET runtime's diagnostics thread has used it
 
     struct descriptor_facts answer;
     int64_t asked_ns;
