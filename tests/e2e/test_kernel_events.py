@@ -160,8 +160,8 @@ def test_a_tracepoint_has_its_fields_and_stack(calls, program):
 def test_a_counters_sample_weighs_its_period(calls):
     trace, _ = calls
     touched = by_name(trace, "cpu-counter", "--counter", "minor-faults")["kernel_work!touch"]
-    assert touched["inclusive"] == 10 * touched["inclusive_count"]
-    assert touched["inclusive"] == pytest.approx(150, abs=30)
+    assert touched["exclusive"] == 10 * touched["exclusive_count"]
+    assert touched["exclusive"] == pytest.approx(150, abs=30)
     assert by_name(trace, "cpu-counter")["kernel_work!calls"]["inclusive"] >= 3
     done = perfglass("stacks", trace, "--counter", "cycles")
     assert_one_line_error(done, 2, "cycles", "context-switches")

@@ -124,13 +124,13 @@ static uint64_t stacks_name(struct work_log *log, const struct trace *trace)
         stack_namer_new(&log->scan->stacks, trace, kernel_root_check(trace), table);
     g_autofree struct work_frames *frames = g_new0(struct work_frames, log->kinds.values.count + 1);
     struct arena texts = {0};
+    for (uint32_t kind = 0; kind < log->kinds.values.count; kind++)
+        frames[kind] = work_frames_make(table, log->question->topic, kind_words(log, kind, &texts));
+    arena_deinit(&texts);
     uint64_t stackless_count = 0;
     for (size_t i = 0; i < log->source->samples.count; i++) {
         struct sample *sample = &log->source->samples.items[i];
         uint32_t kind = log->kind_by_sample.items[i];
-        if (frames[kind].count == 0)
-            frames[kind] =
-                work_frames_make(table, log->question->topic, kind_words(log, kind, &texts));
         stackless_count += sample->stack == NO_ID;
         sample->stack = sample->stack == NO_ID
                             ? stack_table_join(table, NO_ID, stack_table_label(table, NO_STACK))
@@ -138,7 +138,6 @@ static uint64_t stacks_name(struct work_log *log, const struct trace *trace)
         for (size_t k = 0; k < frames[kind].count; k++)
             sample->stack = stack_table_join(table, sample->stack, frames[kind].frames[k]);
     }
-    arena_deinit(&texts);
     return stackless_count;
 }
 

@@ -46,9 +46,11 @@ struct work_frames work_frames_make(struct stack_table *table, uint32_t topic,
         if (*words.subject)
             frame_add(&frames, table, "File: ", words.subject);
         break;
-    default:
-        frame_add(&frames, table,
-                  topic == RECORDED_SYSCALLS ? "Syscall: " : "Counter: ", words.subject);
+    case RECORDED_SYSCALLS:
+        frame_add(&frames, table, "Syscall: ", words.subject);
+        break;
+    default: // a counter's sample ends in the code, as a CPU sample does
+        break;
     }
     return frames;
 }
