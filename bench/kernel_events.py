@@ -57,7 +57,7 @@ def children_seconds() -> float:
 
 def measure(trace: str, events: str, *options: str) -> list[float]:
     """For each operation: the program's CPU time and the recorder's in us, and the file's bytes."""
-    command = [str(PERFGLASS), "run", "-o", trace, "--sampler", "none", *options, "--"]
+    command = [PERFGLASS, "run", "-o", trace, "--sampler", "none", *options, "--"]
     command += [sys.executable, __file__, "--work", events]
     runs = []
     for _ in range(RUNS):

@@ -20,7 +20,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define SCENE __attribute__((noipa)) static void
+#define SCENE __attribute__((noinline, used)) static void
 #define TELL(source, amount, calls, ...)                                                           \
     (printf("%s\t%s\t", source, __func__), printf(__VA_ARGS__),                                    \
      printf("\t%ld\t%d\n", (long)(amount), calls))
@@ -215,7 +215,8 @@ static int bound(int type, struct sockaddr_in *address)
 }
 
 #define TELL_PEER(protocol, address, amount, calls)                                                \
-    TELL("network-io", amount, calls, "Socket: " protocol " 127.0.0.1:%d", ntohs(address.sin_port))
+    TELL("network-io", amount, calls, "Socket: " protocol " 127.0.0.1:%d",                         \
+         ntohs((address).sin_port))
 
 // The second connection takes the numbers of the first, and its server only sends.
 SCENE streams(void)
@@ -260,7 +261,7 @@ SCENE mappings(void)
     void *reserved = mmap(NULL, 1L << 33, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     plain = mremap(plain, 2 * PAGE, 9 * PAGE, MREMAP_MAYMOVE);
     assert(mmap(NULL, 0, PROT_READ, MAP_PRIVATE, fd, 0) == MAP_FAILED && close(fd) == 0);
-    assert(sbrk(5 * PAGE) != (void *)-1 && sbrk(-5 * PAGE) != (void *)-1);
+    assert((long)sbrk(5 * PAGE) != -1 && (long)sbrk(-5 * PAGE) != -1);
     munmap(file, 3 * PAGE), munmap(plain, 9 * PAGE), munmap(reserved, 1L << 33);
     TELL_FILE("direct", 0, 1);
     TELL("mmap", 3 * PAGE, 1, "File: %s/direct", folder);

@@ -148,9 +148,9 @@ static struct descriptor *path_describe(const struct call *call, struct descript
     if (text && *text == '/' && call->request.number == SYS_openat2 &&
         fd_argument(call, 1) != AT_FDCWD)
         return descriptor_of_path(table->pid, NULL, (struct given_path){text + 1});
-    g_autofree char *unnamed = NULL;
-    if (text && path.is_whole && (flags_of(call) & O_TMPFILE) == O_TMPFILE)
-        path.text = unnamed = g_strconcat(text, "/(unnamed)", NULL);
+    bool is_unnamed = text && path.is_whole && (flags_of(call) & O_TMPFILE) == O_TMPFILE;
+    g_autofree char *unnamed = is_unnamed ? g_strconcat(text, "/(unnamed)", NULL) : NULL;
+    path.text = unnamed ?: text;
     return descriptor_of_path(table->pid, call->from, path);
 }
 
