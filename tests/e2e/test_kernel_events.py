@@ -1,6 +1,7 @@
 """--kernel-events, against a program that counts its own bytes, calls and faults."""
 
 import collections
+import functools
 import signal
 import subprocess
 from pathlib import Path
@@ -70,11 +71,15 @@ def assert_each_page_faults_once(trace, truth):
     assert [address for address in addresses if address in pages] == list(pages)
 
 
+# Each recording has few enough probes that its rings hold all its stacks, even if a busy machine
+# never lets the recorder empty them.
+
+
 @pytest.fixture(scope="module")
 def io(program, tmp_path_factory):
     folder = tmp_path_factory.mktemp("io")
     trace, command = folder / "io.nettrace", (program("kernel_work.c"), "io", folder)
-    options = ("--kernel-events", "file-io,network-io", "--kernel-events", "disk-io,mmap")
+    options = ("--kernel-events", "file-io", "--kernel-events", "mmap")
     with open(folder / "log", "w") as log:
         with start_recording(
             trace, *command, options=options, cwd=folder, stderr=log, **PIPES
@@ -87,26 +92,40 @@ def io(program, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def calls(program, tmp_path_factory):
-    trace = tmp_path_factory.mktemp("calls") / "calls.nettrace"
-    events = "page-faults,syscalls,signal:signal_generate,sched:sched_process_exec"
-    events += ",minor-faults/10,context-switches,disk-io"
-    command = ("env", program("kernel_work.c"), "calls", trace.parent)
-    done = record(trace, *command, options=("--kernel-events", events), input="")
-    return trace, truth_of(done.stdout)
+def work(program, tmp_path_factory):
+    @functools.cache
+    def recorded(mode, events):
+        folder = tmp_path_factory.mktemp(mode)
+        trace, command = folder / "trace.nettrace", ("env", program("kernel_work.c"), mode, folder)
+        done = record(trace, *command, options=("--kernel-events", events), cwd=folder, input="")
+        return trace, truth_of(done.stdout)
+
+    return recorded
 
 
-@pytest.mark.parametrize("source", ["file-io", "network-io", "mmap", "munmap"])
+@pytest.fixture
+def calls(work):
+    return work("calls", "syscalls,signal:signal_generate,sched:sched_process_exec")
+
+
+@pytest.fixture
+def counted(work):
+    return work("calls", "minor-faults/10,context-switches,disk-io")
+
+
+@pytest.mark.parametrize("source", ["file-io", "mmap", "munmap"])
 def test_bytes_and_calls_by_function_and_target(io, source):
     assert_true(*io, source)
+
+
+def test_bytes_and_calls_by_function_and_peer(work):
+    assert_true(*work("io", "network-io,disk-io"), "network-io")
 
 
 def test_nothing_was_lost_and_info_lists_the_sources(io):
     info = answer("info", io[0])
     assert info["quality"]["lost_events"] == 0
-    assert info["summary"]["kernel_sources"] == (
-        "file-io, file-time, disk-io, network-io, network-time, mmap, munmap"
-    )
+    assert info["summary"]["kernel_sources"] == "file-io, file-time, mmap, munmap"
 
 
 def test_file_time_is_that_of_the_calls(io):
@@ -117,8 +136,8 @@ def test_file_time_is_that_of_the_calls(io):
     assert by_name(io[0], "file-time", "--include", "!every_form")["Error: EBADF"]["inclusive"] > 0
 
 
-def test_direct_io_reaches_the_disk(io):
-    rows = by_name(io[0], "disk-io", "--include", "!direct")
+def test_direct_io_reaches_the_disk(work):
+    rows = by_name(work("io", "network-io,disk-io")[0], "disk-io", "--include", "!direct")
     # The file system may add blocks of its own.
     assert 65536 <= rows["I/O: Write"]["inclusive"] <= 4 * 65536
     assert 32768 <= rows["I/O: Read"]["inclusive"] <= 4 * 32768
@@ -126,8 +145,8 @@ def test_direct_io_reaches_the_disk(io):
     assert disks and all(Path("/sys/class/block", disk).exists() for disk in disks)
 
 
-def test_page_faults_and_their_addresses(calls):
-    trace, truth = calls
+def test_page_faults_and_their_addresses(work):
+    trace, truth = work("calls", "page-faults")
     assert_true(trace, truth, "page-faults")
     assert_each_page_faults_once(trace, truth)
 
@@ -157,8 +176,8 @@ def test_a_tracepoint_has_its_fields_and_stack(calls, program):
     assert rows["kernel_work!calls"]["inclusive"] == 1
 
 
-def test_a_counters_sample_weighs_its_period(calls):
-    trace, _ = calls
+def test_a_counters_sample_weighs_its_period(counted):
+    trace, _ = counted
     touched = by_name(trace, "cpu-counter", "--counter", "minor-faults")["kernel_work!touch"]
     assert touched["exclusive"] == 10 * touched["exclusive_count"]
     assert touched["exclusive"] == pytest.approx(150, abs=30)
@@ -167,11 +186,11 @@ def test_a_counters_sample_weighs_its_period(calls):
     assert_one_line_error(done, 2, "cycles", "context-switches")
 
 
-def test_not_recorded_differs_from_nothing(calls):
-    absent = answer("stacks", calls[0], "--source", "file-io")
+def test_not_recorded_differs_from_nothing(counted):
+    absent = answer("stacks", counted[0], "--source", "file-io")
     assert absent["summary"]["total"] is None
     assert "--kernel-events file-io" in absent["quality"]["not_recorded"]
-    idle = answer("stacks", calls[0], "--source", "disk-io", "--include", "!touch")
+    idle = answer("stacks", counted[0], "--source", "disk-io", "--include", "!touch")
     assert idle["summary"]["total"] == 0
 
 
@@ -180,18 +199,11 @@ def test_traceevent_reads_the_same_events(calls):
     assert sum(row["count"] for row in peer("events", calls[0])["rows"]) == ours
 
 
-@pytest.fixture(scope="module")
-def managed(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("managed")
-    trace, options = folder / "trace.nettrace", ("--kernel-events", "file-io,network-io,mmap")
-    with open(folder / "out", "w") as out:
-        streams = {"capture_output": False, "stdout": out, "stderr": subprocess.PIPE}
-        record(trace, DOTNET["net10"], SPLIT, 0.05, options=options, **streams)
-    return trace, folder / "out"
-
-
-def test_managed_stacks_on_file_io(managed):
-    trace, out = managed
+def test_managed_stacks_on_file_io(trace):
+    out = trace.parent / "out"
+    with open(out, "w") as stream:
+        streams = {"capture_output": False, "stdout": stream, "stderr": subprocess.PIPE}
+        record(trace, DOTNET["net10"], SPLIT, 0.05, options=("--kernel-events=file-io",), **streams)
     rows = by_name(trace, "file-io", "--include", f"File: {out}")
     size = out.stat().st_size
     assert size > 0 and "BROKEN" not in rows
@@ -199,14 +211,14 @@ def test_managed_stacks_on_file_io(managed):
         assert max(row["inclusive"] for name, row in rows.items() if part in name) == size
 
 
-def test_a_runtimes_own_channels_are_not_its_io(managed):
-    assert not any("clr-debug-pipe" in name for name in by_name(managed[0], "file-time"))
+def test_a_runtime_has_its_libraries_in_full_and_none_of_its_own_channels(trace):
+    record(
+        trace, DOTNET["net10"], SPLIT, 0.05, options=("--kernel-events=file-io,network-io,mmap",)
+    )
+    assert any(name.endswith("/libcoreclr.so") for name in by_name(trace, "mmap"))
+    assert not any("clr-debug-pipe" in name for name in by_name(trace, "file-time"))
     # Its events and its rundown take megabytes.
-    assert answer("stacks", managed[0], "--source", "network-io")["summary"]["total"] < 1000
-
-
-def test_a_library_has_its_whole_path(managed):
-    assert any(name.endswith("/libcoreclr.so") for name in by_name(managed[0], "mmap"))
+    assert answer("stacks", trace, "--source", "network-io")["summary"]["total"] < 1000
 
 
 @pytest.mark.parametrize("target", ["--pid", "--cgroup"])

@@ -349,7 +349,7 @@ int main(int count, char **words)
                                         direct,     streams,       datagrams, mappings,
                                         shuffled,   long_paths};
         for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
-            scenes[i](), usleep(5000); // a turn for the recorder, on a busy machine
+            scenes[i]();
     } else if (strcmp(mode, "exec") == 0) {
         after_exec();
     } else if (strcmp(mode, "calls") == 0) {
