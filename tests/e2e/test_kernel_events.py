@@ -3,6 +3,7 @@
 import collections
 import functools
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
@@ -140,7 +141,7 @@ def test_direct_io_reaches_the_disk(work):
     rows = by_name(work("io", "network-io,disk-io")[0], "disk-io", "--include", "!direct")
     # The file system may add blocks of its own.
     assert 65536 <= rows["I/O: Write"]["inclusive"] <= 4 * 65536
-    assert 32768 <= rows["I/O: Read"]["inclusive"] <= 4 * 32768
+    assert rows["I/O: Read"]["inclusive"] >= rows["libc.so.6!pread"]["inclusive"] == 32768
     disks = [name.removeprefix("Disk: ") for name in rows if name.startswith("Disk: ")]
     assert disks and all(Path("/sys/class/block", disk).exists() for disk in disks)
 
@@ -224,17 +225,24 @@ def test_a_runtime_has_its_libraries_in_full_and_none_of_its_own_channels(trace)
 @pytest.mark.parametrize("target", ["--pid", "--cgroup"])
 def test_what_was_open_before_and_a_call_that_is_open_at_the_stop(program, trace, target):
     folder = trace.parent
-    with own_cgroup() as group:
-        child = group.start(program("kernel_work.c"), "attached", folder, cwd=folder, **PIPES)
+    near, far = socket.socketpair()
+
+    def is_reading():
+        return Path(f"/proc/{child.pid}/syscall").read_text().startswith("0 0x0 ")
+
+    with near, far, own_cgroup() as group:
+        command = (program("kernel_work.c"), "attached", folder)
+        child = group.start(*command, cwd=folder, stdin=far, stdout=subprocess.PIPE)
         assert child.stdout.readline() == "ready\n"
+        wait_for(is_reading)
         words = [PERFGLASS, "collect", target, child.pid if target == "--pid" else group.path]
         words += ["-o", trace, "--kernel-events", "file-io,network-io,syscalls"]
         with subprocess.Popen(map(str, words), stderr=subprocess.PIPE, text=True) as recorder:
             try:
                 assert any(line.startswith("perfglass: recording") for line in recorder.stderr)
-                print(file=child.stdin, flush=True)
+                near.send(b"go\n")
                 truth = truth_of(child.stdout.read())
-                wait_for(lambda: Path(f"/proc/{child.pid}/syscall").read_text().startswith("0 "))
+                wait_for(is_reading)
             finally:
                 recorder.terminate()
                 recorder.communicate()

@@ -324,17 +324,18 @@ SCENE flood(long count)
     TELL_FILE("flood", 3 * count, (int)count + 1);
 }
 
-// Its file and its connection are open before a recorder comes.
+// Before a recorder comes, its file and its connection are open, and it waits on its input socket.
 SCENE attached(void)
 {
     struct sockaddr_in server, client;
     int listener = bound(SOCK_STREAM, &server), near = bound(SOCK_STREAM, &client);
     assert(listen(listener, 1) == 0 && connect(near, &server, sizeof server) == 0);
     int fd = open("early", CREATE, 0600);
-    assert(write(STDOUT_FILENO, "ready\n", 6) == 6 && getchar() == '\n');
+    assert(write(STDOUT_FILENO, "ready\n", 6) == 6 && read(STDIN_FILENO, data, 99) == 3);
     assert(write(fd, data, 61) == 61 && close(fd) == 0 && write(near, data, 62) == 62);
     TELL_FILE("early", 61, 1);
     TELL_PEER("TCP", server, 62, 1);
+    TELL("network-io", 3, 1, "Socket: Unix");
 }
 
 int main(int count, char **words)

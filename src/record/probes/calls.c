@@ -3,12 +3,15 @@
 #include "record/kernel/tracepoint.h"
 #include "record/probes/call_effects.h"
 #include "record/probes/call_queue.h"
+#include "record/probes/standing_call.h"
+#include "record/target/proc_files.h"
 
 #include <sys/syscall.h>
 
 struct calling_process {
     struct descriptor_table descriptors;
-    GHashTable *calls; // struct call by tid
+    GHashTable *calls;    // struct call by tid
+    GHashTable *standing; // struct standing_call by tid, until the thread's first entry or exit
     uint64_t heap_break;
 };
 
@@ -30,6 +33,7 @@ static void process_free(void *pointer)
 {
     struct calling_process *process = pointer;
     g_hash_table_unref(process->calls);
+    g_hash_table_unref(process->standing);
     descriptor_table_deinit(&process->descriptors);
     g_free(process);
 }
@@ -44,6 +48,8 @@ static struct calling_process *process_add(struct calls *calls, uint32_t pid)
     struct calling_process *process = g_new0(struct calling_process, 1);
     descriptor_table_init(&process->descriptors, pid, calls->queue.peers);
     process->calls = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, call_free);
+    process->standing =
+        g_hash_table_new_full(g_int_hash, g_int_equal, g_free, (GDestroyNotify)standing_call_free);
     g_hash_table_replace(calls->processes, &process->descriptors.pid, process);
     return process;
 }
@@ -84,6 +90,7 @@ static void call_begin(struct calls *calls, struct calling_process *process, str
         call_clear(call);
         descriptor_table_forget(&process->descriptors);
     }
+    g_hash_table_remove(process->standing, &place.tid);
     call->place = place;
     live_process_ref(place.process);
     call->start_ns = place.time_ns;
@@ -106,8 +113,14 @@ static void call_end(struct calls *calls, struct calling_process *process, struc
 }
 
 static void exit_take(struct calls *calls, struct calling_process *process, struct call *call,
-                      int64_t time_ns, uint64_t number, int64_t result)
+                      struct place place, uint64_t number, int64_t result)
 {
+    int64_t time_ns = place.time_ns;
+    struct standing_call *standing = g_hash_table_lookup(process->standing, &place.tid);
+    if (standing) {
+        standing_call_resume(standing, number, place, call);
+        g_hash_table_remove(process->standing, &place.tid);
+    }
     // It returns as the code that the signal interrupted, with no number and no result.
     if (call->place.process && call->request.number == SYS_rt_sigreturn) {
         call_end(calls, process, call, time_ns);
@@ -164,7 +177,7 @@ void calls_take(struct calls *calls, const struct listed_probe *probe, struct pl
     if (probe->role == ROLE_CALL_ENTRY) {
         call_begin(calls, process, call, place, request_read(probe, raw));
     } else if (probe->role == ROLE_CALL_EXIT) {
-        exit_take(calls, process, call, place.time_ns, tracepoint_number(&probe->format, "id", raw),
+        exit_take(calls, process, call, place, tracepoint_number(&probe->format, "id", raw),
                   (int64_t)tracepoint_number(&probe->format, "ret", raw));
     } else if (probe->role == ROLE_CALL_STACK) {
         call->stack_request = request_read(probe, raw);
@@ -181,6 +194,7 @@ static void process_forget(void *pid G_GNUC_UNUSED, void *pointer, void *state G
     struct calling_process *process = pointer;
     descriptor_table_forget(&process->descriptors);
     g_hash_table_remove_all(process->calls);
+    g_hash_table_remove_all(process->standing);
     process->heap_break = 0;
 }
 
@@ -197,8 +211,17 @@ void calls_advance(struct calls *calls, int64_t until_ns)
 
 void calls_adopt(struct calls *calls, uint32_t pid)
 {
-    if (calls->recorded & RECORDED_DESCRIPTORS && !process_find(calls, pid))
-        descriptor_table_adopt(&process_add(calls, pid)->descriptors);
+    if (!(calls->recorded & RECORDED_DESCRIPTORS) || process_find(calls, pid))
+        return;
+    struct calling_process *process = process_add(calls, pid);
+    descriptor_table_adopt(&process->descriptors);
+    g_autoptr(GArray) tids = proc_thread_ids(pid);
+    for (size_t i = 0; calls->recorded & RECORDED_TRANSFERS && i < tids->len; i++) {
+        uint32_t tid = g_array_index(tids, uint32_t, i);
+        struct standing_call *standing = standing_call_read(&process->descriptors, tid);
+        if (standing)
+            g_hash_table_insert(process->standing, g_memdup2(&tid, sizeof tid), standing);
+    }
 }
 
 void calls_fork(struct calls *calls, uint32_t parent_pid, uint32_t child_pid)
@@ -229,6 +252,7 @@ static void process_cut(struct calls *calls, struct calling_process *process, in
     for (struct call *call; g_hash_table_iter_next(&threads, NULL, (void **)&call);)
         call_cut(calls, process, call, time_ns);
     g_hash_table_remove_all(process->calls);
+    g_hash_table_remove_all(process->standing);
 }
 
 void calls_exec(struct calls *calls, uint32_t pid, int64_t time_ns)
@@ -245,6 +269,8 @@ void calls_end_thread(struct calls *calls, struct place place)
 {
     struct calling_process *process = process_find(calls, place.process->pid);
     struct call *call = process ? g_hash_table_lookup(process->calls, &place.tid) : NULL;
+    if (process)
+        g_hash_table_remove(process->standing, &place.tid);
     if (call) {
         call_cut(calls, process, call, place.time_ns);
         g_hash_table_remove(process->calls, &place.tid);
