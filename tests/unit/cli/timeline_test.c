@@ -61,11 +61,26 @@ static void test_marks_and_counters(void **state G_GNUC_UNUSED)
     assert_says(&file, "timeline FILE -e Mork", 1, "the nearest");
 }
 
+static void test_the_recorders_marks_are_in_every_selection(void **state G_GNUC_UNUSED)
+{
+    g_auto(event_file) file = event_file_begin();
+    uint32_t own = event_file_declare(&file, "Perfglass", 9, 0, "Mark", "s:Text");
+    uint32_t other = event_file_declare(&file, "Other", 1, 0, "Mark", "");
+    file.ms = 100;
+    event_file_add(&file, own, "s", "cpu>90");
+    event_file_add(&file, other, "");
+    file.thread = 3, file.ms = 200;
+    event_file_add(&file, other, "");
+    assert_rows(&file, "timeline FILE --track marks --process 200", "name,pid",
+                "'cpu>90',100;'Mark',200");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_threads_and_requests),
         cmocka_unit_test(test_marks_and_counters),
+        cmocka_unit_test(test_the_recorders_marks_are_in_every_selection),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
