@@ -28,6 +28,8 @@ from support.product import (
 )
 from support.profiles import named_managed_percent, stacks
 
+SEND = "libSystem.Native.so!SystemNative_Send"
+
 
 @contextmanager
 def started(*command, **environment):
@@ -127,6 +129,9 @@ def test_a_service_in_a_container_is_named_though_it_is_killed(dotnet, trace):
     assert named_managed_percent(stacks(trace, "--source", "alloc", *service)) >= 99
     assert answer("stacks", trace, *service)["quality"]["broken_percent"] <= 2
     assert has_frame(trace, "Shop!Shop.", "--preset", "my-code", *service)
+    if dotnet == DOTNET["net10"]:  # which precompiles these calls, and leaves them out of a rundown
+        senders = {frames[frames.index(SEND) - 1] for frames, _ in stacks(trace) if SEND in frames}
+        assert any(name.startswith("System.Net.Sockets!Sys.<Send>") for name in senders), senders
     assert peer("cpu", trace)["total"] == answer("stacks", trace)["summary"]["count"]
     assert_notes(trace, "Shop was killed")
 

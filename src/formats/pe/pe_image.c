@@ -12,6 +12,8 @@ enum {
     SIGNATURE_POINTER_OFFSET = 0x3c,
     PE32_PLUS = 0x20b,
     EXCEPTION_DIRECTORY_OFFSET = 136, // in a PE32+ optional header
+    CLI_DIRECTORY_OFFSET = 224,
+    LONGEST_READ_BYTES = 64 << 20,
 };
 
 struct section {
@@ -26,6 +28,7 @@ struct pe_image {
     VECTOR(struct section) sections;
     struct runtime_function *functions; // sorted by the format's own rule
     size_t function_count;
+    uint32_t cli_header;
 };
 
 void pe_image_free(struct pe_image *image)
@@ -57,6 +60,9 @@ static bool headers_read(struct pe_image *image, struct bytes headers, struct se
     cursor_skip(&optional, EXCEPTION_DIRECTORY_OFFSET - 2);
     table->address = cursor_u32(&optional);
     table->size = cursor_u32(&optional);
+    struct cursor later = optional;
+    cursor_skip(&later, CLI_DIRECTORY_OFFSET - EXCEPTION_DIRECTORY_OFFSET - 8);
+    image->cli_header = cursor_u32(&later);
 
     for (; section_count > 0 && !in.failed; section_count--) {
         struct section section;
@@ -122,4 +128,33 @@ bool pe_image_function(const struct pe_image *image, uint32_t address, struct pe
     if (found)
         *function = (struct pe_function){found->start, found->end};
     return found != NULL;
+}
+
+bool pe_image_nth_function(const struct pe_image *image, size_t index, struct pe_function *function)
+{
+    if (index >= image->function_count)
+        return false;
+    *function = (struct pe_function){image->functions[index].start, image->functions[index].end};
+    return true;
+}
+
+uint32_t pe_image_cli_header(const struct pe_image *image)
+{
+    return image->cli_header;
+}
+
+void pe_image_read(const struct pe_image *image, int fd, uint32_t address, size_t size,
+                   byte_buffer *out)
+{
+    out->count = 0;
+    for (size_t i = 0; i < image->sections.count && out->count == 0; i++) {
+        const struct section *section = &image->sections.items[i];
+        uint32_t within = address - section->address;
+        if (within >= section->size || size == 0 || size > LONGEST_READ_BYTES)
+            continue;
+        vector_reserve(out, size);
+        ssize_t count = pread(fd, out->items, MIN(size, section->size - within),
+                              (off_t)section->offset + within);
+        out->count = MAX(count, 0);
+    }
 }

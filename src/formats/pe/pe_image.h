@@ -2,7 +2,7 @@
 // Addresses are relative to the image's base (RVAs).
 #pragma once
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 
 struct pe_function {
     uint32_t start, end; // the end is exclusive
@@ -17,3 +17,12 @@ bool pe_image_address(const struct pe_image *image, uint64_t file_offset, uint32
 // A method's exception handlers are functions of their own here.
 bool pe_image_function(const struct pe_image *image, uint32_t address,
                        struct pe_function *function);
+bool pe_image_nth_function(const struct pe_image *image, size_t index,
+                           struct pe_function *function);
+
+// The address of a .NET assembly's own header, or 0.
+uint32_t pe_image_cli_header(const struct pe_image *image);
+
+// Fills `out` with up to `size` bytes from the address on, as far as its section goes.
+void pe_image_read(const struct pe_image *image, int fd, uint32_t address, size_t size,
+                   byte_buffer *out);

@@ -1,5 +1,7 @@
 #include "record/runtime/code_events.h"
 
+#include "formats/pe/native_imports.h"
+
 enum {
     RUNDOWN_GC_SETTINGS = 10,
     RUNDOWN_RUNTIME_VERSION = 187,
@@ -86,9 +88,41 @@ bool code_rundown_take(struct live_process *process, const struct recorded_type 
            id == RUNDOWN_TIERING_SETTINGS;
 }
 
+struct mapped_assembly {
+    struct managed_code *code;
+    const struct live_mapping *mapping;
+    uint64_t first_address; // in the file's terms
+};
+
+static void import_name(void *state, uint32_t address, const char *name)
+{
+    const struct mapped_assembly *assembly = state;
+    uint64_t within = address - assembly->first_address;
+    if (within < assembly->mapping->end - assembly->mapping->start)
+        managed_code_add_entry_name(assembly->code, assembly->mapping->start + within, name);
+}
+
+// Those that were first called before we came have no event, and no rundown lists them.
+static void imports_name(struct live_process *process)
+{
+    for (size_t i = 0; i < process->space.current.count; i++) {
+        const struct live_mapping *mapping = &process->space.current.items[i];
+        const struct code_file *file = mapping->file;
+        // A mapping starts at a page, which may be before its section does.
+        uint64_t middle = mapping->start + (mapping->end - mapping->start) / 2, file_address;
+        if (file->pe && live_mapping_file_address(mapping, middle, &file_address)) {
+            struct mapped_assembly assembly = {&process->managed, mapping,
+                                               file_address - (middle - mapping->start)};
+            native_imports_visit(file->pe, file->fd, import_name, &assembly);
+        }
+    }
+}
+
 void code_rundown_end(struct place place, struct timeline *timeline)
 {
     g_auto(byte_buffer) addresses = {0};
+    if (place.process->managed.is_awaited)
+        imports_name(place.process);
     managed_code_end_rundown(&place.process->managed, &addresses);
     live_process_forget_addresses(place.process);
     if (addresses.count > 0)

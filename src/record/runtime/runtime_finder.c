@@ -3,6 +3,8 @@
 #include "record/attach/dotnet_process.h"
 #include "record/target/proc_files.h"
 
+#include <unistd.h>
+
 #define LIST_EVERY_NS (NS_PER_SECOND / 5)
 
 enum {
@@ -12,6 +14,7 @@ enum {
 void runtime_finder_deinit(struct runtime_finder *finder)
 {
     id_map_deinit(&finder->listed);
+    vector_deinit(&finder->unnamed);
 }
 
 // The last field of /proc/loadavg.
@@ -23,28 +26,35 @@ static uint32_t last_id_read(void)
     return last ? (uint32_t)g_ascii_strtoull(last, NULL, 10) : 0;
 }
 
-static void thread_look(const struct runtime_finder *finder, uint32_t tid)
+// True if it is there under another name, which may yet change.
+static bool thread_look(const struct runtime_finder *finder, uint32_t tid)
 {
-    g_autofree char *name = proc_name(tid);
+    char path[sizeof "/proc/4294967295"];
+    g_snprintf(path, sizeof path, "/proc/%u", tid);
+    g_autofree char *name = access(path, F_OK) == 0 ? proc_name(tid) : NULL; // most have ended
     if (!name || !g_str_has_prefix(name, DOTNET_THREAD_PREFIX))
-        return;
+        return name != NULL;
     g_autofree char *status = proc_file_read(tid, "status", NULL);
     uint32_t pid = (uint32_t)proc_number_after(status, "Tgid:");
     if (pid != 0 && pid != tid && !finder->is_known(finder->state, pid) &&
         scope_has(finder->scope, pid))
         finder->found(finder->state, pid, true);
+    return false;
 }
 
-// Each gets two looks, since a thread is named a moment after its start. False if the ids have
+// Each gets a second look, since a thread is named a moment after its start. False if the ids have
 // wrapped around, or are too many.
 static bool new_threads_look(struct runtime_finder *finder)
 {
-    uint32_t after = finder->last_ids[0], last = last_id_read();
+    for (size_t i = 0; i < finder->unnamed.count; i++)
+        thread_look(finder, finder->unnamed.items[i]);
+    finder->unnamed.count = 0;
+    uint32_t after = finder->last_id, last = finder->last_id = last_id_read();
     bool is_followed = after != 0 && after <= last && last - after <= MOST_NEW_IDS;
-    finder->last_ids[0] = is_followed ? finder->last_ids[1] : last;
-    finder->last_ids[1] = last;
-    for (uint32_t tid = after + 1; is_followed && tid <= last; tid++)
-        thread_look(finder, tid);
+    for (uint32_t tid = after + 1; is_followed && tid <= last; tid++) {
+        if (thread_look(finder, tid))
+            vector_push(&finder->unnamed, tid);
+    }
     return is_followed;
 }
 

@@ -14,8 +14,9 @@ struct runtime_finder {
     bool (*is_known)(void *state, uint32_t pid);
     void *state;
 
-    uint32_t last_ids[2]; // the kernel's last, at the look before last and at the last
-    struct id_map listed; // pids
+    uint32_t last_id;         // that the kernel had handed out at the last look
+    VECTOR(uint32_t) unnamed; // threads that were new then
+    struct id_map listed;     // pids
     struct pace listing;
 };
 

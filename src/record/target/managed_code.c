@@ -1,5 +1,6 @@
 #include "record/target/managed_code.h"
 
+#include "base/text.h"
 #include "model/code_catalog.h"
 #include "record/clock.h"
 
@@ -211,6 +212,14 @@ void managed_code_add_entry_point(struct managed_code *code,
                                                 fields->MethodName.text,
                                                 fields->MethodSignature.text, &code->names));
     }
+}
+
+void managed_code_add_entry_name(struct managed_code *code, uint64_t entry_point, const char *name)
+{
+    if (!managed_code_entry_name(code, entry_point) &&
+        !g_tree_lookup(code->methods, key_of(entry_point)))
+        g_hash_table_insert(code->entry_names, key_of(entry_point),
+                            text_from_utf8(&code->names, bytes_of_text(name)));
 }
 
 struct live_method *managed_code_method(const struct managed_code *code, uint64_t address)

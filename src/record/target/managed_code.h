@@ -81,6 +81,9 @@ static inline bool managed_code_is_complete(const struct managed_code *code, int
 void managed_code_add_entry_point(struct managed_code *code,
                                   const struct clr_entry_point_fields *fields, bool in_assembly);
 
+// Names precompiled code that the runtime has not.
+void managed_code_add_entry_name(struct managed_code *code, uint64_t entry_point, const char *name);
+
 struct live_method *managed_code_method(const struct managed_code *code, uint64_t address);
 const char *managed_code_entry_name(const struct managed_code *code, uint64_t entry_point);
 struct load_event *managed_code_module(const struct managed_code *code, uint64_t id);
