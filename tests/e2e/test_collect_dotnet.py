@@ -8,7 +8,6 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 from support.cgroups import own_cgroup
 from support.containers import contained, host_tids
 from support.product import (

@@ -125,6 +125,8 @@ static uint32_t packed_read(struct cursor *in)
 {
     uint64_t first = cursor_u8(in);
     unsigned more = (unsigned)__builtin_ctzll(~first);
+    if (more == 0)
+        return (uint32_t)first >> 1;
     if (more >= 4)
         return cursor_u32(in);
     return (uint32_t)((first | cursor_unsigned(in, more) << 8) >> (more + 1));

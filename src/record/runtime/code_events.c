@@ -65,6 +65,7 @@ bool code_event_take(struct live_process *process, const struct recorded_type *t
         module_tell(&fields.module, news);
     } else {
         managed_code_remove_module(code, fields.module.ModuleID.number, time_ns);
+        live_process_forget_addresses(process);
     }
     return id != CLR_ENTRY_POINT;
 }

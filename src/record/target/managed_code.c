@@ -67,6 +67,7 @@ void managed_code_deinit(struct managed_code *code)
     arena_deinit(&code->names);
     id_map_deinit(&code->unloaded);
     id_map_deinit(&code->missed);
+    vector_deinit(&code->departures);
     if (code->memory_fd >= 0)
         close(code->memory_fd);
 }
@@ -94,6 +95,18 @@ static struct live_method *method_add(struct managed_code *code, uint64_t id, ui
     return method;
 }
 
+// Where it starts, a new method takes the place of an old one. Further on, the old would hide it.
+static void covered_remove(struct managed_code *code, const struct live_method *method)
+{
+    for (GTreeNode *node; (node = g_tree_upper_bound(code->methods, key_of(method->start)));) {
+        const struct live_method *next = g_tree_node_value(node);
+        if (next->start - method->start >= method->size ||
+            next->loaded.time_ns >= method->loaded.time_ns)
+            return;
+        g_tree_remove(code->methods, key_of(next->start));
+    }
+}
+
 static struct live_method *method_load(struct managed_code *code,
                                        const struct clr_method_fields *fields,
                                        const struct nettrace_delivery *event, bool in_assembly)
@@ -111,7 +124,7 @@ static struct live_method *method_load(struct managed_code *code,
 void managed_code_add_method(struct managed_code *code, const struct clr_method_fields *fields,
                              const struct nettrace_delivery *event)
 {
-    method_load(code, fields, event, false);
+    covered_remove(code, method_load(code, fields, event, false));
 }
 
 static bool is_named(const struct live_method *method)
@@ -153,27 +166,57 @@ void managed_code_add_module(struct managed_code *code, uint64_t id,
     g_hash_table_replace(code->modules, key_of(id), g_memdup2(&module, sizeof module));
 }
 
-static gboolean has_left_before(void *key G_GNUC_UNUSED, void *module, void *time_ns)
+struct sweep {
+    const struct departure *departures;
+    struct id_map by_module; // the last of them
+    VECTOR(uint64_t) starts; // of the methods that went with them
+};
+
+static gboolean method_sweep(void *key G_GNUC_UNUSED, void *value, void *state)
 {
-    int64_t unloaded_ns = ((const struct load_event *)module)->unloaded_ns;
-    return unloaded_ns != 0 && unloaded_ns < *(const int64_t *)time_ns;
+    const struct live_method *method = value;
+    struct sweep *sweep = state;
+    uint32_t index = id_map_get(&sweep->by_module, method->module_id);
+    if (index != NO_ID && method->loaded.time_ns <= sweep->departures[index].time_ns)
+        vector_push(&sweep->starts, method->start);
+    return false;
 }
 
-// It stays until the events that came before have been written, which a new segment may hold.
+// The methods of a collectible assembly have no unload events of their own.
+static void departed_forget(struct managed_code *code, int64_t before_ns)
+{
+    struct departure *departures = code->departures.items;
+    struct sweep sweep = {departures};
+    uint32_t count = 0;
+    for (; count < code->departures.count && departures[count].time_ns < before_ns; count++) {
+        uint64_t id = departures[count].module_id;
+        const struct load_event *module = managed_code_module(code, id);
+        if (module && module->time_ns <= departures[count].time_ns)
+            g_hash_table_remove(code->modules, key_of(id));
+        *id_map_place(&sweep.by_module, id) = count;
+    }
+    g_tree_foreach(code->methods, method_sweep, &sweep);
+    for (size_t i = 0; i < sweep.starts.count; i++)
+        g_tree_remove(code->methods, key_of(sweep.starts.items[i]));
+    code->departures.count -= count;
+    memmove(departures, departures + count, code->departures.count * sizeof *departures);
+    id_map_deinit(&sweep.by_module);
+    vector_deinit(&sweep.starts);
+}
+
+// It lingers until the events that came before have been written, which a new segment may hold.
 void managed_code_remove_module(struct managed_code *code, uint64_t id, int64_t time_ns)
 {
-    struct load_event *module = managed_code_module(code, id);
-    if (module && module->time_ns <= time_ns)
-        module->unloaded_ns = time_ns;
-    g_hash_table_foreach_remove(code->modules, has_left_before, &(int64_t){time_ns - LINGER_NS});
+    vector_push(&code->departures, (struct departure){id, time_ns});
+    if (code->departures.items[0].time_ns < time_ns - 2 * LINGER_NS)
+        departed_forget(code, time_ns - LINGER_NS);
     unload_note(code, id);
 }
 
 void managed_code_list_module(struct managed_code *code, uint64_t id,
                               const struct nettrace_delivery *event)
 {
-    const struct load_event *known = managed_code_module(code, id);
-    if ((known && known->unloaded_ns == 0) || id_map_get(&code->unloaded, id) != NO_ID)
+    if (managed_code_module(code, id) || id_map_get(&code->unloaded, id) != NO_ID)
         return;
     managed_code_add_module(code, id, event);
     managed_code_module(code, id)->written_segment = LISTED_NOT_WRITTEN;

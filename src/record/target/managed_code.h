@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/id_map.h"
+#include "base/vector.h"
 #include "formats/nettrace/reader.h"
 #include "model/schema.h"
 #include "symbols/managed_frame.h"
@@ -14,7 +15,6 @@ struct load_event {
     uint32_t size;
     uint8_t version;
     uint32_t written_segment; // 0 until the writer has passed the original
-    int64_t unloaded_ns;      // of a module; 0 while it is there
 };
 
 // The `written_segment` of what a rundown has listed: the file gets no original.
@@ -30,11 +30,17 @@ struct live_method {
     struct load_event loaded; // without a payload if only the entry point is known
 };
 
+struct departure {
+    uint64_t module_id;
+    int64_t time_ns;
+};
+
 // Zeroed, it stands for a process without a runtime.
 struct managed_code {
-    GTree *methods;          // struct live_method by start
-    GHashTable *entry_names; // of precompiled methods, by entry point
-    GHashTable *modules;     // struct load_event by the runtime's id
+    GTree *methods;                      // struct live_method by start
+    GHashTable *entry_names;             // of precompiled methods, by entry point
+    GHashTable *modules;                 // struct load_event by the runtime's id
+    VECTOR(struct departure) departures; // of modules that are still among those
     struct arena names;
     int memory_fd;
     int64_t complete_from_ns, complete_until_ns; // see managed_code_is_complete

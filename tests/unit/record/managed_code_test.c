@@ -68,17 +68,22 @@ static void a_rundown_names_what_was_written_without_a_name(void **state G_GNUC_
     managed_code_deinit(&code);
 }
 
-static void unloaded_modules_linger_but_do_not_pile_up(void **state G_GNUC_UNUSED)
+static void unloaded_modules_and_their_methods_linger_but_do_not_pile_up(void **state G_GNUC_UNUSED)
 {
     struct managed_code code = {0};
     managed_code_init(&code, 0);
     for (int64_t id = 1; id < 100; id++) {
         struct nettrace_delivery event = {{id * NS_PER_SECOND}, &(struct nettrace_metadata){0}};
         managed_code_add_module(&code, id, &event);
+        struct clr_method_fields method = {.ModuleID.number = id,
+                                           .MethodStartAddress.number = id * START,
+                                           .MethodSize.number = SIZE};
+        managed_code_add_method(&code, &method, &event);
         managed_code_remove_module(&code, id, event.event.ticks + 1);
         assert_non_null(managed_code_module(&code, id));
+        assert_non_null(managed_code_method(&code, id * START));
     }
-    assert_true(g_hash_table_size(code.modules) <= 3);
+    assert_true(g_hash_table_size(code.modules) <= 5 && g_tree_nnodes(code.methods) <= 5);
     managed_code_deinit(&code);
 }
 
@@ -87,7 +92,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rundown_may_be_read_early_or_late),
         cmocka_unit_test(a_rundown_names_what_was_written_without_a_name),
-        cmocka_unit_test(unloaded_modules_linger_but_do_not_pile_up),
+        cmocka_unit_test(unloaded_modules_and_their_methods_linger_but_do_not_pile_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
