@@ -58,16 +58,12 @@ struct collector {
     const char *session; // or NULL
     bool is_in_background;
     struct background background;
-    char *news; // the last thing said
 };
 
-static void notify(void *state, const char *sentence)
+static void notify(void *state G_GNUC_UNUSED, const char *sentence)
 {
-    struct collector *collector = state;
     status_line_show("");
     report_message("%s", sentence);
-    g_free(collector->news);
-    collector->news = g_strdup(sentence);
 }
 
 static void show_status(void *state, const char *status)
@@ -78,7 +74,7 @@ static void show_status(void *state, const char *status)
         status_line_show(text);
 }
 
-static void on_ready(void *state)
+static void on_ready(void *state, const char *news)
 {
     struct collector *collector = state;
     if (!collector->is_in_background)
@@ -87,7 +83,7 @@ static void on_ready(void *state)
     report_message("'perfglass stop%s%s' ends it", is_default ? "" : " --session ",
                    is_default ? "" : collector->session);
     background_leave(&collector->background);
-    report_message("%s", collector->news);
+    report_message("%s", news); // for the log
 }
 
 static bool target_fill(struct scope_wish *target, struct command_line *line, GError **error)
@@ -169,7 +165,6 @@ static int collector_main(const struct command_description *description, int arg
     else if (!collector.line.has_shown_help &&
              (!collector.is_in_background || (status = background_fork(&collector.background)) < 0))
         status = collector_run(&collector);
-    g_free(collector.news);
     command_line_deinit(&collector.line);
     return status;
 }

@@ -4,6 +4,7 @@
 #include "record/clock.h"
 #include "record/runtime/runtime_source.h"
 #include "record/sampler_choice.h"
+#include "record/target/proc_files.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -35,7 +36,7 @@ struct recorder {
     struct runtime_source *runtimes;
     unsigned timer;
     bool has_ticked;
-    int64_t start_ns, written_ns;
+    int64_t start_ns, ready_ns, written_ns;
 
     const struct firing *firing;
     char *due, *notice;
@@ -59,10 +60,9 @@ bool recorder_new(const struct record_options *options, enum scope_kind scope,
     if (!triggers_parse(&recorder->wish, &recorder->triggers, error))
         return false;
     struct trigger_needs needs = triggers_needs(recorder->triggers);
-    g_auto(GStrv) providers = texts_join(options->providers, needs.provider_specs);
     g_auto(GStrv) counters = texts_join(options->counters, needs.counters);
     g_auto(GStrv) kernel_events = texts_join(options->kernel_events, needs.kernel_events);
-    if (!provider_specs_parse(&recorder->providers, (const char *const *)providers,
+    if (!provider_specs_parse(&recorder->providers, options->providers,
                               (const char *const *)counters, error) ||
         !probes_parse((const char *const *)kernel_events, scope, &recorder->probes, error))
         return false;
@@ -191,7 +191,7 @@ bool recorder_start(struct recorder *recorder, const struct scope *scope, int po
 
 bool recorder_is_ready(const struct recorder *recorder)
 {
-    return recorder->runtimes;
+    return recorder->ready_ns > 0;
 }
 
 uint64_t recorder_ring_bytes(const struct recorder *recorder)
@@ -211,7 +211,8 @@ static struct live_process *anchor_of(struct recorder *recorder)
     if (scope->kind != SCOPE_COMMAND) {
         uint32_t pid = scope->roots.count > 0 ? scope->roots.items[0].pid : 0;
         struct live_process *known = process_table_find(&recorder->processes, pid);
-        return known ? live_process_ref(known) : live_process_new(pid, scope->label);
+        g_autofree char *name = proc_name(pid);
+        return known ? live_process_ref(known) : live_process_new(pid, name ?: scope->label);
     }
     struct live_process *known = process_table_find(&recorder->processes, scope->command_pid);
     if (known)
@@ -237,6 +238,11 @@ bool recorder_mark(struct recorder *recorder, const char *text)
     return recorder->file;
 }
 
+const struct warnings *recorder_warnings(const struct recorder *recorder)
+{
+    return &recorder->recording.warnings;
+}
+
 void recorder_warn(struct recorder *recorder, const char *sentence)
 {
     warnings_add(&recorder->recording.warnings, "%s", sentence);
@@ -253,13 +259,17 @@ static void firing_note(struct recorder *recorder, const struct firing *firing)
 
 static char *end_check(struct recorder *recorder, int64_t now_ns)
 {
-    if (!recorder->firing)
+    if (!recorder->firing) {
+        triggers_reach(recorder->triggers, runtime_source_horizon_ns(recorder->runtimes));
+        triggers_note_losses(recorder->triggers, recorder->recording.lost_events);
         firing_note(recorder, triggers_check(recorder->triggers, now_ns));
+    }
     if (recorder->firing && (now_ns >= recorder->firing->time_ns + recorder->options->delay_ns ||
                              recording_is_closed(&recorder->recording)))
         return g_strdup(recorder->firing->reason);
     int64_t duration_ns = recorder->options->duration_ns;
-    if (duration_ns > 0 && now_ns >= recorder->start_ns + duration_ns)
+    if (duration_ns > 0 && recorder_is_ready(recorder) &&
+        now_ns >= recorder->ready_ns + duration_ns)
         return g_strdup("the duration was reached");
     if (scope_has_ended(recorder->scope))
         return g_strdup_printf("%s has ended", recorder->scope->label);
@@ -271,6 +281,8 @@ bool recorder_step(struct recorder *recorder, GError **error)
     recorder->has_ticked = false;
     g_main_context_iteration(NULL, true);
     int64_t now_ns = clock_now_ns();
+    if (!recorder_is_ready(recorder) && runtime_source_is_ready(recorder->runtimes))
+        recorder->ready_ns = now_ns;
     bool is_write_due =
         now_ns >= recorder->written_ns + WRITE_EVERY_NS || recording_is_full(&recorder->recording);
     // A flood must not be written past a trigger that has fired.
@@ -282,6 +294,8 @@ bool recorder_step(struct recorder *recorder, GError **error)
     int64_t until_ns = MIN(now_ns - HOLD_NS, runtime_source_horizon_ns(recorder->runtimes));
     if (recorder->kernel)
         kernel_source_settle(recorder->kernel, until_ns);
+    triggers_note_losses(recorder->triggers, recorder->recording.lost_events);
+    process_table_tidy(&recorder->processes, now_ns);
     return recording_write(&recorder->recording, until_ns, error);
 }
 
@@ -311,6 +325,9 @@ char *recorder_describe(const struct recorder *recorder)
         g_string_append_printf(text, ", %.1f MB, %u process%s",
                                (double)recording_kept_bytes(&recorder->recording) / 1e6, count,
                                count == 1 ? "" : "es");
+    unsigned runtimes = runtime_source_count(recorder->runtimes);
+    if (recorder->file && runtimes > 0)
+        g_string_append_printf(text, " (%u .NET)", runtimes);
     g_autofree char *awaited = triggers_describe(recorder->triggers);
     if (recorder->firing)
         g_string_append_printf(text, "; stopping for %s", recorder->firing->reason);
@@ -343,6 +360,9 @@ static bool sources_stop(struct recorder *recorder, const char *reason, GError *
         recorder->due = g_strdup(reason);
     if (recorder->kernel)
         kernel_source_stop(recorder->kernel);
+    // The rundown of a command comes later, and is copied whole unless there is a ring.
+    if (recorder->scope->kind != SCOPE_COMMAND || recorder_ring_bytes(recorder) > 0)
+        recording_end_window(&recorder->recording, clock_now_ns());
     runtime_source_stop(recorder->runtimes);
     while (!runtime_source_is_done(recorder->runtimes)) {
         if (!recorder_step(recorder, error))
@@ -359,10 +379,14 @@ void recorder_abandon(struct recorder *recorder, const char *path)
 
 bool recorder_finish(struct recorder *recorder, const char *reason, GError **error)
 {
+    int64_t stop_ns = clock_now_ns();
     if (!sources_stop(recorder, reason, error))
         return false;
     if (recorder->kernel)
         kernel_source_settle(recorder->kernel, INT64_MAX);
+    const struct firing *last = recorder->firing ? NULL : triggers_finish(recorder->triggers);
+    if (last && last->time_ns <= stop_ns)
+        firing_note(recorder, last);
     silent_providers_warn(recorder);
     if (!recorder->firing)
         triggers_warn(recorder->triggers, &recorder->recording.warnings);

@@ -22,7 +22,8 @@ bool recorder_start(struct recorder *recorder, const struct scope *scope, int po
 // Fails where a start would, but records nothing. The recorder is then good only to be freed.
 bool recorder_rehearse(struct recorder *recorder, const struct scope *scope, GError **error);
 
-// Whether it has reached every runtime that was there at its start, or has given up on it.
+// Whether it has reached every runtime that was there at its start, or has given up on it. Its
+// duration counts from then.
 bool recorder_is_ready(const struct recorder *recorder);
 
 // 0 if everything is kept.
@@ -46,6 +47,7 @@ const struct firing *recorder_firing(const struct recorder *recorder);
 // False if nothing is being kept.
 bool recorder_mark(struct recorder *recorder, const char *text);
 
+const struct warnings *recorder_warnings(const struct recorder *recorder);
 void recorder_warn(struct recorder *recorder, const char *sentence);
 
 // How far it is and what it waits for, in one line. The caller frees it.

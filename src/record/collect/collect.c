@@ -29,12 +29,22 @@ static bool is_told_to_end(const struct collection *collection)
     return collection->signals.count > 0 || collection->control->ending != CONTROL_NONE;
 }
 
-static void ready_tell(struct collection *collection, const char *news)
+// What a recording will lack should be known before it has run all night.
+static void ready_tell(struct collection *collection, const struct recorder *recorder,
+                       const char *news)
 {
     const struct collect_listener *listener = &collection->job->listener;
     tell(collection, "%s", news);
+    const char *notice = recorder_notice(recorder);
+    if (notice)
+        tell(collection, "%s", notice);
+    const struct intern_table *warnings = &recorder_warnings(recorder)->sentences;
+    for (uint32_t i = 0; i < warnings->values.count; i++) {
+        if (!notice || !strstr(notice, interned_text(warnings, i)))
+            tell(collection, "%s", interned_text(warnings, i));
+    }
     if (!collection->has_been_ready)
-        listener->on_ready(listener->state);
+        listener->on_ready(listener->state, news);
     collection->has_been_ready = true;
 }
 
@@ -47,7 +57,7 @@ static bool recorder_follow(struct collection *collection, struct recorder *reco
     bool is_well = true;
     while (is_well && !recorder_due(recorder) && !is_told_to_end(collection)) {
         if (news && recorder_is_ready(recorder))
-            ready_tell(collection, g_steal_pointer(&news));
+            ready_tell(collection, recorder, g_steal_pointer(&news));
         is_well = recorder_step(recorder, error);
         if (recorder_has_ticked(recorder)) {
             g_autofree char *status = recorder_describe(recorder);
@@ -55,7 +65,7 @@ static bool recorder_follow(struct collection *collection, struct recorder *reco
         }
     }
     if (is_well && news)
-        ready_tell(collection, news);
+        ready_tell(collection, recorder, news);
     collection->control->recorder = NULL;
     return is_well;
 }
@@ -168,8 +178,6 @@ static bool round_record(struct collection *collection, bool is_first, const cha
         !recorder_start(recorder, &collection->scope, -1, file, error) ||
         !file_publish(collection, file, job->keeps_earlier_file || !is_first, &path, error))
         return false;
-    if (recorder_notice(recorder))
-        tell(collection, "%s", recorder_notice(recorder));
     if (start_reason) {
         recorder_mark(recorder, start_reason);
         tell(collection, "%s", start_reason);
@@ -183,10 +191,12 @@ static bool round_record(struct collection *collection, bool is_first, const cha
         tell(collection, "the recording was aborted, and %s is removed", path);
         return true;
     }
-    g_autofree char *reason = end_reason(collection, recorder);
-    uint32_t firing_pid = recorder_firing(recorder) ? recorder_firing(recorder)->pid : 0;
-    if (!recorder_finish(recorder, reason, error))
+    g_autofree char *cause = end_reason(collection, recorder);
+    if (!recorder_finish(recorder, cause, error))
         return false;
+    const struct firing *firing = recorder_firing(recorder);
+    g_autofree char *reason = g_strdup(firing ? firing->reason : cause);
+    uint32_t firing_pid = firing ? firing->pid : 0;
     g_clear_pointer(&recorder, recorder_free);
     g_clear_pointer(&file, output_file_free);
     tell(collection, "%s is ready: %s", path, reason);

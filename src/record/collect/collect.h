@@ -9,7 +9,8 @@
 struct collect_listener {
     void (*notify)(void *state, const char *sentence);
     void (*show_status)(void *state, const char *status); // about ten times a second
-    void (*on_ready)(void *state); // it is recording, or watching for its start trigger
+    void (*on_ready)(void *state,
+                     const char *news); // it is recording, or watching for its start trigger
     void *state;
 };
 

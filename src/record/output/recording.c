@@ -107,8 +107,7 @@ bool recording_is_closed(const struct recording *recording)
 
 void recording_end_window(struct recording *recording, int64_t time_ns)
 {
-    if (recording_has_ring(recording))
-        recording->end_ns = MIN(recording->end_ns, time_ns);
+    recording->end_ns = MIN(recording->end_ns, time_ns);
 }
 
 void recording_mark(struct recording *recording, struct place place, struct live_process *anchor,

@@ -57,8 +57,8 @@ uint64_t recording_kept_bytes(const struct recording *recording);
 void recording_protect(struct recording *recording, int64_t time_ns);
 bool recording_is_closed(const struct recording *recording);
 
-// Ends a ring's window at this time. Runtimes take a while to stop, and what they log meanwhile
-// could fill a small ring. Only what describes the recording is still taken.
+// Ends it at this time. Runtimes take a while to stop, and what they log meanwhile has no samples
+// beside it, and could fill a small ring. Only what describes the recording is still taken.
 void recording_end_window(struct recording *recording, int64_t time_ns);
 
 // Labels a moment. Without a process in the place, it goes to one that the file has, or to

@@ -103,9 +103,8 @@ void triggers_free(struct triggers *triggers)
 
 struct trigger_needs triggers_needs(const struct triggers *triggers)
 {
-    static const char *const none[] = {NULL};
     const struct trigger_board *board = &triggers->board;
-    return (struct trigger_needs){board->providers.items, none, board->counters.items,
+    return (struct trigger_needs){board->providers.items, board->counters.items,
                                   board->kernel_events.items};
 }
 

@@ -17,7 +17,7 @@ struct trigger_wish {
 // What must be recorded for them, whatever the profile. Each list ends with NULL, or a NULL name.
 struct trigger_needs {
     const struct ipc_provider *providers;
-    const char *const *provider_specs, *const *counters, *const *kernel_events; // as for options
+    const char *const *counters, *const *kernel_events; // as for options
 };
 
 struct firing {
