@@ -122,6 +122,10 @@ static void thread_report(void *key G_GNUC_UNUSED, void *value, void *state)
     if (thread->stack.count == 0 || thread->seen_ns > still->counted_ns ||
         still->counted_ns - thread->since_ns < STILL_AFTER_NS)
         return;
+    g_autofree char *stat = thread_file_read(still, thread->tid, "stat");
+    const char *after_name = stat ? strrchr(stat, ')') : NULL;
+    if (after_name && g_str_has_prefix(after_name, ") R")) // it waits only for a processor
+        return;
     // Nothing else may have told us of a thread that never runs.
     struct live_thread *live = live_process_thread(still->process, thread->tid);
     g_autofree char *name = live->name[0] ? NULL : thread_file_read(still, thread->tid, "comm");
