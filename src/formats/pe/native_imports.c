@@ -176,7 +176,7 @@ static void string_append(const struct assembly *assembly, struct cursor *row, G
 static void owner_append(const struct assembly *assembly, uint32_t method, GString *text)
 {
     size_t width = index_width(assembly->rows[METHOD_DEF], 0);
-    struct cursor owner = {0};
+    struct cursor owner = cursor_over(bytes_of_text(""));
     for (struct cursor in = cursor_over(buffer_bytes(&assembly->types)); in.left > 0;) {
         struct bytes row = cursor_slice(&in, assembly->type_width - width);
         if (cursor_unsigned(&in, width) > method + 1)
