@@ -160,6 +160,7 @@ void recorded_runtime_free(struct recorded_runtime *runtime)
     recorded_runtime_give_up(runtime);
     g_ptr_array_unref(runtime->sessions);
     inner_view_deinit(&runtime->view);
+    stale_mappings_deinit(&runtime->stale);
     if (!runtime->settings->kernel)
         process_table_remove(runtime->settings->processes, runtime->process);
     live_process_unref(runtime->process);
@@ -210,6 +211,7 @@ void recorded_runtime_tick(struct recorded_runtime *runtime)
     if (pace_begin(&runtime->sweeping)) {
         inner_view_sweep(&runtime->view);
         ended_threads_drop(runtime);
+        stale_mappings_sweep(&runtime->stale, runtime->process);
         pace_end(&runtime->sweeping, SWEEP_EVERY_NS);
     }
 }

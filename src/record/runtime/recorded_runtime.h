@@ -4,6 +4,7 @@
 #include "record/runtime/runtime_link.h"
 #include "record/runtime/runtime_source.h"
 #include "record/runtime/runtime_stream.h"
+#include "record/runtime/stale_mappings.h"
 
 struct recorded_runtime {
     const struct runtime_source_settings *settings;
@@ -17,6 +18,7 @@ struct recorded_runtime {
 
     struct inner_view view;
     struct still_threads still;
+    struct stale_mappings stale;
     struct pace sweeping;
 };
 
