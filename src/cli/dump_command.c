@@ -10,7 +10,7 @@ static const struct {
     struct choice choice;
     enum dump_type type;
 } types[] = {
-    {{"heap", "threads, and all memory but the files of modules; the default"}, DUMP_HEAP},
+    {{"heap", "threads, and all memory but modules' files; the default"}, DUMP_HEAP},
     {{"full", "all memory"}, DUMP_FULL},
     {{"mini", "threads, stacks and exceptions"}, DUMP_MINI},
     {{"triage", "the same, with less that may be personal"}, DUMP_TRIAGE},

@@ -18,8 +18,7 @@ size_t query_top(const struct query *query, size_t brief_count);
 
 // For the parameters of a view that calls query_arrange_rows.
 #define SORT_PARAMETERS                                                                            \
-    {"sort", PARAMETER_TEXT, "COLUMN",                                                             \
-     "Order the rows by this column, by its title or its name in JSON"},                           \
+    {"sort", PARAMETER_TEXT, "COLUMN", "Order by this column: its title or JSON name"},            \
     {                                                                                              \
         "reverse", PARAMETER_FLAG, NULL, "Reverse that order"                                      \
     }

@@ -117,8 +117,8 @@ void gc_advice_add(const struct gc_report *report, struct result *result)
         pinned_bytes += fmax(gc->allocated_bytes[HEAP_PINNED], 0);
     }
     if (report->collections.count > 0 && isnan(report->collections.items[0]->cpu_ms))
-        result_add_note(result, "GC CPU needs the kernel's samples, which `perfglass run` takes in "
-                                "every profile but gc-collect.");
+        result_add_note(result, "GC CPU needs the kernel's CPU samples, which were not recorded; "
+                                "`perfglass run --profile gc --sampler kernel` takes them.");
     // The runtime gives the same reasons for both heaps.
     bool is_pinned = pinned_bytes > large_bytes;
     if (2 * for_large > full)

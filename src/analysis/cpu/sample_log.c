@@ -5,7 +5,7 @@
 #include "model/thread_roots.h"
 
 const char *const NO_CPU_SAMPLES =
-    "This trace has no CPU samples. `perfglass run` records them, in every profile but gc-collect, "
+    "This trace has no CPU samples. `perfglass run` records them by default, "
     "where the kernel's sampler is allowed or the program is a .NET one.";
 
 double cpu_sample_ms(const struct trace *trace, const struct event *event)

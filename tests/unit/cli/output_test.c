@@ -2,6 +2,7 @@
 #include "cli_builder.h"
 
 #include "base/printable.h"
+#include "cli/perfview/word_kinds.h"
 #include "unit.h"
 
 #include <fcntl.h>
@@ -177,15 +178,49 @@ static void test_failed_writes(void **state)
     close(ends[1]);
 }
 
+static bool is_nothing(const char *name G_GNUC_UNUSED)
+{
+    return false;
+}
+
+// PerfView's style lets an option come before its command, so it must be known by itself whether
+// the next word is its value.
+static void option_check(const char *line)
+{
+    const char *start = strstr(line, "--");
+    g_autofree char *name = g_strndup(start, strcspn(start, " ="));
+    g_auto(typed_line) typed = {&(struct surroundings){is_nothing, is_nothing}};
+    struct word word = word_read(&typed, (const char *const[]){name, "next", NULL}, NULL);
+    if ((word.count == 2) != (start[strlen(name)] == '='))
+        fail_msg("word_kinds.c is wrong about whether %s takes a value", name);
+}
+
+static void command_help_check(const char *command)
+{
+    g_autofree char *asked = g_strconcat("help ", command, NULL);
+    g_auto(finished) help = cli_run("", asked);
+    assert_holds(help.out, "\n  -h, --help ");
+    assert_lines_fit(help.out, 80);
+    g_auto(GStrv) lines = g_strsplit(help.out, "\n", 0);
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, "  -"))
+            option_check(*line);
+    }
+}
+
 static void test_help(void **state)
 {
     g_auto(finished) top = cli_run(*state, "--help");
     assert_holds(top.out, "\n  stacks ");
     assert_lines_fit(top.out, 80);
+    g_auto(GStrv) lines = g_strsplit(strstr(top.out, "\n  run ") + 1, "\n", 0);
+    for (char **line = lines; **line; line++) {
+        char *command = g_strchug(*line);
+        command_help_check(strsep(&command, " "));
+    }
     g_auto(finished) stacks = cli_run(*state, "help stacks");
     assert_holds(stacks.out, "--fold-percent=P");
     assert_holds(stacks.out, "\n  my-code ");
-    assert_lines_fit(stacks.out, 80);
     g_auto(finished) version = cli_run(*state, "--version");
     assert_string_equal(version.out, "perfglass " PERFGLASS_VERSION "\n");
 }
