@@ -1,23 +1,18 @@
 #include "cli/perfview/runtime_events.h"
 
 #include "cli/perfview/keyword_sets.h"
+#include "cli/perfview/targets.h"
 #include "cli/perfview/wording.h"
 #include "record/runtime/keywords.h"
 #include "record/runtime/provider_names.h"
 
 #include <inttypes.h>
 
-// From ClrTraceEventParser.Keywords. With all of CLR_CORE, PerfView records its other defaults too.
-#define CLR_DEFAULT UINT64_C(0x14c14fccbd)
-#define CLR_CORE (CLR_DEFAULT & ~(uint64_t)(KEYWORD_PRECOMPILED | 0x40000))
+// With all of these, PerfView records its other defaults too.
+#define CLR_CORE (CLR_PERFVIEW_DEFAULT & ~(uint64_t)(KEYWORD_PRECOMPILED | 0x40000))
 #define CLR_TYPE 0x80000
 #define CLR_INLINING 0x1000
 #define CLR_LOADING UINT64_C(0xe000000000)
-#define CLR_EVERY_ALLOCATION 0x2200000
-// These pause or slow a process, or spoil its heap snapshots.
-#define CLR_INTRUSIVE                                                                              \
-    (CLR_TYPE | KEYWORD_HEAP_WALK | KEYWORD_COLLECT | KEYWORD_SURVIVAL | CLR_EVERY_ALLOCATION)
-#define CLR_SAFE_DEFAULT (CLR_DEFAULT & ~(uint64_t)CLR_INTRUSIVE)
 
 static bool clr_name_parse(const char *name, uint64_t *bits, GError **error)
 {
@@ -84,7 +79,7 @@ static bool listed_provider_add(struct translation *self, const char *spec, GErr
 static bool listed_providers_add(struct translation *self, const char *qualifier, GError **error)
 {
     for (const char *const *item = typed_line_items(&self->line, qualifier); *item; item++) {
-        if (!listed_provider_add(self, *item, error))
+        if (!listed_provider_add(self, process_filters_take(self, *item), error))
             return false;
     }
     return true;
@@ -130,7 +125,7 @@ static bool profile_choose(struct translation *self, bool samples_cpu, uint32_t 
     if (!clr_keywords_parse(self, text, false, &bits, error))
         return false;
     level = level ?: typed_line_text(&self->line, "GCCollectOnly") ? INFORMATIONAL : VERBOSE;
-    uint64_t core = CLR_CORE & ~(uint64_t)CLR_INTRUSIVE;
+    uint64_t core = CLR_CORE & ~CLR_INTRUSIVE;
     *choice = (bits & core) == core && level == VERBOSE
                   ? (struct runtime_choice){"default", bits & ~CLR_SAFE_DEFAULT, level}
                   : (struct runtime_choice){samples_cpu ? "cpu" : "none", bits, level};

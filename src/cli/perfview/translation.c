@@ -6,6 +6,7 @@
 #include "cli/perfview/runtime_events.h"
 #include "cli/perfview/stop_conditions.h"
 #include "cli/perfview/stop_variables.h"
+#include "cli/perfview/targets.h"
 #include "cli/perfview/wording.h"
 
 #define COLLECT_RING_MB "500"
@@ -75,29 +76,6 @@ static bool table_apply(struct translation *self, GError **error)
             translation_set(self, row->text, row->type == QUALIFIER_SWITCH ? NULL : text);
     }
     return true;
-}
-
-static bool names_target(const struct typed_line *line)
-{
-    return typed_line_has_option(line, "--pid") || typed_line_has_option(line, "-p") ||
-           typed_line_has_option(line, "--process") || typed_line_has_option(line, "--cgroup") ||
-           typed_line_has_option(line, "--all");
-}
-
-static void target_translate(struct translation *self)
-{
-    const char *focus = typed_line_text(&self->line, "FocusProcess");
-    if (self->line.verb.kind == KIND_RUN && focus)
-        translation_note(self, "/FocusProcess has no effect: run records the command and its "
-                               "children, and nothing else");
-    if (self->line.verb.kind == KIND_RUN || names_target(&self->line))
-        return;
-    if (focus)
-        translation_add(self, focus[strspn(focus, G_CSET_DIGITS)] ? "--process" : "--pid",
-                        translation_process(self, focus));
-    else if (typed_line_text(&self->line, "Process"))
-        translation_note(self, "as in PerfView, /Process does not narrow what is recorded; "
-                               "/FocusProcess does");
 }
 
 // PerfView's collect always has a ring, also with a time limit; its start has one only if asked.

@@ -1,12 +1,11 @@
 #include "record/runtime/provider_names.h"
 
 #include "base/near_names.h"
+#include "record/runtime/keywords.h"
 
 #include <string.h>
 
-#define RUNTIME "Microsoft-Windows-DotNETRuntime"
 #define TASKS "System.Threading.Tasks.TplEventSource"
-#define PERFVIEW_DEFAULT_KEYWORDS 0x14c14fccbd
 
 // A runtime compares names exactly, so the common ones are here for their letter case alone.
 static const struct {
@@ -59,7 +58,7 @@ static const struct keyword runtime_keywords[] = {
     {"TypeDiagnostic", 0x8000000000}, {"JitInstrumentationData", 0x10000000000},
     {"Profiler", 0x20000000000}, {"WaitHandle", 0x40000000000},
     {"AllocationSampling", 0x80000000000},
-    {"Default", PERFVIEW_DEFAULT_KEYWORDS}, {"JITSymbols", 0x60098}, {"GCHeapSnapshot", 0x1980001},
+    {"Default", CLR_SAFE_DEFAULT}, {"JITSymbols", 0x60098}, {"GCHeapSnapshot", 0x1980001},
     {"GCAllObjectAllocation", 0x2200000}, {"All", ~UINT64_C(0x40)}, {"None", 0},
     {NULL},
 };
@@ -132,7 +131,7 @@ bool provider_keywords_parse(const char *provider, const char *text, uint64_t *k
 {
     // All of the runtime's would force a collection and dump the heap, so they must be asked for.
     if (*text == '\0') {
-        *keywords = strcmp(provider, RUNTIME) == 0 ? PERFVIEW_DEFAULT_KEYWORDS : UINT64_MAX;
+        *keywords = strcmp(provider, RUNTIME) == 0 ? CLR_SAFE_DEFAULT : UINT64_MAX;
         return true;
     }
     *keywords = 0;

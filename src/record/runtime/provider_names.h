@@ -14,6 +14,12 @@
 // WriteEvent(int, object[]).
 #define EVENT_SOURCE_RESERVED_KEYWORDS 0xf00000000000
 
+// The runtime's keywords that pause or slow a process, or spoil its heap snapshots: Type,
+// GCHeapDump, GCHeapSurvivalAndMovement, GCHeapCollect and the two of GCSampledObjectAllocation.
+#define CLR_INTRUSIVE UINT64_C(0x2f80000)
+#define CLR_PERFVIEW_DEFAULT UINT64_C(0x14c14fccbd) // from ClrTraceEventParser.Keywords
+#define CLR_SAFE_DEFAULT (CLR_PERFVIEW_DEFAULT & ~CLR_INTRUSIVE)
+
 enum {
     LEVEL_ERROR = 2,
     LEVEL_VERBOSE = 5

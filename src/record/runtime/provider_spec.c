@@ -149,8 +149,8 @@ static bool option_parse(struct provider_spec *spec, const char *key, const char
     if (g_ascii_strcasecmp(key, "@ProcessIDFilter") == 0 ||
         g_ascii_strcasecmp(key, "@ProcessNameFilter") == 0)
         return fail_usage(error,
-                          "%s does not apply: every recorded process gets the provider, and "
-                          "--process chooses one when the trace is read",
+                          "%s does not apply: every recorded process gets the provider, so "
+                          "record only the one that should, with --pid or --process",
                           key);
     return fail_usage(error,
                       "there is no %s; there are @StacksEnabled, @EventIDsToEnable, "

@@ -64,9 +64,9 @@ static void runtime_keywords_choose_a_profile(G_GNUC_UNUSED void **state)
 static void intrusive_keywords_come_only_by_name(G_GNUC_UNUSED void **state)
 {
     assert_translations(
-        EXAMPLES(START("/Providers:Clr", "--providers Clr:0x14c107ccbd"),
+        EXAMPLES(START("/Providers:Clr", "--providers Clr"),
                  START("/Providers:clr:*:4:K=V", "--providers clr:0xfffffffffd07ffff:4:K=V"),
-                 START("/Providers:Clr:K=V", "--providers Clr:0x14c107ccbd:K=V"),
+                 START("/Providers:Clr:14c14fccbd:K=V", "--providers Clr:0x14c107ccbd:K=V"),
                  START("/Providers:Clr:10", "--providers Clr:10"),
                  START("/ClrEvents:All", "--providers Clr:0xffffffeb3c003302:5"),
                  START("/ClrEvents:Default+Type", "--providers Clr:0x80000:5")));
@@ -75,6 +75,17 @@ static void intrusive_keywords_come_only_by_name(G_GNUC_UNUSED void **state)
         {"start /Providers:Clr:0x800000", "forces a full GC"},
         {"start -o x /ClrEvents:All /Providers:ClrRundown,{A669021C-C450-4609-A035-5AF59AF4DF18}",
          ""}));
+}
+
+static void process_filters_become_targets(G_GNUC_UNUSED void **state)
+{
+    assert_translations(EXAMPLES(
+        START("'/Providers:A:@ProcessIDFilter=7  8;K=V'", "--pid 7 --pid 8 --providers A:;K=V"),
+        START("/Providers:A:1:4:@processnamefilter=Shop.exe", "--process Shop --providers A:1:4:"),
+        START("/Providers:A:@ProcessIDFilter=", "--providers A:@ProcessIDFilter="),
+        {"start /Providers:A:@ProcessIDFilter=7 -o x -p 9", "start --providers A: -o x -p 9"}));
+    assert_notes(EXAMPLES({"start /Providers:A:@ProcessIDFilter=7", "limits all that is recorded"},
+                          {"/Providers:A:@ProcessIDFilter=7 run ls", "has no effect"}));
 }
 
 static void stop_qualifiers_become_triggers(G_GNUC_UNUSED void **state)
@@ -161,6 +172,7 @@ int main(void)
         cmocka_unit_test(kernel_keywords_choose_sources),
         cmocka_unit_test(runtime_keywords_choose_a_profile),
         cmocka_unit_test(intrusive_keywords_come_only_by_name),
+        cmocka_unit_test(process_filters_become_targets),
         cmocka_unit_test(stop_qualifiers_become_triggers),
         cmocka_unit_test(counters_keep_their_units_and_meaning),
         cmocka_unit_test(the_stop_command_gets_names_as_data),
