@@ -260,6 +260,7 @@ static void firing_note(struct recorder *recorder, const struct firing *firing)
 static char *end_check(struct recorder *recorder, int64_t now_ns)
 {
     if (!recorder->firing) {
+        triggers_note_attaching(recorder->triggers, !recorder_is_ready(recorder));
         triggers_reach(recorder->triggers, runtime_source_horizon_ns(recorder->runtimes));
         triggers_note_losses(recorder->triggers, recorder->recording.lost_events);
         firing_note(recorder, triggers_check(recorder->triggers, now_ns));

@@ -224,13 +224,14 @@ def test_cpu_memory_and_a_log(stack, tmp_path):
     for each in rising:
         each.assert_fired(began, stalled, " used ")
 
+    idle = watch(pid, "machine-cpu<0.01").await_start()
     # These hold from the start.
     held = [watch(pid, text) for text in ("machine-cpu>0.01", "cpu>2", "available-memory>1MB")]
     for each in held:
         info = each.finish()["summary"]
         assert info["stop_reason"].startswith(each.triggers)
         assert info["duration_ms"] < 1000 * (1 + stalled_seconds() - stalled)
-    assert quiet.assert_quiet() == []
+    assert quiet.assert_quiet() == idle.assert_quiet() == []
     assert "limited to 'nobody'" in other.assert_quiet()[0]
 
 

@@ -190,7 +190,8 @@ static void total_check(struct trigger *trigger, int64_t now_ns)
 static void load_check(struct trigger *trigger, int64_t now_ns)
 {
     struct load_state *state = trigger->state;
-    if (now_ns < state->due_ns)
+    if (now_ns < state->due_ns ||
+        (trigger->board->is_attaching && state->figure <= FIGURE_MACHINE_CPU))
         return;
     int64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     if (state->figure == FIGURE_PROCESS_CPU || state->figure == FIGURE_PROCESS_MEMORY)

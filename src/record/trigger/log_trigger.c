@@ -35,9 +35,9 @@ static void on_line(void *pointer, const char *line)
 {
     struct trigger *trigger = pointer;
     struct log_state *state = trigger->state;
-    // Our own messages quote the trigger, and a service's go to the system's log.
+    // Our own messages quote triggers and what fired them, and a service's go to the system's log.
     if (trigger->board->firing.reason || strstr(line, trigger->text) ||
-        !trigger_search(trigger, state->pattern, line))
+        strstr(line, "perfglass: ") || !trigger_search(trigger, state->pattern, line))
         return;
     g_autofree char *quoted = trigger_quote(line);
     trigger_fire(trigger, (struct firing){state->now_ns}, "%s", quoted);

@@ -11,6 +11,7 @@ struct trigger_board {
     const struct scope *scope; // from the start on
     struct firing firing;      // it has no reason until one has fired
     int64_t lost_until_ns;     // of events of any source
+    bool is_attaching;
     VECTOR(struct ipc_provider) providers;
     VECTOR(const char *) counters, kernel_events;
     struct arena arena;

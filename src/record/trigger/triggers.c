@@ -169,6 +169,11 @@ void triggers_reach(struct triggers *triggers, int64_t horizon_ns)
     triggers->horizon_ns = horizon_ns;
 }
 
+void triggers_note_attaching(struct triggers *triggers, bool is_attaching)
+{
+    triggers->board.is_attaching = is_attaching;
+}
+
 void triggers_note_losses(struct triggers *triggers, uint64_t lost_events)
 {
     if (lost_events > 0)

@@ -46,6 +46,10 @@ void triggers_take(struct triggers *triggers, const struct timeline_entry *entry
 // each check.
 void triggers_reach(struct triggers *triggers, int64_t horizon_ns);
 
+// Says whether the recorder is still attaching, which costs the runtimes CPU time that is no
+// trouble of theirs. Call it before each check.
+void triggers_note_attaching(struct triggers *triggers, bool is_attaching);
+
 // Says how many events were lost of late, since a tracepoint's stop may be among them. Call it
 // before each check, and before the count starts again.
 void triggers_note_losses(struct triggers *triggers, uint64_t lost_events);

@@ -85,7 +85,8 @@ static void test_a_log_that_is_replaced(void **state G_GNUC_UNUSED)
             REPLACE("app.log", "old error\nmore\n");
         g_autoptr(rig) rig = rig_new("log: app.log ~ error");
         if (fate != CREATED)
-            APPEND("app.log", "perfglass: recording until log: app.log ~ error\n");
+            APPEND("app.log", "Stop reason  log: app.log ~ error\n"
+                              "perfglass: a.nettrace is ready: exception: Shop threw an error\n");
         assert_quiet(rig);
         rig_assert_warns(rig, fate == CREATED ? "never appeared" : NULL);
         if (fate == ROTATED || fate == ROTATED_BUT_OPEN) {
@@ -148,6 +149,10 @@ static void test_the_cpu_of_a_cgroup(void **state G_GNUC_UNUSED)
     const struct scope scope = {SCOPE_CGROUP, "cgroup /a", .cgroup_path = "."};
     double used_us = 1e12;
     g_autoptr(rig) high = rig_new_with("cpu>90", (struct trigger_wish){0}, &scope);
+    triggers_note_attaching(high->triggers, true);
+    assert_false(cgroup_run(high, 100, 2000, &used_us));
+    triggers_note_attaching(high->triggers, false);
+    assert_false(cgroup_run(high, 0, 1000, &used_us));
     assert_true(cgroup_run(high, 95, 1000, &used_us));
     assert_string_equal(high->firing->reason, "cpu>90: cgroup /a used 95% of a core");
 
