@@ -15,7 +15,7 @@ UNSHARE = "unshare --user --map-root-user --pid --mount-proc --time --monotonic=
 # Inside, /tmp is private, and the application is at a path that the host lacks.
 SETUP = (
     "mount -t tmpfs none /tmp && mkdir /tmp/app && mount --no-canonicalize --bind . /tmp/app && "
-    'unset TMPDIR && exec "$0" /tmp/app/Catalog.dll "$1"'
+    'cd /tmp/app && unset TMPDIR && exec "$0" Catalog.dll "$1"'
 )
 
 
