@@ -227,6 +227,22 @@ static void main_providers_add(struct session_plan *plan, const struct session_w
     }
 }
 
+// The stack of a request's start or stop is only the server's, and walking it is most of their
+// cost.
+static bool requests_set_apart(struct session_plan *plan)
+{
+    provider_list *list = &plan->providers;
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->items[i].name, HOSTING_PROVIDER) == 0) {
+            plan->hosting = list->items[i];
+            memmove(list->items + i, list->items + i + 1,
+                    (--list->count - i) * sizeof *list->items);
+            return true;
+        }
+    }
+    return false;
+}
+
 void session_plan_init(struct session_plan *plan, const struct session_wishes *wishes)
 {
     const struct profile *profile = wishes->profile;
@@ -256,8 +272,13 @@ void session_plan_init(struct session_plan *plan, const struct session_wishes *w
         provider_add(list, provider_of(plan, &specs->specs.items[i]));
     if (follows_tasks || wants_events)
         own_add(plan, activities);
+    bool has_hosting_apart = events_have_stacks && !follows_tasks &&
+                             !provider_specs_find(specs, HOSTING_PROVIDER) &&
+                             requests_set_apart(plan);
     if (list->count > 0)
         session_add(plan, list->items, list->count, events_have_stacks);
+    if (has_hosting_apart)
+        session_add(plan, &plan->hosting, 1, false);
 
     if (profile->has_throws || apart.has_throws) {
         vector_push(&plan->own, throws);

@@ -7,7 +7,7 @@
 #include "record/runtime/provider_spec.h"
 
 enum {
-    SESSION_LIMIT = 4,
+    SESSION_LIMIT = 5,
 };
 
 typedef VECTOR(struct ipc_provider) provider_list;
@@ -29,6 +29,7 @@ struct session_plan {
     bool is_last_for_requests; // so it starts only in a runtime that loads ASP.NET Core
     uint32_t recorded;         // RECORDED_ flags
     provider_list providers;
+    struct ipc_provider hosting; // if it has a session of its own
     const struct provider_specs *specs;
     provider_list own;   // all that is taken whatever the specs say
     bool filters_stacks; // some spec does
