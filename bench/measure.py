@@ -67,7 +67,7 @@ def watched(command: list[str]) -> Watched:
             # RSS. Growth within the last polling interval is therefore missed.
             peak_bytes = 0
             while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-                peak_bytes = max(peak_bytes, _peak_bytes(process.pid))
+                peak_bytes = max(peak_bytes, status_bytes(process.pid, "VmHWM"))
                 time.sleep(POLL_SECONDS)
             cpu_ms = _own_cpu_ms(process.pid)
         stdout.seek(0)
@@ -81,8 +81,8 @@ def _check(command: list[str], status: int, message: str) -> None:
         raise BenchError(f"{shlex.join(command)} exited with status {status}: {message.strip()}")
 
 
-def _peak_bytes(pid: int) -> int:
-    found = re.search(r"^VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text(), re.MULTILINE)
+def status_bytes(pid: int, key: str) -> int:
+    found = re.search(rf"^{key}:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text(), re.MULTILINE)
     return int(found[1]) * 1024 if found else 0
 
 
