@@ -20,9 +20,22 @@ WINDOW_SECONDS = 2
 LEAST_NAMED = 0.97
 TRACE = WORK / "attach.nettrace"
 
-OURS = "`perfglass collect`"
+OURS = "`collect --pid`"
 PEER = "`dotnet-trace collect`"
-OPTIONS = {OURS: [], "`perfglass collect --profile cpu`": ["--profile", "cpu"]}
+# What our default profile takes from the runtime, beside dotnet-trace's own sampler.
+SAME_EVENTS = (
+    "Microsoft-DotNETCore-SampleProfiler,Microsoft-Windows-DotNETRuntime:0xC000001C019:5,"
+    "Microsoft.AspNetCore.Hosting:0:4,System.Threading.Tasks.TplEventSource:0x80:4"
+)
+COLLECT = [PERFGLASS, "collect"]
+DOTNET_COLLECT = [DOTNET_TRACE, "collect", "--diagnostic-port", "{socket},connect"]
+COMMANDS = {
+    OURS: [*COLLECT, "--pid", "{pid}"],
+    "`collect --pid --interval 10`": [*COLLECT, "--pid", "{pid}", "--interval", "10"],
+    "`collect --pid --profile cpu`": [*COLLECT, "--pid", "{pid}", "--profile", "cpu"],
+    PEER: DOTNET_COLLECT,
+    "`dotnet-trace collect` with our events": [*DOTNET_COLLECT, "--providers", SAME_EVENTS],
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +50,7 @@ def run(pairs: int) -> list[Target]:
 
 
 def _compare(idle_threads: int, pairs: int) -> list[Target]:
-    windows: dict[str | None, list[Window]] = {kind: [] for kind in [None, *OPTIONS, PEER]}
+    windows: dict[str | None, list[Window]] = {kind: [] for kind in [None, *COMMANDS]}
     kinds = list(windows)
     with running(idle_threads) as service:
         service.load(WARM_UP_SECONDS)
@@ -87,11 +100,7 @@ def _measure(service: Service, kind: str | None) -> Window:
     if kind is None:
         load = service.load(WINDOW_SECONDS)
         return Window(load, load, None)
-    command = (
-        [PERFGLASS, "collect", "--pid", str(service.pid), *OPTIONS[kind]]
-        if kind in OPTIONS
-        else [DOTNET_TRACE, "collect", "--diagnostic-port", f"{service.socket()},connect"]
-    )
+    command = [word.format(pid=service.pid, socket=service.socket()) for word in COMMANDS[kind]]
     TRACE.unlink(missing_ok=True)
     # The shell delays the start until the load is on.
     with subprocess.Popen(
@@ -109,7 +118,7 @@ def _measure(service: Service, kind: str | None) -> Window:
             recorder.send_signal(signal.SIGTERM)
     if recorder.returncode != 0:
         raise BenchError(f"{kind} exited with status {recorder.returncode}")
-    return Window(attaching, steady, _named_share() if kind in OPTIONS else None)
+    return Window(attaching, steady, _named_share() if kind == OURS else None)
 
 
 def _named_share() -> float:

@@ -12,12 +12,13 @@ import explaining
 import heap
 import overhead
 import reading
+import soak
 import viewing
 from layout import ROOT, WORK
 from measure import BenchError
 from report import hardware, print_targets
 
-PARTS = ["reading", "runtime", "heap", "viewer", "overhead", "attach"]
+PARTS = ["reading", "runtime", "heap", "viewer", "overhead", "attach", "soak"]
 
 
 def main() -> None:
@@ -52,6 +53,8 @@ def main() -> None:
         targets += overhead.run(options.pairs or 35)
     if "attach" in parts:
         targets += attaching.run(options.pairs or 12)
+    if "soak" in parts:
+        targets += soak.run()
     print_targets(targets)
 
 
