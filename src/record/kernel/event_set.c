@@ -77,8 +77,8 @@ static bool cpus_follow(struct event_set *set, const struct scope *scope, GError
 {
     int target = -1;
     if (scope->kind == SCOPE_CGROUP &&
-        (target = open(scope->cgroup_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-        return fail_errno(error, "cannot open %s", scope->cgroup_path);
+        (target = open(scope->cgroup.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+        return fail_errno(error, "cannot open %s", scope->cgroup.folder);
     const struct perf_ring *failed = target_follow(set, target);
     bool is_open = !failed || fail_open(set, failed, error);
     if (target >= 0)

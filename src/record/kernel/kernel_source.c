@@ -5,16 +5,12 @@
 #include "record/kernel/census.h"
 #include "record/kernel/exit_time.h"
 #include "record/kernel/kernel_time.h"
+#include "record/pace.h"
 
 #include <glib-unix.h>
 
 // The counts of an exited thread have all come by then.
 #define EXIT_COUNTS_NS (20 * (int64_t)NS_PER_MS)
-
-// A chore that grows with the number of threads gets this share of the time, unless it would then
-// be too rare.
-#define CHORE_SHARE 500
-#define RAREST_CHORE_NS (2 * NS_PER_SECOND)
 
 struct kernel_source {
     struct perf_sampler *sampler;
@@ -32,8 +28,9 @@ struct kernel_source {
     bool counts_exits;
     struct exit_time exits;
     uint64_t lost_count;
-    int64_t read_ns, next_census_ns, next_count_ns;
-    bool has_lost, has_stopped;
+    int64_t read_ns;
+    struct pace census, counting, remapping;
+    bool may_lack_mappings, has_stopped;
 };
 
 static void on_exec(struct kernel_source *source, const struct perf_record *record, uint32_t cpu)
@@ -122,7 +119,7 @@ static void on_cpu_record(struct kernel_source *source, const struct perf_record
     if (record->type == PERF_RECORD_LOST) {
         source->recording->lost_events += record->lost_count;
         source->lost_count += record->lost_count;
-        source->has_lost = true;
+        source->may_lack_mappings |= record->event_id != 0; // we drop none ourselves
         kernel_time_forget(&source->unseen);
     } else if (record->type == PERF_RECORD_THROTTLE) {
         warnings_add(&source->recording->warnings,
@@ -207,9 +204,12 @@ void kernel_source_read(struct kernel_source *source, bool up_to_now)
     standing_waits_advance(&source->waits, until_ns);
     tasks_advance(&source->tasks, until_ns);
     probes_advance(source->probes, until_ns);
-    if (source->has_lost) // new mappings may be among what was lost
+    // With a machine's processes, this takes long enough to cause the next loss.
+    if (source->may_lack_mappings && pace_begin(&source->remapping)) {
+        source->may_lack_mappings = false;
         process_table_read_mappings(source->tasks.processes, until_ns);
-    source->has_lost = false;
+        pace_end(&source->remapping, 0);
+    }
 }
 
 static gboolean on_ready(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UNUSED, void *source)
@@ -267,27 +267,12 @@ void kernel_source_free(struct kernel_source *source)
     g_free(source);
 }
 
-static int64_t own_cpu_ns(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * NS_PER_SECOND + used.tv_nsec;
-}
-
-// When to do a chore again that began at this reading of own_cpu_ns.
-static int64_t chore_next_ns(int64_t began_ns)
-{
-    int64_t rest_ns = (own_cpu_ns() - began_ns) * CHORE_SHARE;
-    return clock_now_ns() + MIN(rest_ns, RAREST_CHORE_NS);
-}
-
 static void census_take_if_due(struct kernel_source *source)
 {
-    if (source->has_stopped || source->read_ns < source->next_census_ns)
+    if (source->has_stopped || !pace_begin(&source->census))
         return;
-    int64_t began_ns = own_cpu_ns();
     census_take(&source->tasks, source->read_ns, false);
-    source->next_census_ns = chore_next_ns(began_ns);
+    pace_end(&source->census, 0);
 }
 
 void kernel_source_settle(struct kernel_source *source, int64_t until_ns)
@@ -295,11 +280,10 @@ void kernel_source_settle(struct kernel_source *source, int64_t until_ns)
     // The count is read first: samples that it does not yet cover only put off what is owed.
     int64_t now_ns = clock_now_ns(), cpu_ns = 0;
     bool has_exits = source->exits.exited.count > 0;
-    bool is_count_due = has_exits && (now_ns >= source->next_count_ns || source->has_stopped);
+    bool is_count_due = has_exits && (pace_begin(&source->counting) || source->has_stopped);
     if (is_count_due) {
-        int64_t began_ns = own_cpu_ns();
         cpu_ns = perf_sampler_cpu_ns(source->sampler);
-        source->next_count_ns = chore_next_ns(began_ns);
+        pace_end(&source->counting, 0);
     }
     kernel_source_read(source, true);
     int64_t ticks = (int64_t)(source->samples.count + source->lost_count);

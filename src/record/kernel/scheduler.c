@@ -59,6 +59,8 @@ void scheduler_wake_sample(struct scheduler *scheduler, struct place place,
                            const struct perf_record *sample)
 {
     struct tracepoint_hit hit = tracepoint_read(scheduler->abilities.waking, sample->text);
+    // The idle task only finishes the work of interrupts.
+    hit.is_in_interrupt |= place.tid == 0 && scheduler->has_kernel_tids;
     struct timeline_entry entry = {
         place, .kind = hit.is_in_interrupt ? ENTRY_WAKE_BY_INTERRUPT : ENTRY_WAKE,
         .woken_tid = id_map_get(&scheduler->tid_by_kernel_tid, cursor_u32(&hit.field))};

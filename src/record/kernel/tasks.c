@@ -12,6 +12,10 @@
 // About how long a thread has been gone when a census misses it.
 #define MISSED_AFTER_NS (200 * (int64_t)NS_PER_MS)
 
+enum {
+    KTHREADD_PID = 2 // in the first PID namespace
+};
+
 void tasks_deinit(struct tasks *tasks)
 {
     for (size_t i = 0; i < tasks->ending.count; i++)
@@ -126,7 +130,9 @@ void tasks_fork(struct tasks *tasks, const struct perf_record *record, uint32_t 
 {
     struct place parent = place_meet(
         tasks, record->parent.pid, (struct place){NULL, record->parent.tid, cpu, record->time_ns});
-    if (!parent.process || record->pid == 0)
+    // No record gives a new kernel thread's name, so it is left to be met like an old one.
+    if (!parent.process || record->pid == 0 ||
+        (record->parent.pid == KTHREADD_PID && tasks->scheduler->has_kernel_tids))
         return;
     struct place place = {parent.process, record->tid, cpu, record->time_ns};
     if (record->pid != parent.process->pid)

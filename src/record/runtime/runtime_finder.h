@@ -4,7 +4,7 @@
 // need a look, however many processes there are. The scope's list is read less often.
 #pragma once
 
-#include "record/runtime/pace.h"
+#include "record/pace.h"
 #include "record/target/scope.h"
 
 // Zeroed but for the first group, it is ready.

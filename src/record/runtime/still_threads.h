@@ -5,7 +5,7 @@
 #pragma once
 
 #include "record/output/recording.h"
-#include "record/runtime/pace.h"
+#include "record/pace.h"
 
 // Zeroed but for the first group, it is ready.
 struct still_threads {
