@@ -138,6 +138,20 @@ def test_processes_enter_and_leave_a_cgroup_whose_removal_ends_it(group, program
     assert inclusive(rows, "spin") > 0 and inclusive(rows, "wait_for_lock") > 0
 
 
+def test_an_empty_cgroup_gives_a_finished_file_whose_name_is_not_taken(group, trace, tmp_path):
+    environment = {**os.environ, "PERFGLASS_SESSIONS": str(trace.parent / "sessions")}
+    with collecting(trace, "--cgroup", group.path):
+        for text in "one", "two":
+            succeed(product.PERFGLASS, "mark", text, env=environment)
+        done = perfglass("run", "-o", trace, "--", "touch", tmp_path / "started")
+    assert_one_line_error(done, 1, "another recorder")
+    assert not (tmp_path / "started").exists()
+    found = answer("info", trace)
+    assert not found["quality"]["truncated"]
+    assert [row["name"] for row in found["rows"]] == [f"cgroup {group.name}"]
+    assert len(answer("events", trace, "--event", "Perfglass/Mark")["rows"]) == 2
+
+
 def has_left(trace, process):
     found = answer("info", trace)
     ends = [row["end_ms"] for row in found["rows"] if row["pid"] == process.pid]

@@ -212,6 +212,7 @@ static bool recording_rehearse(const struct collection *collection, GError **err
     g_autoptr(recorder) recorder = NULL;
     return recorder_new(collection->job->options, collection->scope.kind, &recorder, error) &&
            output_file_create(collection->job->path, &file, error) &&
+           output_file_check_name(file, collection->job->keeps_earlier_file, error) &&
            recorder_rehearse(recorder, &collection->scope, error);
 }
 

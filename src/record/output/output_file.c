@@ -1,6 +1,7 @@
 #include "record/output/output_file.h"
 
 #include "formats/nettrace/writer.h"
+#include "import/ring_view.h"
 #include "record/output/numbered_path.h"
 
 #include <errno.h>
@@ -85,18 +86,23 @@ static bool is_being_recorded(const char *path)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
-    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    bool is_locked = ring_is_being_recorded(fd);
     close(fd);
     return is_locked;
+}
+
+bool output_file_check_name(const struct output_file *file, bool keep_earlier, GError **error)
+{
+    return keep_earlier || !is_being_recorded(file->path) ||
+           fail_with(error, "%s: another recorder is writing to it; choose another name with -o",
+                     file->path);
 }
 
 bool output_file_publish(struct output_file *file, bool keep_earlier, struct output_names *names,
                          GError **error)
 {
-    if (!keep_earlier && is_being_recorded(file->path))
-        return fail_with(error,
-                         "%s: another recorder is writing to it; choose another name with -o",
-                         file->path);
+    if (!output_file_check_name(file, keep_earlier, error))
+        return false;
     // Recorders that start together must not replace each other's files.
     while (keep_earlier && renameat2(AT_FDCWD, file->temporary_path, AT_FDCWD,
                                      names->path ?: file->path, RENAME_NOREPLACE) != 0) {

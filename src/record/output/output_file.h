@@ -28,6 +28,9 @@ struct output_names {
 bool output_file_publish(struct output_file *file, bool keep_earlier, struct output_names *names,
                          GError **error);
 
+// Gives that error ahead of time.
+bool output_file_check_name(const struct output_file *file, bool keep_earlier, GError **error);
+
 // How large the file can grow, by the disk's free space and the process's limit.
 uint64_t output_file_room_bytes(const struct output_file *file);
 

@@ -1,5 +1,9 @@
 #include "record/output/passage.h"
 
+#include "record/clock.h"
+
+#define LONGEST_SILENCE_NS (NS_PER_SECOND / 2)
+
 enum {
     STORE_BYTES = 256 << 10,  // the most that a full disk costs of what was ready for it
     REMEMBERED_LIMIT = 50000, // symbols and threads, of which a segment keeps track
@@ -96,10 +100,12 @@ static void segment_cut(struct recording *recording)
             return;
         }
         int64_t time_ns = MAX(recording->last_place.time_ns, ring->header.start.time_ns);
-        if (segment_size_bytes(&recording->segment) > 2 * ring->slot_bytes)
-            warnings_add(&recording->warnings,
-                         "The ring is so small that it holds little but names, and repeating them "
-                         "costs CPU time. Choose a larger --ring-mb.");
+        if (segment_size_bytes(&recording->segment) > 2 * ring->slot_bytes ||
+            ring_is_oversized(ring))
+            warnings_add(
+                &recording->warnings,
+                "The ring is so small that it holds little but names and cannot keep to its size. "
+                "Repeating the names costs CPU time. Choose a larger --ring-mb.");
         ring_begin_segment(ring, time_ns, &recording->failure);
         recording->segment_limit_bytes = ring_segment_limit(ring);
     }
@@ -193,6 +199,19 @@ static uint64_t waits_limit_bytes(const struct recording *recording)
                                                                   : UINT64_MAX;
 }
 
+// Readers end open waits at the last event. While every thread waits, one wait is repeated, so that
+// a file that is read now, or left by a kill, shows how long they have lasted.
+static void silence_break(struct recording *recording, int64_t time_ns)
+{
+    if (time_ns >= recording->end_ns ||
+        time_ns < recording->last_place.time_ns + LONGEST_SILENCE_NS)
+        return;
+    if (segment_size_bytes(&recording->segment) >= waits_limit_bytes(recording))
+        segment_cut(recording);
+    if (!recording->is_closed)
+        waits_repeat_open(&recording->waits, time_ns, recording->segment.number, 0);
+}
+
 void passage_release(struct recording *recording, int64_t until_ns)
 {
     if (!recording_has_ring(recording) && is_segment_over(recording))
@@ -201,6 +220,7 @@ void passage_release(struct recording *recording, int64_t until_ns)
     while (!waits_write_open(&recording->waits, recording->last_place.time_ns,
                              waits_limit_bytes(recording)))
         segment_cut(recording);
+    silence_break(recording, until_ns);
     // Losses are noticed before the events around them are written, so they go last.
     if (!recording->is_closed)
         nettrace_writer_add_lost(recording->segment.writer, recording->lost_events);

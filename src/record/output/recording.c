@@ -66,6 +66,7 @@ void recording_deinit(struct recording *recording)
     timeline_release(&recording->timeline, INT64_MAX, 0, entry_discard, NULL);
     timeline_deinit(&recording->timeline);
     g_clear_pointer(&recording->last_place.process, live_process_unref);
+    g_clear_pointer(&recording->anchor, live_process_unref);
     waits_deinit(&recording->waits);
     code_names_deinit(&recording->names);
     segment_deinit(&recording->segment);
@@ -114,7 +115,8 @@ void recording_mark(struct recording *recording, struct place place, struct live
                     const char *text)
 {
     if (!place.process) {
-        place.process = recording->last_place.process ?: anchor;
+        recording->anchor = recording->anchor ?: live_process_ref(anchor);
+        place.process = recording->last_place.process ?: recording->anchor;
         place.tid = place.process->pid;
     }
     g_auto(byte_buffer) payload = {0};

@@ -18,8 +18,9 @@ struct recording {
     uint32_t cpu_count;
     uint64_t segment_limit_bytes, written_bytes;
     size_t written_warnings;
-    struct place last_place; // of the newest event written, with a reference to its process
-    GError *failure;         // of a write, after which nothing more is stored
+    struct place last_place;     // of the newest event written, with a reference to its process
+    struct live_process *anchor; // of the first mark, which later ones share until it is written
+    GError *failure;             // of a write, after which nothing more is stored
 
     struct ring ring;     // zeroed if everything is kept
     int64_t protected_ns; // INT64_MAX for none

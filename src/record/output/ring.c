@@ -67,6 +67,12 @@ uint64_t ring_kept_bytes(const struct ring *ring)
     return ring->header_bytes + ring->written_bytes - ring->header.dropped_bytes;
 }
 
+bool ring_is_oversized(const struct ring *ring)
+{
+    return ring->trailer_offset + ring_trailer_bytes(ring->header_bytes) >
+           ring->size_bytes + ring->size_bytes / 10;
+}
+
 static uint32_t slot_next(const struct ring *ring)
 {
     return (uint32_t)MAX(ring->slot + 1, ring->layout.newer_end / ring->slot_bytes);

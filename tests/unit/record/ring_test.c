@@ -374,6 +374,24 @@ static void threads_that_waited_all_along_stay_in_the_window(void **state G_GNUC
     rig_deinit(&rig);
 }
 
+static void an_unfinished_file_shows_how_long_every_thread_has_waited(void **state G_GNUC_UNUSED)
+{
+    struct rig rig;
+    rig_init(&rig, 1, 20000);
+    for (uint32_t tid = 1000; tid < 1010; tid++)
+        timeline_add(&rig.recording.timeline,
+                     &(struct timeline_entry){place_next(&rig, tid), .kind = ENTRY_BLOCK});
+    for (int64_t second = 1; second <= 2000; second++)
+        assert_true(recording_write(&rig.recording, rig.start_ns + second * NS_PER_SECOND, NULL));
+    struct window window = window_read(PATH);
+    assert_int_equal(rig.recording.ring.header.dropped_ns + window.duration_ns,
+                     2000 * NS_PER_SECOND);
+    assert_true(window.dropped_bytes > 0 && window.thread_count == 10);
+    g_autoptr(GBytes) image = image_take();
+    assert_is_near(g_bytes_get_size(image), 20000);
+    rig_deinit(&rig);
+}
+
 static void time_missed_over_a_thread_s_life_counts_for_its_share(void **state G_GNUC_UNUSED)
 {
     static const uint64_t frame = LABEL_FOR_EXITED;
@@ -431,6 +449,7 @@ int main(void)
         cmocka_unit_test(a_flood_after_a_protected_time_spares_its_lead_up),
         cmocka_unit_test(a_flood_after_the_end_is_left_out_but_for_a_mark),
         cmocka_unit_test(threads_that_waited_all_along_stay_in_the_window),
+        cmocka_unit_test(an_unfinished_file_shows_how_long_every_thread_has_waited),
         cmocka_unit_test(time_missed_over_a_thread_s_life_counts_for_its_share),
         cmocka_unit_test(a_name_that_another_file_took_is_left_alone),
     };
