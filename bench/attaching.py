@@ -31,7 +31,6 @@ COLLECT = [PERFGLASS, "collect"]
 DOTNET_COLLECT = [DOTNET_TRACE, "collect", "--diagnostic-port", "{socket},connect"]
 COMMANDS = {
     OURS: [*COLLECT, "--pid", "{pid}"],
-    "`collect --pid --interval 10`": [*COLLECT, "--pid", "{pid}", "--interval", "10"],
     "`collect --pid --profile cpu`": [*COLLECT, "--pid", "{pid}", "--profile", "cpu"],
     PEER: DOTNET_COLLECT,
     "`dotnet-trace collect` with our events": [*DOTNET_COLLECT, "--providers", SAME_EVENTS],
