@@ -385,9 +385,9 @@ bool recorder_finish(struct recorder *recorder, const char *reason, GError **err
         return false;
     if (recorder->kernel)
         kernel_source_settle(recorder->kernel, INT64_MAX);
-    const struct firing *last = recorder->firing ? NULL : triggers_finish(recorder->triggers);
-    if (last && last->time_ns <= stop_ns)
-        firing_note(recorder, last);
+    const struct firing *last =
+        recorder->firing ? NULL : triggers_finish(recorder->triggers, stop_ns);
+    firing_note(recorder, last);
     silent_providers_warn(recorder);
     if (!recorder->firing)
         triggers_warn(recorder->triggers, &recorder->recording.warnings);

@@ -1,6 +1,5 @@
 // `log:FILE~REGEX`: a line that is added to a file.
 #include "analysis/stacks/pattern.h"
-#include "record/clock.h"
 #include "record/trigger/log_tail.h"
 #include "record/trigger/trigger.h"
 
@@ -64,10 +63,10 @@ static void log_check(struct trigger *trigger, int64_t now_ns)
     log_tail_read(state->tail, now_ns);
 }
 
-static void log_finish(struct trigger *trigger)
+static void log_finish(struct trigger *trigger, int64_t stop_ns)
 {
     struct log_state *state = trigger->state;
-    state->now_ns = clock_now_ns();
+    state->now_ns = stop_ns;
     log_tail_read(state->tail, INT64_MAX);
 }
 

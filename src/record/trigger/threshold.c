@@ -35,6 +35,7 @@ static const struct {
     [FORM_SIZE_OR_PERCENT] = {1 << MEASURE_BYTES | 1 << MEASURE_PERCENT, MEASURE_NUMBER,
                               "a size or a percentage with its unit, such as 500MB or 10%"},
     [FORM_DURATION] = {1 << MEASURE_NS, MEASURE_NS, "a time, such as 200ms, 2s or 1m"},
+    [FORM_HOLD] = {1 << MEASURE_NS, MEASURE_NUMBER, "a time with its unit, such as 3s"},
 };
 
 static bool quantity_parse(char *text, enum threshold_form form, double *value, enum measure *unit,
@@ -73,8 +74,7 @@ bool threshold_parse(struct threshold *threshold, const char *text, enum thresho
     double hold_ns = 0;
     if (hold) {
         *hold = '\0';
-        if (!quantity_parse(hold + strlen(" for"), FORM_DURATION, &hold_ns, &(enum measure){0},
-                            error))
+        if (!quantity_parse(hold + strlen(" for"), FORM_HOLD, &hold_ns, &(enum measure){0}, error))
             return false;
     }
     threshold->hold_ns = (int64_t)hold_ns;

@@ -20,6 +20,7 @@ enum threshold_form {
     FORM_PERCENT_OR_SIZE, // a bare number is a percentage
     FORM_SIZE_OR_PERCENT, // a bare number is refused
     FORM_DURATION,        // which can only be exceeded, and has no "for"
+    FORM_HOLD,            // what follows "for"; a bare number is refused
 };
 
 struct threshold {

@@ -67,7 +67,7 @@ struct trigger_kind {
     void (*check)(struct trigger *trigger, int64_t now_ns);
     void (*check_process)(struct trigger *trigger, struct watched_process *process, void *memo,
                           struct check_time time);
-    void (*finish)(struct trigger *trigger); // a last look, when the recording ends
+    void (*finish)(struct trigger *trigger, int64_t stop_ns); // a last look
 
     // These give NULL if there is nothing to say. The caller frees the text.
     char *(*describe)(const struct trigger *trigger); // "now 12%"

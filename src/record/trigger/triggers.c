@@ -72,7 +72,11 @@ bool triggers_parse(const struct trigger_wish *wish, struct triggers **made, GEr
     if (wish->process && *wish->process == '\0')
         return fail_usage(error, "--trigger-process takes a name or a pid");
     for (const char *const *text = wish->texts; *text; text++) {
-        if (!trigger_add(triggers, wish, *text + strspn(*text, " "), error))
+        // A script from Windows leaves a CR, which no pattern would ever find.
+        char *bare = g_strchug(arena_text(&triggers->board.arena, *text));
+        for (char *end = strchr(bare, '\0'); end > bare && strchr("\r\n", end[-1]); end--)
+            end[-1] = '\0';
+        if (!trigger_add(triggers, wish, bare, error))
             return fail_in(*text, error);
     }
     struct trigger_board *board = &triggers->board;
@@ -192,16 +196,16 @@ const struct firing *triggers_check(struct triggers *triggers, int64_t now_ns)
     return firing_of(triggers);
 }
 
-const struct firing *triggers_finish(struct triggers *triggers)
+const struct firing *triggers_finish(struct triggers *triggers, int64_t stop_ns)
 {
     live_feed_check(triggers->feed, (struct check_time){clock_now_ns(), INT64_MIN});
     live_feed_release(triggers->feed, INT64_MAX);
     for (size_t i = 0; i < triggers->count; i++) {
         struct trigger *trigger = &triggers->all[i];
         if (trigger->kind->finish)
-            trigger->kind->finish(trigger);
+            trigger->kind->finish(trigger, stop_ns);
     }
-    return firing_of(triggers);
+    return triggers->board.firing.time_ns <= stop_ns ? firing_of(triggers) : NULL;
 }
 
 char *triggers_describe(const struct triggers *triggers)

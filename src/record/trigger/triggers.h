@@ -57,8 +57,9 @@ void triggers_note_losses(struct triggers *triggers, uint64_t lost_events);
 // Call it about every 100 ms. NULL until one has fired.
 const struct firing *triggers_check(struct triggers *triggers, int64_t now_ns);
 
-// After the last event: gives the firing, which those that were still held back may bring.
-const struct firing *triggers_finish(struct triggers *triggers);
+// After the last event: gives a firing from before the stop, which those that were still held back
+// may bring.
+const struct firing *triggers_finish(struct triggers *triggers, int64_t stop_ns);
 
 // What they wait for and how near it is, in a few words: "cpu>90 (now 12)". The caller frees it.
 char *triggers_describe(const struct triggers *triggers);

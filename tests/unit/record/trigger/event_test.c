@@ -262,7 +262,7 @@ static void test_the_last_events_still_fire(void **state G_GNUC_UNUSED)
     for (size_t i = 0; i < rig->unsent.count; i++)
         triggers_take(rig->triggers, &rig->unsent.items[i]);
     assert_false(rig_run(rig, 100));
-    assert_has(triggers_finish(rig->triggers)->reason, "took 10 ms");
+    assert_has(triggers_finish(rig->triggers, INT64_MAX)->reason, "took 10 ms");
 }
 
 int main(void)

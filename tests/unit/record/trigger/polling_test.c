@@ -105,6 +105,13 @@ static void test_a_log_that_is_replaced(void **state G_GNUC_UNUSED)
     }
 }
 
+static void test_the_last_words_before_the_stop(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(rig) rig = rig_new("log:app.log~Unhandled\r");
+    APPEND("app.log", "Unhandled exception");
+    assert_non_null(triggers_finish(rig->triggers, clock_now_ns()));
+}
+
 static void test_a_long_line(void **state G_GNUC_UNUSED)
 {
     g_autoptr(rig) rig = rig_new("log:app.log~out of memory");
@@ -253,6 +260,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_FOLDER(test_lines_as_programs_write_them),
         IN_FOLDER(test_a_log_that_is_replaced),
+        IN_FOLDER(test_the_last_words_before_the_stop),
         IN_FOLDER(test_a_long_line),
         IN_FOLDER(test_a_slow_pattern_is_given_up),
         IN_FOLDER(test_the_cpu_of_a_cgroup),
