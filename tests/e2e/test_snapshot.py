@@ -256,6 +256,24 @@ def test_a_container_with_its_own_pids_and_temporary_folder(folder):
         assert_is_reached(pid, truth, inner)
 
 
+def test_a_link_in_a_container_does_not_lead_to_our_files(open_folder):
+    container = "unshare", "--user", "--map-root-user", "--mount"
+    shell = "sh", "-c", 'mount -t tmpfs none "$0" && mkdir "$0/own" && exec "$@"', open_folder
+    runtime = sys.executable, ROOT / "tests/programs/fake_runtime.py", open_folder / "own", "silent"
+    with started(*container, *shell, *runtime) as process, socket.socket(socket.AF_UNIX) as ours:
+        assert process.stdout.readline() == "ready\n"
+        own = Path(f"/proc/{process.pid}/root{open_folder}/own")
+        (open_folder / "ours").mkdir()
+        ours.bind(str(open_folder / "ours" / socket_of(process.pid, own).name))
+        ours.listen()
+        ours.setblocking(False)
+        shutil.rmtree(own)
+        own.symlink_to(open_folder / "ours")
+        assert_one_line_error(perfglass("snapshot", process.pid), 1, "has been deleted")
+        with pytest.raises(BlockingIOError):
+            ours.accept()
+
+
 def test_a_dump_that_breaks_off_is_an_error_whatever_the_runtime_says(open_folder):
     command = "env", "--ignore-signal=XFSZ", DOTNET["net10"], LEAK, "steps"
     with started(*command, TMPDIR=open_folder) as process:

@@ -34,6 +34,7 @@ typedef struct assembly {
     uint32_t rows[TABLES];
     size_t string_width, type_width, method_width;
     byte_buffer types, methods, entry_points;
+    size_t owner_offset; // in `types`, of the last import's
 } assembly;
 
 static void assembly_deinit(struct assembly *assembly)
@@ -172,16 +173,19 @@ static void string_append(const struct assembly *assembly, struct cursor *row, G
         g_string_append_len(text, (const char *)in.at, (gssize)length);
 }
 
-// A type's row ends with the number of its first method.
-static void owner_append(const struct assembly *assembly, uint32_t method, GString *text)
+// A type's row ends with the number of its first method. Methods must come in their order.
+static void owner_append(struct assembly *assembly, uint32_t method, GString *text)
 {
     size_t width = index_width(assembly->rows[METHOD_DEF], 0);
     struct cursor owner = cursor_over(bytes_of_text(""));
-    for (struct cursor in = cursor_over(buffer_bytes(&assembly->types)); in.left > 0;) {
+    struct cursor in = cursor_over(buffer_bytes(&assembly->types));
+    for (cursor_skip(&in, assembly->owner_offset); in.left > 0;) {
+        size_t offset = assembly->types.count - in.left;
         struct bytes row = cursor_slice(&in, assembly->type_width - width);
         if (cursor_unsigned(&in, width) > method + 1)
             break;
         owner = cursor_over(row);
+        assembly->owner_offset = offset;
     }
     cursor_u32(&owner);
     struct cursor name = cursor_over(cursor_slice(&owner, assembly->string_width));

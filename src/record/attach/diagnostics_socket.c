@@ -48,7 +48,7 @@ static char *bound_path(const struct dotnet_process *process)
         if (!strstr(line, start) ||
             // NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers
             sscanf(line, "%*s %*s %*s %x %*s %*s %" SCNu64 " %n", &flags, &inode, &path_at) != 2 ||
-            !(flags & SOCKET_LISTENS))
+            !(flags & SOCKET_LISTENS) || !g_str_has_prefix(strrchr(line, '/'), start))
             continue;
         // The key differs in a time namespace, and open files are not for everyone to list.
         if (holds_socket(process->pid, inode))
@@ -98,10 +98,11 @@ static int folder_open(uint32_t pid, const char *folder)
     // That needs the right to trace it. Without that, its files may well be ours.
     if (start_fd < 0)
         return open(folder, flags);
-    // An absolute link on the way leads to its root, not to ours. Linux 5.6 can follow one so.
-    struct open_how how = {.flags = flags, .resolve = RESOLVE_IN_ROOT};
+    // An absolute link on the way must not lead to our root. Linux 5.6 can see to that.
+    struct open_how how = {.flags = flags,
+                           .resolve = *folder == '/' ? RESOLVE_IN_ROOT : RESOLVE_NO_SYMLINKS};
     int fd = (int)syscall(SYS_openat2, start_fd, folder, &how, sizeof how);
-    if (fd < 0)
+    if (fd < 0 && (errno == ENOSYS || errno == EPERM))
         fd = openat(start_fd, folder + strspn(folder, "/"), flags);
     close(start_fd);
     return fd;
