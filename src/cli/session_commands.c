@@ -76,6 +76,8 @@ static bool session_end(struct steering *steering, enum control_word word, GErro
     struct control_answer answer;
     if (!control_ask(folder, name, word, NULL, &answer, error))
         return false;
+    if (answer.awaits_us)
+        return true;
     const struct control_message *message = &answer.message;
     bool was_running = message->word != CONTROL_NONE;
     if (!was_running && !background_has_log(folder, name))

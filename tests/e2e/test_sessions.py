@@ -217,6 +217,12 @@ def test_a_stop_command_that_fails(target, trace):
     assert stop_reason(trace) == "the duration was reached"
 
 
+def test_a_stop_command_can_end_the_repeats(target, trace):
+    options = "--repeat", "9", "--duration", "0.1", "--stop-command", f"'{PERFGLASS}' stop"
+    succeed(PERFGLASS, "collect", "--pid", target.pid, "-o", trace, *options)
+    assert sorted(os.listdir()) == ["sessions", trace.name]
+
+
 def test_start_trigger_and_delay(target, trace):
     log = Path("service.log")
     log.touch()

@@ -1,5 +1,7 @@
 #include "record/control/control_client.h"
 
+#include "record/target/proc_files.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <unistd.h>
@@ -28,7 +30,10 @@ static bool exchange(int fd, const char *name, enum control_word word, const cha
                          name, answer->pid);
     if (!control_receive(fd, &answer->message) || (word != CONTROL_STOP && word != CONTROL_ABORT))
         return true;
-    return (is_readable_within(fd, -1) && control_receive(fd, &answer->message)) ||
+    // A stop command leads a group of its own.
+    answer->awaits_us = proc_stat_glance((uint32_t)getpgrp()).parent == answer->pid && pid != 0;
+    return answer->awaits_us ||
+           (is_readable_within(fd, -1) && control_receive(fd, &answer->message)) ||
            fail_with(error, "the recorder of the session %s was killed as it finished", name);
 }
 

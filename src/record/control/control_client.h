@@ -7,6 +7,7 @@
 struct control_answer {
     uint32_t pid;                   // of the recorder
     struct control_message message; // its word is CONTROL_NONE if no recorder has the name
+    bool awaits_us; // its stop command has asked for the end, which can come only after ours
 };
 
 // A stop or an abort is answered when the recorder has finished, however long that takes.
