@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import signal
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from support.product import (
     PERFGLASS,
     ROOT,
     SHOP,
+    SPLIT,
     TIMEOUT_SECONDS,
     answer,
     assert_one_line_error,
@@ -187,6 +189,32 @@ def test_a_killed_recorder_leaves_no_session_and_spares_another(dotnet, trace, t
     assert answer("info", tmp_path / "other")["quality"]["truncated"]
 
 
+def test_repeats_a_full_disk_and_an_exit_leave_files_and_no_session(trace, tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    with started(DOTNET["net8"], MIX, 600) as mix:
+        wait_for(lambda: ".NET Finalizer" in thread_names(mix.pid))
+        command = "collect", "--pid", mix.pid, "-o", trace
+        rounds = "--repeat", 2, "--start-on", "exception", "--stop-on", "exception"
+        count_files = "--stop-command", f"ls /proc/$PPID/fd | wc -l >> '{tmp_path}/files'"
+        succeed(PERFGLASS, *command, *rounds, "--delay-after-trigger", 0, *count_files)
+        assert "threw" in answer("info", tmp_path / "trace.1.nettrace")["summary"]["stop_reason"]
+        first, second = map(int, (tmp_path / "files").read_text().split())
+        assert second <= first + 3  # what starts the command may not yet be closed
+
+        done = perfglass(*command, preexec_fn=limit)
+        assert done.returncode == 1 and "File too large" in done.stderr
+        assert answer("info", trace)["quality"]["truncated"]
+        wait_for(lambda: session_count(mix.pid) == 0)
+
+        with collecting(trace, "--pid", mix.pid) as recorder:
+            mix.terminate()
+            recorder.wait(TIMEOUT_SECONDS)
+    info = answer("info", trace)
+    assert "has ended" in info["summary"]["stop_reason"] and not info["quality"]["truncated"]
+
+
 def test_a_stopped_target_is_reached_when_it_goes_on_and_holds_up_no_stop(trace):
     with hung(DOTNET["net10"]) as truth:
         pid = truth["pid"]
@@ -201,6 +229,37 @@ def test_a_stopped_target_is_reached_when_it_goes_on_and_holds_up_no_stop(trace)
         wait_for(lambda: session_count(pid) == 0)
     assert_notes(trace, "was stopped", "only from when it went on")
     assert_notes(trace, "was stopped", "when the recording ended")
+
+
+def busy(folder):
+    """A runtime takes one command at a time, and waits for one on this connection."""
+    idler = socket.socket(socket.AF_UNIX)
+    idler.connect(str(*folder.glob("dotnet-diagnostic-*")))
+    return idler
+
+
+def test_a_busy_runtime_holds_up_neither_the_file_nor_a_stop(trace, open_folder):
+    def has_samples():
+        return trace.exists() and b"Universal.Events" in trace.read_bytes()
+
+    with started(DOTNET["net10"], SPLIT, 600, TMPDIR=open_folder) as split:
+        wait_for(lambda: ".NET Finalizer" in thread_names(split.pid))
+        command = PERFGLASS, "collect", "--pid", split.pid, "--session", "busy", "-o"
+        with busy(open_folder) as idler, started(*command, trace) as recorder:
+            wait_for(has_samples)
+            idler.close()
+            wait_for(lambda: session_count(split.pid) >= 3)
+            recorder.terminate()
+            assert recorder.wait(TIMEOUT_SECONDS) == 0
+        assert not any("slow" in note for note in answer("info", trace)["quality"]["notes"])
+        assert named_managed_percent(stacks(trace)) >= 97
+
+        trace.unlink()
+        with busy(open_folder), started(*command, trace):
+            wait_for(has_samples)
+            succeed(PERFGLASS, "stop", "--session", "busy")
+        assert_notes(trace, "was slow to answer")
+        wait_for(lambda: session_count(split.pid) == 0)
 
 
 def test_a_runtime_that_another_tool_has_suspended_is_not_resumed(dotnet, trace, open_folder):

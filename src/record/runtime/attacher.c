@@ -1,10 +1,11 @@
 #include "record/runtime/attacher.h"
 
+#include "model/ids.h"
 #include "record/runtime/attachment.h"
 #include "record/runtime/runtime_finder.h"
 
-#define LATER_HOLD_NS NS_PER_SECOND      // once recording has begun, what is held back is at risk
-#define UNNOTICED_NS (NS_PER_SECOND / 4) // for which a runtime may have run before it was found
+// What is held back is lost if we are killed. Samples that cannot wait get their names afterwards.
+#define LONGEST_HOLD_NS (1400 * (int64_t)NS_PER_MS)
 
 struct attacher {
     struct attach_site site;
@@ -96,17 +97,12 @@ bool attacher_is_ready(const struct attacher *attacher)
 
 int64_t attacher_horizon_ns(const struct attacher *attacher)
 {
-    int64_t horizon_ns = INT64_MAX, now_ns = clock_now_ns();
     for (unsigned i = 0; i < attacher->attachments->len; i++) {
         const struct attachment *attachment = attacher->attachments->pdata[i];
-        if (!attachment->runtime->process->managed.is_awaited)
-            continue;
-        if (attachment->is_initial && attachment_is_under_way(attachment))
-            return INT64_MIN;
-        if (now_ns - attachment->since_ns < LATER_HOLD_NS)
-            horizon_ns = MIN(horizon_ns, attachment->since_ns - UNNOTICED_NS);
+        if (attachment->runtime->process->managed.is_awaited && attachment_is_under_way(attachment))
+            return clock_now_ns() - LONGEST_HOLD_NS;
     }
-    return horizon_ns;
+    return INT64_MAX;
 }
 
 void attacher_stop(struct attacher *attacher)

@@ -100,7 +100,8 @@ static bool has_gone(const struct attachment *attachment)
 static bool is_overdue(const struct attachment *attachment)
 {
     int64_t patience_ns = VERDICT_AFTER_NS;
-    if (attachment->stage == STAGE_NAMING)
+    bool is_naming = attachment->stage == STAGE_NAMING;
+    if (is_naming && proc_stat_glance(attachment->target->pid).state != 'T')
         patience_ns = attachment->runtime->heard_ns ? RUNDOWN_NS : FIRST_ANSWER_NS;
     else if (attachment->stage == STAGE_STOPPED ||
              (attachment->stage == STAGE_BROKEN && attachment->is_initial && !attachment->socket))
@@ -123,7 +124,8 @@ static void trouble_tell(struct attachment *attachment)
              label);
     else if (attachment->stage == STAGE_NAMING)
         warn(attachment,
-             "%s was slow to answer: it was frozen, or busy with another tool's command. It has "
+             "%s was slow to answer: it was stopped, frozen, or busy with another tool's command. "
+             "It has "
              "runtime events and managed names only from when it did.",
              label);
     else if (attachment->stage == STAGE_BROKEN && fault)
@@ -219,7 +221,12 @@ void attachment_stop(struct attachment *attachment)
     // Names are whole unless some were lost, or came without a size.
     bool lacks_names = session_plan_has_names(script->plan) && !script->has_last_rundown &&
                        (code->has_unsized || code->complete_until_ns != INT64_MAX);
-    if (attachment->stage <= STAGE_STOPPED)
+    // Its first answer would now come too late to be of use.
+    bool is_mute = attachment->stage == STAGE_NAMING && !runtime->heard_ns &&
+                   clock_now_ns() - attachment->since_ns >= VERDICT_AFTER_NS;
+    if (is_mute)
+        trouble_tell(attachment);
+    if (attachment->stage <= STAGE_STOPPED || is_mute)
         recorded_runtime_give_up(runtime);
     else if (attachment->stage == STAGE_RECORDING && !script->is_stopping &&
              runtime->sessions->len > 0)

@@ -230,7 +230,8 @@ int64_t recorded_runtime_horizon_ns(const struct recorded_runtime *runtime, int6
     int64_t horizon_ns = now_ns;
     for (unsigned i = 0; i < runtime->sessions->len; i++) {
         const struct session *session = runtime->sessions->pdata[i];
-        if (session->last_read_ns > now_ns - ACTIVE_WITHIN_NS)
+        if (session->stream.session != SESSION_BRIEF &&
+            session->last_read_ns > now_ns - ACTIVE_WITHIN_NS)
             horizon_ns = MIN(horizon_ns, runtime_stream_reached_ns(&session->stream));
     }
     return horizon_ns;
