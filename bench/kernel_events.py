@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """What each of --kernel-events costs for one operation: see docs/kernel-events.md.
 
-Run it as root, in a folder on a disk.
+It needs root. Run as a program, this file is the one that is recorded.
 """
 
 import mmap
@@ -11,15 +10,17 @@ import socket
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
-from layout import PERFGLASS
+from layout import PERFGLASS, WORK
+from report import print_table
 
 COUNT = 10_000
 RUNS = 3
 PAGE = mmap.PAGESIZE
+TRACE = WORK / "kernel-events.nettrace"
 
 
 def operation_of(events: str) -> Callable[[int], object]:
@@ -38,7 +39,7 @@ def operation_of(events: str) -> Callable[[int], object]:
         return lambda i: own.recv(1) if i % 2 else own.send(b"x")
     if events in ("file-io", "disk-io"):
         page = mmap.mmap(-1, PAGE)
-        fd = os.open(".", os.O_TMPFILE | os.O_RDWR | (os.O_DIRECT if events == "disk-io" else 0))
+        fd = os.open(WORK, os.O_TMPFILE | os.O_RDWR | (os.O_DIRECT if events == "disk-io" else 0))
         return lambda _: os.pwrite(fd, page, 0)
     return lambda _: os.getppid()
 
@@ -55,35 +56,35 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(trace: str, events: str, *options: str) -> list[float]:
+def measure(events: str, *options: str) -> list[float]:
     """For each operation: the program's CPU time and the recorder's in us, and the file's bytes."""
-    command = [PERFGLASS, "run", "-o", trace, "--sampler", "none", *options, "--"]
-    command += [sys.executable, __file__, "--work", events]
+    command: list[str | Path] = [PERFGLASS, "run", "-o", TRACE, "--sampler", "none", *options, "--"]
+    command += [sys.executable, __file__, events]
     runs = []
     for _ in range(RUNS):
         before = children_seconds()
         output = subprocess.run(command, capture_output=True, check=True).stdout
         loop, whole = map(float, output.split())
         recorder = children_seconds() - before - whole
-        runs.append((loop * 1e6, recorder * 1e6, os.path.getsize(trace)))
+        runs.append((loop * 1e6, recorder * 1e6, TRACE.stat().st_size))
     return [statistics.median(column) / COUNT for column in zip(*runs)]
 
 
-def main() -> None:
+def run() -> None:
+    if os.geteuid() != 0:
+        print("\nThe cost of --kernel-events is left out, since most of them need root.")
+        return
     names = ("page-faults", "file-io", "disk-io", "network-io", "mmap", "syscalls")
-    print("Events, plain us, added us, recorder us, bytes")
-    with tempfile.TemporaryDirectory() as folder:
-        for events in (*names, "syscalls:sys_enter_getppid"):
-            trace = f"{folder}/trace.nettrace"
-            plain = measure(trace, events)
-            recorded = measure(trace, events, "--kernel-events", events)
-            print(
-                events, *(f"{x:.1f}" for x in (plain[0], *(b - a for a, b in zip(plain, recorded))))
-            )
+    rows = []
+    for events in (*names, "syscalls:sys_enter_getppid"):
+        plain, recorded = measure(events), measure(events, "--kernel-events", events)
+        program, recorder, size = (b - a for a, b in zip(plain, recorded))
+        times = [f"{us:.1f} µs" for us in (plain[0], program, recorder)]
+        rows.append([f"`{events}`", *times, f"{size:.0f} bytes"])
+    TRACE.unlink()
+    header = ["Events", "Unrecorded", "Added to the program", "The recorder's CPU", "In the file"]
+    print_table("The cost of one kernel event", header, rows)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--work"]:
-        work(sys.argv[2])
-    else:
-        main()
+    work(sys.argv[1])

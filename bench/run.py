@@ -10,6 +10,7 @@ import sys
 import attaching
 import explaining
 import heap
+import kernel_events
 import overhead
 import reading
 import soak
@@ -18,7 +19,7 @@ from layout import ROOT, WORK
 from measure import BenchError
 from report import hardware, print_targets
 
-PARTS = ["reading", "runtime", "heap", "viewer", "overhead", "attach", "soak"]
+PARTS = ["reading", "runtime", "heap", "viewer", "overhead", "attach", "kernel", "soak"]
 
 
 def main() -> None:
@@ -53,6 +54,8 @@ def main() -> None:
         targets += overhead.run(options.pairs or 35)
     if "attach" in parts:
         targets += attaching.run(options.pairs or 12)
+    if "kernel" in parts:
+        kernel_events.run()
     if "soak" in parts:
         targets += soak.run()
     print_targets(targets)

@@ -165,6 +165,14 @@ static void on_recorder_text(void *state, const struct event *event)
         warning_add(trace, text);
 }
 
+static void on_kernel_loss(void *state, const struct event *event)
+{
+    struct trace *trace = ((struct cataloguer *)state)->trace;
+    struct perfglass_loss_fields fields;
+    if (decode(trace, event, &fields))
+        trace->lost_kernel_events += fields.Count.number;
+}
+
 event_handler *cataloguer_subscribe(const struct event_type *type)
 {
     static const struct {
@@ -178,6 +186,7 @@ event_handler *cataloguer_subscribe(const struct event_type *type)
         {&universal_mapping_layout, on_mapping},
         {&universal_symbol_layout, on_symbol},
         {&perfglass_text_layout, on_recorder_text},
+        {&perfglass_loss_layout, on_kernel_loss},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++) {
         if (event_has_layout(type->identity, handlers[i].layout))

@@ -8,6 +8,9 @@
 #define RECORDING_KEY_RECORDED "Perfglass.Recorded"
 #define RECORDING_KEY_DROPPED "Perfglass.Dropped"
 
+// In a kernel event, it stands for the part of a path that is not known.
+#define PATH_GAP "..."
+
 // What was asked of each runtime and of the kernel, so that a trace without such events shows that
 // none happened.
 enum {

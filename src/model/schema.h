@@ -60,6 +60,7 @@ enum {
     PERFGLASS_PAGE_FAULT = 36,
     PERFGLASS_SYSCALL = 37,
     PERFGLASS_CPU_COUNTER = 38,
+    PERFGLASS_KERNEL_LOSS = 39,
 };
 
 struct event_schema {

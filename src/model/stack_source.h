@@ -51,6 +51,7 @@ struct stack_source {
     bool metric_is_span; // a sample covers |metric| ms from its time, and a time range clips it
     bool is_timeless;    // it is of one moment, and has no threads and no code: a heap
     int64_t duration_ns; // of the trace; the last span may end later
+    uint64_t lost_kernel_events; // those of the trace's that it may lack
 
     // Sentences for the reader, or NULL. They live in `arena`.
     const char *not_recorded; // why the trace cannot give this source, and what records it

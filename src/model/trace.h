@@ -96,6 +96,7 @@ struct trace {
     int64_t duration_ns;
     const char *stop_reason; // NULL if the trace does not say
     struct trace_damage damage;
+    uint64_t lost_kernel_events;   // of --kernel-events, which only answers about those lack
     VECTOR(const char *) warnings; // sentences in which the recorder says what it could not record
     VECTOR(struct event_type *) event_types;
     VECTOR(struct process) processes;

@@ -172,6 +172,7 @@ void result_describe_source(struct result *result, const struct stack_source *so
         quality->not_recorded = arena_text(&result->arena, source->not_recorded);
         return;
     }
+    quality->damage.lost_events = MAX(quality->damage.lost_events, source->lost_kernel_events);
     quality->is_estimated |= source->estimate != NULL;
     result_add_note(result, source->estimate);
     result_add_note(result, source->remark);

@@ -79,6 +79,7 @@ bool result_finish_events(struct result *result, const struct query *query,
     result_add_event_selection(result, query);
     result_add_selection(result, query);
 
+    result->quality.damage.lost_events = filter->trace->lost_kernel_events;
     const struct decoder *decoder = &filter->decoder;
     if (decoder->block || decoder->misfit_count > 0) {
         result->quality.undecoded_events = integer_value(decoder->misfit_count);

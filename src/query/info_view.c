@@ -156,6 +156,9 @@ static void add_kernel_sources(const struct trace *trace, struct result *result)
         if (kind->kernel_topic && trace_has_kernel_topic(trace, kind->kernel_topic))
             g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", kind->name);
     }
+    result->quality.damage.lost_events = trace->lost_kernel_events;
+    if (trace->lost_kernel_events > 0 && !damage_leaves_gaps(&trace->damage))
+        result_add_note(result, "Only events of --kernel-events were lost.");
     if (names->len > 0)
         result_add_fact(result, "kernel_sources", "Kernel sources", COLUMN_TEXT,
                         text_value(arena_text(&result->arena, names->str)));

@@ -145,7 +145,9 @@ bool query_run(const struct query *query, struct trace *trace, struct result **a
     }
     if (!is_answered)
         return false;
+    uint64_t own_lost_events = made->quality.damage.lost_events;
     made->quality.damage = trace->damage;
+    made->quality.damage.lost_events += own_lost_events;
     for (size_t i = 0; i < trace->warnings.count; i++)
         result_add_note(made, trace->warnings.items[i]);
     double duration_ms = (double)trace->duration_ns / NS_PER_MS;

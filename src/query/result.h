@@ -111,7 +111,7 @@ struct fact {
 };
 
 struct quality {
-    struct trace_damage damage;
+    struct trace_damage damage; // a view sets only the lost events that are its own
     struct value broken_percent, unnamed_percent; // undefined where no stacks were read
     // Of the events that were decoded, those shown as raw bytes, and those with bytes to spare.
     struct value undecoded_events, partly_decoded_events;

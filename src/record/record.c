@@ -81,7 +81,7 @@ bool record_command(const struct command_job *job, struct record_outcome *outcom
     g_auto(scope) scope = {0};
     g_autoptr(recorder) recorder = NULL;
     struct diagnostic_port port;
-    if (!recorder_new(job->options, SCOPE_COMMAND, &recorder, error) ||
+    if (!recorder_new(job->options, &recorder, error) ||
         !output_file_create(job->path, &file, error) ||
         !output_file_check_name(file, job->keeps_earlier_file, error) ||
         !diagnostic_port_open(&port, error))

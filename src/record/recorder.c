@@ -50,8 +50,7 @@ static GStrv texts_join(const char *const *first, const char *const *second)
     return g_strv_builder_end(texts);
 }
 
-bool recorder_new(const struct record_options *options, enum scope_kind scope,
-                  struct recorder **made, GError **error)
+bool recorder_new(const struct record_options *options, struct recorder **made, GError **error)
 {
     g_autoptr(recorder) recorder = g_new0(struct recorder, 1);
     recorder->options = options;
@@ -64,7 +63,7 @@ bool recorder_new(const struct record_options *options, enum scope_kind scope,
     g_auto(GStrv) kernel_events = texts_join(options->kernel_events, needs.kernel_events);
     if (!provider_specs_parse(&recorder->providers, options->providers,
                               (const char *const *)counters, error) ||
-        !probes_parse((const char *const *)kernel_events, scope, &recorder->probes, error))
+        !probes_parse((const char *const *)kernel_events, &recorder->probes, error))
         return false;
     *made = g_steal_pointer(&recorder);
     return true;
@@ -262,7 +261,8 @@ static char *end_check(struct recorder *recorder, int64_t now_ns)
     if (!recorder->firing) {
         triggers_note_attaching(recorder->triggers, !recorder_is_ready(recorder));
         triggers_reach(recorder->triggers, runtime_source_horizon_ns(recorder->runtimes));
-        triggers_note_losses(recorder->triggers, recorder->recording.lost_events);
+        triggers_note_losses(recorder->triggers,
+                             recorder->recording.lost_events + recorder->recording.lost_hits);
         firing_note(recorder, triggers_check(recorder->triggers, now_ns));
     }
     if (recorder->firing && (now_ns >= recorder->firing->time_ns + recorder->options->delay_ns ||
@@ -295,7 +295,8 @@ bool recorder_step(struct recorder *recorder, GError **error)
     int64_t until_ns = MIN(now_ns - HOLD_NS, runtime_source_horizon_ns(recorder->runtimes));
     if (recorder->kernel)
         kernel_source_settle(recorder->kernel, until_ns);
-    triggers_note_losses(recorder->triggers, recorder->recording.lost_events);
+    triggers_note_losses(recorder->triggers,
+                         recorder->recording.lost_events + recorder->recording.lost_hits);
     process_table_tidy(&recorder->processes, now_ns);
     return recording_write(&recorder->recording, until_ns, error);
 }

@@ -9,8 +9,7 @@
 typedef struct recorder recorder;
 
 // Checks the options, and touches nothing. They must outlive the recorder.
-bool recorder_new(const struct record_options *options, enum scope_kind scope,
-                  struct recorder **recorder, GError **error);
+bool recorder_new(const struct record_options *options, struct recorder **recorder, GError **error);
 void recorder_free(struct recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recorder, recorder_free)
 

@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import os
 import signal
 import socket
 import subprocess
@@ -252,14 +253,41 @@ def test_what_was_open_before_and_a_call_that_is_open_at_the_stop(program, trace
     assert waiting["Call"] == "read"
 
 
-def test_a_flood_gives_right_totals_or_says_so(program, trace):
-    command = (program("kernel_work.c"), "flood", trace.parent, 30_000)
-    record(trace, *command, options=("--kernel-events=file-io",), cwd=trace.parent, input="")
+@pytest.mark.parametrize("ends_first", [False, True])
+def test_only_the_answers_that_a_flood_spoils_say_so(program, trace, ends_first):
+    """The kernel reports a loss only with a later event, and there is none if the program ends."""
+    command = ("taskset", "-c", min(os.sched_getaffinity(0)))
+    command += (
+        "sh",
+        "-c",
+        'echo $$; read _; "$0" flood . 20000; exec true',
+        program("kernel_work.c"),
+    )
+    options = ("--kernel-events=file-io,major-faults", "--interval=1000")
+    with start_recording(trace, *command, options=options, cwd=trace.parent, **PIPES) as recorder:
+        flooder = Path("/proc", recorder.stdout.readline().strip())
+        recorder.send_signal(signal.SIGSTOP)
+        try:
+            wait_for(lambda: ") T " in Path(f"/proc/{recorder.pid}/stat").read_text())
+            print(file=recorder.stdin, flush=True)
+            assert "flood" in recorder.stdout.readline()
+            if ends_first:
+                recorder.stdin.close()
+                wait_for(lambda: not flooder.exists())
+        finally:
+            recorder.send_signal(signal.SIGCONT)
+        wait_for(lambda: "pwrite64" in perfglass("events", trace, "--event", "FileIO").stdout)
     result = answer("stacks", trace, "--source", "file-io", "--include", "I/O: Write")
     written = {r["name"]: r["exclusive"] for r in result["rows"] if r["exclusive"]}
     assert set(written) <= {f"File: {trace.parent}/flood", "File: (unknown)"}
-    assert 0 < sum(written.values()) <= 90_000
-    assert sum(written.values()) == 90_000 or result["quality"]["lost_events"] > 0
+    assert 0 < sum(written.values()) < 60_000
+    lost = result["quality"]["lost_events"]
+    assert lost > (0 if ends_first else 1000)
+    assert ends_first == any("overflowed" in note for note in result["quality"]["notes"])
+    for view in ("info", "events"):
+        assert answer(view, trace)["quality"]["lost_events"] == lost
+    for source in ("cpu", "cpu-counter"):
+        assert answer("stacks", trace, "--source", source)["quality"]["lost_events"] == 0
 
 
 def test_without_root_only_page_faults_are_allowed(program, open_folder):

@@ -96,6 +96,7 @@ bool event_stacks_build(struct trace *trace, const struct source_options *option
         event_filter_verify(&filter, error);
     if (is_read) {
         built->duration_ns = trace->duration_ns;
+        built->lost_kernel_events = trace->lost_kernel_events;
         address_stacks_resolve(&gathering.stacks, trace, ROOTS_TRUSTED, built);
         leaves_add(&gathering, trace);
         thread_roots_add(built, trace, NULL);

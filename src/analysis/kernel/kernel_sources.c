@@ -27,6 +27,7 @@ struct work_log {
     VECTOR(uint32_t) kind_by_sample;
     byte_buffer key;
     uint64_t unfinished_count, misfit_count;
+    bool has_partial_path;
 };
 
 static uint32_t kind_intern(struct work_log *log, const struct kernel_work *work)
@@ -75,9 +76,21 @@ static void on_work(void *state, const struct event *event)
     vector_push(&log->source->samples, sample);
 }
 
+static void on_loss(void *state, const struct event *event)
+{
+    struct work_log *log = state;
+    struct perfglass_loss_fields fields;
+    if (event_decode(event, &fields) &&
+        recorded_parse(text_from_utf16(&log->scan->arena, fields.Sources.text)) &
+            log->question->topic)
+        log->source->lost_kernel_events += fields.Count.number;
+}
+
 static event_handler *subscribe(void *state, const struct event_type *type)
 {
     struct work_log *log = state;
+    if (event_has_layout(type->identity, &perfglass_loss_layout))
+        return on_loss;
     vector_extend_to(&log->readers, type->index + 1);
     log->readers.items[type->index] = kernel_work_reader_of(type, log->question->topic);
     return log->readers.items[type->index] ? on_work : NULL;
@@ -124,8 +137,12 @@ static uint64_t stacks_name(struct work_log *log, const struct trace *trace)
         stack_namer_new(&log->scan->stacks, trace, kernel_root_check(trace), table);
     g_autofree struct work_frames *frames = g_new0(struct work_frames, log->kinds.values.count + 1);
     struct arena texts = {0};
-    for (uint32_t kind = 0; kind < log->kinds.values.count; kind++)
-        frames[kind] = work_frames_make(table, log->question->topic, kind_words(log, kind, &texts));
+    for (uint32_t kind = 0; kind < log->kinds.values.count; kind++) {
+        struct work_words words = kind_words(log, kind, &texts);
+        frames[kind] = work_frames_make(table, log->question->topic, words);
+        log->has_partial_path |=
+            g_str_has_prefix(words.subject, PATH_GAP) || g_str_has_suffix(words.subject, PATH_GAP);
+    }
     arena_deinit(&texts);
     uint64_t stackless_count = 0;
     for (size_t i = 0; i < log->source->samples.count; i++) {
@@ -167,6 +184,11 @@ static void source_finish(struct work_log *log, const struct trace *trace)
         count_tell(remark, log->unfinished_count,
                    "Calls that had not returned when their thread or the recording ended");
     count_tell(remark, log->misfit_count, "Events that could not be decoded, and are left out");
+    if (log->has_partial_path)
+        g_string_append_printf(remark,
+                               "%sA path with " PATH_GAP
+                               " is known only in part, and may stand for several files.",
+                               remark->len > 0 ? " " : "");
     thread_roots_add(source, trace, NULL);
     source->remark = remark->len > 0 ? arena_text(&source->arena, remark->str) : NULL;
     source->duration_ns = trace->duration_ns;

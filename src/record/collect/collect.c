@@ -102,7 +102,7 @@ static bool start_await(struct collection *collection, char **reason, GError **e
     g_autofree char *triggers = g_strjoinv(" or ", (char **)job->start_triggers);
     g_autofree char *news =
         g_strdup_printf("watching %s, to start recording on %s", collection->scope.label, triggers);
-    if (!recorder_new(&options, collection->scope.kind, &watcher, error) ||
+    if (!recorder_new(&options, &watcher, error) ||
         !recorder_start(watcher, &collection->scope, -1, NULL, error) ||
         !recorder_follow(collection, watcher, news, error))
         return false;
@@ -173,7 +173,7 @@ static bool round_record(struct collection *collection, bool is_first, const cha
     g_autofree char *numbered = is_first ? NULL : path_with_unused_number(job->path), *path = NULL;
     g_autoptr(output_file) file = NULL;
     g_autoptr(recorder) recorder = NULL;
-    if (!recorder_new(job->options, collection->scope.kind, &recorder, error) ||
+    if (!recorder_new(job->options, &recorder, error) ||
         !output_file_create(numbered ?: job->path, &file, error) ||
         !recorder_start(recorder, &collection->scope, -1, file, error) ||
         !file_publish(collection, file, job->keeps_earlier_file || !is_first, &path, error))
@@ -210,7 +210,7 @@ static bool recording_rehearse(const struct collection *collection, GError **err
 {
     g_autoptr(output_file) file = NULL;
     g_autoptr(recorder) recorder = NULL;
-    return recorder_new(collection->job->options, collection->scope.kind, &recorder, error) &&
+    return recorder_new(collection->job->options, &recorder, error) &&
            output_file_create(collection->job->path, &file, error) &&
            output_file_check_name(file, collection->job->keeps_earlier_file, error) &&
            recorder_rehearse(recorder, &collection->scope, error);

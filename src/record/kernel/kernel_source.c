@@ -303,6 +303,10 @@ void kernel_source_stop(struct kernel_source *source)
     int64_t stopped_ns = perf_sampler_stop(source->sampler);
     kernel_source_read(source, true);
     source->has_stopped = true;
+    if (perf_sampler_has_untold_losses(source->sampler))
+        warnings_add(&source->recording->warnings,
+                     "A buffer of the kernel's overflowed near the end, so more events may have "
+                     "been lost than were counted.");
     kernel_time_forget(&source->unseen);
     standing_waits_advance(&source->waits, INT64_MAX);
     tasks_stop(&source->tasks, stopped_ns);

@@ -11,7 +11,8 @@ enum {
     // A throw puts over 20 KB of the runtime's frames between a sample and the managed code.
     STACK_COPY_BYTES = 32 << 10,
     LEAST_STACK_COPY_BYTES = 8 << 10,
-    SAMPLES_IN_RING = 64, // at least, where the ring has to be small
+    SAMPLES_IN_RING = 64,         // at least, where the ring has to be small
+    BESIDE_STACK_BYTES = 2 << 10, // in a sample, with the longest chain
 };
 
 // The kernel lets events share a ring only if they share a clock.
@@ -144,6 +145,16 @@ bool perf_ring_connect(const struct perf_ring *ring, int event_fd)
     return ioctl(event_fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0;
 }
 
+static void room_note(struct perf_ring *ring)
+{
+    uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    size_t needed_bytes = ring->attributes.sample_stack_user + BESIDE_STACK_BYTES;
+    if (head != ring->seen_head)
+        ring->is_left_full =
+            head - ring->control->data_tail + needed_bytes > ring->settings.ring_bytes;
+    ring->seen_head = head;
+}
+
 struct bytes perf_ring_peek(struct perf_ring *ring)
 {
     uint64_t tail = ring->control->data_tail;
@@ -165,6 +176,7 @@ struct bytes perf_ring_peek(struct perf_ring *ring)
 
 void perf_ring_drop(struct perf_ring *ring, struct bytes record)
 {
+    room_note(ring);
     __atomic_store_n(&ring->control->data_tail, ring->control->data_tail + record.size,
                      __ATOMIC_RELEASE);
 }

@@ -34,6 +34,8 @@ struct perf_ring {
     int fd;
     struct perf_event_mmap_page *control;
     byte_buffer joined; // a record that wraps around the end
+    uint64_t seen_head;
+    bool is_left_full; // its newest record left no room for another, as of the last drop
 };
 
 enum ring_status {

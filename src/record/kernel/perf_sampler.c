@@ -30,6 +30,7 @@ struct batch {
     VECTOR(struct queued_record) records;
     byte_buffer data;
     VECTOR(struct batch_loss) losses; // by ring
+    size_t own_bytes, probed_bytes;   // apart, so that a flood of probes costs no CPU sample
     int64_t until_ns;
 };
 
@@ -40,6 +41,7 @@ struct perf_sampler {
     uint32_t own_pid;
     int64_t shift_ns, since_ns, stopped_ns;
     int64_t earlier_cpu_ns; // that the events counted before we began
+    bool has_untold_losses;
     int ready_fd, stop_fd;
     GThread *thread;
 
@@ -83,11 +85,13 @@ static void batch_add(struct perf_sampler *sampler, const struct perf_record *re
     const struct perf_ring *ring = &sampler->set.rings.items[index];
     if (is_own_doing(sampler, record, ring))
         return;
-    if (batch->data.count + batch->records.count * sizeof(struct queued_record) >
-        batch_limit(record, ring)) {
+    size_t *used_bytes = ring->settings.probe ? &batch->probed_bytes : &batch->own_bytes;
+    if (*used_bytes > batch_limit(record, ring)) {
         batch_lose(batch, index, record->time_ns);
         return;
     }
+    *used_bytes +=
+        sizeof(struct queued_record) + record->text.size + record->chain.size + record->stack.size;
     vector_push(&batch->records, (struct queued_record){*record, batch->data.count, index});
     buffer_put(&batch->data, record->text);
     buffer_put(&batch->data, record->chain);
@@ -182,6 +186,21 @@ int64_t perf_sampler_begin(struct perf_sampler *sampler)
     return sampler->since_ns;
 }
 
+// The kernel tells of a loss only ahead of the ring's next record, and now none will come.
+static void untold_losses_add(struct perf_sampler *sampler)
+{
+    rings_drain(sampler);
+    for (size_t i = 0; i < sampler->set.rings.count; i++) {
+        const struct perf_ring *ring = &sampler->set.rings.items[i];
+        const struct probe *probe = ring->settings.probe;
+        if (ring->is_left_full &&
+            (probe ? !probe->is_for_stacks : ring->settings.kind == RING_CPU)) {
+            batch_lose(&sampler->filling, i, sampler->stopped_ns);
+            sampler->has_untold_losses = true;
+        }
+    }
+}
+
 // With many threads, the events stop one after another for some time.
 int64_t perf_sampler_stop(struct perf_sampler *sampler)
 {
@@ -191,6 +210,7 @@ int64_t perf_sampler_stop(struct perf_sampler *sampler)
     event_set_disable(&sampler->events);
     eventfd_write(sampler->stop_fd, 1);
     g_thread_join(g_steal_pointer(&sampler->thread));
+    untold_losses_add(sampler);
     return sampler->stopped_ns;
 }
 
@@ -218,6 +238,11 @@ void perf_sampler_free(struct perf_sampler *sampler)
 struct sampling_abilities perf_sampler_abilities(const struct perf_sampler *sampler)
 {
     return sampler->set.abilities;
+}
+
+bool perf_sampler_has_untold_losses(const struct perf_sampler *sampler)
+{
+    return sampler->has_untold_losses;
 }
 
 unsigned perf_sampler_hidden_count(const struct perf_sampler *sampler)
@@ -251,6 +276,7 @@ static struct batch *batch_take(struct perf_sampler *sampler)
     struct batch *batch = &sampler->taken;
     struct batch empty = *batch;
     empty.records.count = empty.data.count = empty.losses.count = 0;
+    empty.own_bytes = empty.probed_bytes = 0;
     g_mutex_lock(&sampler->lock);
     *batch = sampler->filling;
     empty.until_ns = batch->until_ns;

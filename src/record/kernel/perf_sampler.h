@@ -35,6 +35,9 @@ int perf_sampler_fd(const struct perf_sampler *sampler);
 // Drops the records after now, and gives that time.
 int64_t perf_sampler_stop(struct perf_sampler *sampler);
 
+// Whether a ring was full at the stop. What it had dropped is counted as one record.
+bool perf_sampler_has_untold_losses(const struct perf_sampler *sampler);
+
 typedef void perf_record_handler(void *state, const struct perf_record *record,
                                  const struct perf_ring *ring);
 

@@ -7,6 +7,7 @@
 enum {
     DEFERRED_LIMIT_BYTES = 16 << 20,
     AWAITED_LIMIT_BYTES = 128 << 20, // while a runtime lists the code that it had before we came
+    PROBED_LIMIT_BYTES = 12 << 20,
     DEFAULT_CHAIN_LIMIT = 127,
     WITHOUT_KERNEL_FRAMES = PERF_RECORD_MISC_EXT_RESERVED, // which the kernel never sets
 };
@@ -143,12 +144,10 @@ static void bytes_move(struct bytes *bytes, uint8_t **room)
     *room += bytes->size;
 }
 
-void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,
-                  const struct perf_record *sample)
+static void add_within(struct unwinder *unwinder, struct timeline_entry entry,
+                       const struct perf_record *sample, size_t limit_bytes)
 {
-    size_t limit =
-        entry.place.process->managed.is_awaited ? AWAITED_LIMIT_BYTES : DEFERRED_LIMIT_BYTES;
-    if (sample_unwind(unwinder, entry.place, sample) || unwinder->deferred_bytes > limit) {
+    if (sample_unwind(unwinder, entry.place, sample) || unwinder->deferred_bytes > limit_bytes) {
         frames_record(unwinder, entry);
         return;
     }
@@ -161,6 +160,19 @@ void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,
     live_process_ref(entry.place.process);
     unwinder->deferred_bytes += data_size(sample);
     g_queue_push_tail(&unwinder->deferred, kept);
+}
+
+void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,
+                  const struct perf_record *sample)
+{
+    bool is_awaited = entry.place.process->managed.is_awaited;
+    add_within(unwinder, entry, sample, is_awaited ? AWAITED_LIMIT_BYTES : DEFERRED_LIMIT_BYTES);
+}
+
+void unwinder_add_probed(struct unwinder *unwinder, struct timeline_entry entry,
+                         const struct perf_record *sample)
+{
+    add_within(unwinder, entry, sample, PROBED_LIMIT_BYTES);
 }
 
 void unwinder_settle(struct unwinder *unwinder, int64_t until_ns)

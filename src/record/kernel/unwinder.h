@@ -25,5 +25,9 @@ struct perf_record unwinder_user_side(const struct perf_record *sample);
 void unwinder_add(struct unwinder *unwinder, struct timeline_entry entry,
                   const struct perf_record *sample);
 
+// The same for a probe's sample, of which fewer are kept for a later try: they can come in floods.
+void unwinder_add_probed(struct unwinder *unwinder, struct timeline_entry entry,
+                         const struct perf_record *sample);
+
 // Tries the deferred samples again, and waits no longer for those up to `until_ns`.
 void unwinder_settle(struct unwinder *unwinder, int64_t until_ns);

@@ -224,5 +224,5 @@ void passage_release(struct recording *recording, int64_t until_ns)
     // Losses are noticed before the events around them are written, so they go last.
     if (!recording->is_closed)
         nettrace_writer_add_lost(recording->segment.writer, recording->lost_events);
-    recording->lost_events = 0;
+    recording->lost_events = recording->lost_hits = 0;
 }

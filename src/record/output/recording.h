@@ -10,6 +10,7 @@ struct recording {
     struct segment segment;   // and get their types here
     struct warnings warnings;
     uint64_t lost_events; // since the last write
+    uint64_t lost_hits;   // likewise, of tracepoints; the probes put these in the file
     uint64_t ring_bytes;  // as in the settings
 
     struct output_file *file;

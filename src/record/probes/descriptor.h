@@ -5,11 +5,9 @@
 // moment at which we asked, and have shown no close before it.
 #pragma once
 
+#include "model/recorded.h"
 #include "record/probes/proc_descriptor.h"
 #include "record/probes/socket_peers.h"
-
-// Stands for the part of a path that is not known.
-#define PATH_GAP "..."
 
 enum descriptor_state {
     DESCRIPTOR_UNASKED,

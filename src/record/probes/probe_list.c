@@ -50,6 +50,7 @@ static bool faults_add(struct probe_list *list, GError **error)
                           .stack_bytes = FAULT_STACK_BYTES,
                           .has_address = true};
     struct probe bare = minor, major = minor;
+    minor.is_for_stacks = true;
     bare.stack_bytes = 0;
     major.config = PERF_COUNT_SW_PAGE_FAULTS_MAJ;
     return event_add(list, (struct listed_probe){minor, ROLE_MINOR_FAULT}, minor.name, error) &&
@@ -95,7 +96,7 @@ static bool calls_add(struct probe_list *list, GError **error)
     const char *followed = call_filter(recorded, CALLS_FOLLOWED, &list->arena);
     struct probe entry = {"raw_syscalls:sys_enter", .filter = followed};
     struct probe exit = {"raw_syscalls:sys_exit", .filter = followed};
-    struct probe stack = {entry.name, .stack_bytes = STACK_BYTES,
+    struct probe stack = {entry.name, .stack_bytes = STACK_BYTES, .is_for_stacks = true,
                           .filter = call_filter(recorded, CALLS_WITH_STACKS, &list->arena)};
     if (!tracepoint_add(list, ROLE_CALL_ENTRY, entry, wish, error) ||
         !tracepoint_add(list, ROLE_CALL_EXIT, exit, wish, error) ||

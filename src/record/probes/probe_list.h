@@ -19,6 +19,7 @@ enum probe_role {
     ROLE_CALL_PATH,
     ROLE_CALL_PEER,
     ROLE_CALL_SOCKET_BYTES,
+    PROBE_ROLES
 };
 
 struct listed_probe {
@@ -26,6 +27,7 @@ struct listed_probe {
     enum probe_role role;
     struct tracepoint_format format; // of a tracepoint
     struct recorded_type *type;      // of a ROLE_TRACEPOINT, once recording starts
+    uint64_t lost_count;             // of its samples, that the file does not yet tell of
 };
 
 // Zeroed, it is empty.

@@ -22,7 +22,7 @@ void probe_output_write(struct probe_output *output, struct place place, uint32_
     }
     struct timeline_entry entry = {place, *type, .payload = buffer_bytes(&output->payload)};
     if (sample)
-        unwinder_add(output->unwinder, entry, sample);
+        unwinder_add_probed(output->unwinder, entry, sample);
     else
         timeline_add(&output->recording->timeline, &entry);
 }

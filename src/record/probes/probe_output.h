@@ -8,7 +8,7 @@
 struct probe_output {
     struct unwinder *unwinder;
     struct recording *recording;
-    struct recorded_type *types[PERFGLASS_CPU_COUNTER - PERFGLASS_FILE_IO + 1];
+    struct recorded_type *types[PERFGLASS_KERNEL_LOSS - PERFGLASS_FILE_IO + 1];
     byte_buffer payload;
 };
 

@@ -14,10 +14,11 @@ struct probes {
     struct calls *calls; // NULL if none are recorded
     struct disk_requests disks;
     struct page_faults faults;
+    struct live_process
+        *last_process; // a reference, since a loss must be the event of some process
 };
 
-bool probes_parse(const char *const *texts, enum scope_kind scope G_GNUC_UNUSED,
-                  struct probes **parsed, GError **error)
+bool probes_parse(const char *const *texts, struct probes **parsed, GError **error)
 {
     g_autoptr(probes) probes = g_new0(struct probes, 1);
     if (!probe_list_parse(&probes->list, texts, error))
@@ -63,7 +64,7 @@ static void tracepoint_take(struct probe_output *output, const struct listed_pro
 {
     output->payload.count = 0;
     tracepoint_encode(&listed->format, sample->text, &output->payload);
-    unwinder_add(
+    unwinder_add_probed(
         output->unwinder,
         (struct timeline_entry){place, listed->type, .payload = buffer_bytes(&output->payload)},
         sample);
@@ -74,6 +75,10 @@ void probes_take(struct probes *probes, size_t index, struct place place,
 {
     if (!place.process)
         return;
+    if (place.process != probes->last_process) {
+        g_clear_pointer(&probes->last_process, live_process_unref);
+        probes->last_process = live_process_ref(place.process);
+    }
     const struct listed_probe *listed = &probes->list.probes.items[index];
     struct probe_output *output = &probes->output;
     switch (listed->role) {
@@ -102,31 +107,50 @@ void probes_take(struct probes *probes, size_t index, struct place place,
 
 void probes_lose(struct probes *probes, size_t index, uint64_t count)
 {
-    const struct listed_probe *listed = &probes->list.probes.items[index];
-    struct recording *recording = probes->output.recording;
-    if (listed->role == ROLE_CALL_STACK || listed->role == ROLE_MINOR_FAULT) {
-        warnings_add(&recording->warnings,
-                     "%s came too fast to keep every stack. Those without one are still in the "
-                     "totals.",
-                     listed->role == ROLE_CALL_STACK ? "System calls" : "Page faults");
-        return;
-    }
-    recording->lost_events += count;
-    if (listed->role < ROLE_CALL_ENTRY) {
-        warnings_add(&recording->warnings,
-                     "Some samples of %s came too fast to be kept, so its totals are too low.",
-                     listed->role == ROLE_DISK ? "disk-io" : listed->probe.name);
-        return;
-    }
-    warnings_add(&recording->warnings,
-                 "Some system calls came too fast to be kept, so the totals of calls, I/O and "
-                 "mappings are too low, and some files and peers are unknown.");
-    if (probes->calls && listed->role <= ROLE_CALL_EXIT)
+    struct listed_probe *listed = &probes->list.probes.items[index];
+    listed->lost_count += count;
+    probes->output.recording->lost_hits += listed->role == ROLE_TRACEPOINT ? count : 0;
+    if (probes->calls && (listed->role == ROLE_CALL_ENTRY || listed->role == ROLE_CALL_EXIT))
         calls_forget(probes->calls);
+}
+
+// Whose totals need all of a probe's samples, as a KernelLoss event names them. NULL if they only
+// give stacks or names, whose absence shows by itself.
+static char *dependants_spell(const struct listed_probe *listed, uint32_t recorded)
+{
+    static const uint32_t sources[PROBE_ROLES] = {
+        [ROLE_COUNTER] = RECORDED_CPU_COUNTERS,
+        [ROLE_BARE_FAULT] = RECORDED_PAGE_FAULTS,
+        [ROLE_MAJOR_FAULT] = RECORDED_PAGE_FAULTS,
+        [ROLE_DISK] = RECORDED_DISK_IO,
+        [ROLE_CALL_ENTRY] = RECORDED_CALLS,
+        [ROLE_CALL_EXIT] = RECORDED_CALLS,
+        [ROLE_CALL_SOCKET_BYTES] = RECORDED_NETWORK_IO,
+    };
+    if (listed->role == ROLE_TRACEPOINT)
+        return g_strdup(listed->probe.name);
+    return sources[listed->role] ? recorded_spell(sources[listed->role] & recorded) : NULL;
+}
+
+static void losses_write(struct probes *probes, int64_t time_ns)
+{
+    struct live_process *process = probes->last_process;
+    for (size_t i = 0; process && i < probes->list.probes.count; i++) {
+        struct listed_probe *listed = &probes->list.probes.items[i];
+        g_autofree char *sources =
+            listed->lost_count > 0 ? dependants_spell(listed, probes->list.recorded) : NULL;
+        if (sources)
+            probe_output_write(
+                &probes->output, (struct place){process, process->pid, .time_ns = time_ns},
+                PERFGLASS_KERNEL_LOSS,
+                &(struct perfglass_loss_fields){probe_text(sources), {listed->lost_count}}, NULL);
+        listed->lost_count = 0;
+    }
 }
 
 void probes_advance(struct probes *probes, int64_t until_ns)
 {
+    losses_write(probes, until_ns);
     page_faults_advance(&probes->faults, until_ns);
     if (probes->calls)
         calls_advance(probes->calls, until_ns);
@@ -166,4 +190,5 @@ void probes_stop(struct probes *probes)
 {
     page_faults_deinit(&probes->faults);
     g_clear_pointer(&probes->calls, calls_free);
+    g_clear_pointer(&probes->last_process, live_process_unref);
 }

@@ -14,13 +14,13 @@ struct probe {
     uint32_t stack_bytes; // to copy; with 0, its samples have neither a stack nor a chain
     bool has_address;     // PERF_SAMPLE_ADDR
     bool is_rare;         // so a small ring will do
+    bool is_for_stacks;   // of what another probe counts
 };
 
 typedef struct probes probes;
 
 // Takes the values of --kernel-events, which end with NULL. A wrong name is ERROR_USAGE.
-bool probes_parse(const char *const *texts, enum scope_kind scope, struct probes **probes,
-                  GError **error);
+bool probes_parse(const char *const *texts, struct probes **probes, GError **error);
 void probes_free(struct probes *probes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(probes, probes_free)
 
