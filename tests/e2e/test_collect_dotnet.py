@@ -172,8 +172,21 @@ def test_runtimes_that_start_in_a_cgroup_enter_it_and_leave_it(trace):
     assert answer("locks", trace, "--process", mix.pid)["summary"]["deadlocks"] == []
 
 
-def test_a_killed_recorder_leaves_no_session_and_spares_another(dotnet, trace, tmp_path):
-    with hung(dotnet) as truth:
+def test_a_descendant_is_reached_though_its_parent_has_gone(trace, tmp_path):
+    os.mkfifo(cue := tmp_path / "cue")
+    script = 'read line < "$0"; ("$@" &); exec sleep 600'
+    with started("sh", "-c", script, cue, DOTNET["net8"], DEADLOCK, 2, 600) as shell:
+        with collecting(trace, "--pid", shell.pid):
+            cue.write_text("go\n")
+            pid = json.loads(shell.stdout.readline())["pid"]
+            try:
+                wait_for(lambda: session_count(pid) >= 3)
+            finally:
+                os.kill(pid, signal.SIGKILL)
+
+
+def test_a_killed_recorder_leaves_no_session_and_spares_another(trace, tmp_path):
+    with hung(DOTNET["net10"]) as truth:
         pid = truth["pid"]
         with collecting(trace, "--pid", pid, "--sampler", "none"):
             wait_for(lambda: event_count(trace, "EventCounters") > 0)
@@ -262,11 +275,12 @@ def test_a_busy_runtime_holds_up_neither_the_file_nor_a_stop(trace, open_folder)
         wait_for(lambda: session_count(split.pid) == 0)
 
 
-def test_a_runtime_that_another_tool_has_suspended_is_not_resumed(dotnet, trace, open_folder):
+def test_a_runtime_that_another_tool_has_suspended_is_not_resumed(trace, open_folder):
     with socket.socket(socket.AF_UNIX) as port:
         port.bind(str(open_folder / "port"))
         port.listen()
-        with started(dotnet, DEADLOCK, 2, 600, DOTNET_DiagnosticPorts=open_folder / "port") as app:
+        command = DOTNET["net8"], DEADLOCK, 2, 600
+        with started(*command, DOTNET_DiagnosticPorts=open_folder / "port") as app:
             with port.accept()[0] as link, collecting(trace, "--pid", app.pid):
                 assert ".NET Finalizer" not in thread_names(app.pid)
                 link.sendall(b"DOTNET_IPC_V1\0\x14\0\x04\x01\0\0")

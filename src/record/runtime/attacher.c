@@ -74,6 +74,8 @@ bool attacher_new(const struct runtime_source_settings *settings, GPtrArray *run
     };
     attacher_tick(attacher);
     attacher->has_begun = true;
+    if (settings->kernel && settings->scope->kind == SCOPE_PROCESSES)
+        attacher->finder.family = settings->processes;
     return true;
 }
 

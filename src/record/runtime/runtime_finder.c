@@ -73,8 +73,39 @@ static void scope_look(struct runtime_finder *finder)
     finder->listed = listed;
 }
 
+static gboolean is_runtimes_own(void *tid G_GNUC_UNUSED, void *value, void *state G_GNUC_UNUSED)
+{
+    const struct live_thread *thread = value;
+    return thread->is_running && (strcmp(thread->name, DOTNET_THREAD_PREFIX "EventPipe") == 0 ||
+                                  strcmp(thread->name, DOTNET_THREAD_PREFIX "Finalizer") == 0);
+}
+
+// The table may change with each one that is found.
+static void family_look(const struct runtime_finder *finder)
+{
+    VECTOR(uint32_t) pids = {0};
+    GHashTableIter processes;
+    g_hash_table_iter_init(&processes, finder->family->by_pid);
+    for (struct live_process *process;
+         g_hash_table_iter_next(&processes, NULL, (void **)&process);) {
+        if (process->running_threads > 1 && !finder->is_known(finder->state, process->pid) &&
+            g_hash_table_find(process->threads, is_runtimes_own, NULL))
+            vector_push(&pids, process->pid);
+    }
+    for (size_t i = 0; i < pids.count; i++)
+        finder->found(finder->state, pids.items[i], true);
+    vector_deinit(&pids);
+}
+
 void runtime_finder_look(struct runtime_finder *finder)
 {
+    if (finder->family) {
+        if (pace_begin(&finder->listing)) {
+            family_look(finder);
+            pace_end(&finder->listing, 0);
+        }
+        return;
+    }
     if (!new_threads_look(finder))
         id_map_clear(&finder->listed); // any of them may have started a runtime
     if (pace_begin(&finder->listing)) {
