@@ -278,12 +278,12 @@ void locks_add_standstill(const struct query *query, const struct locks_report *
             result,
             "Waits on tasks, semaphores and events were not recorded, so a program that hangs on "
             "one does not show here. `perfglass run` records them from .NET 9 on; on any version, "
-            "`run --thread-time` and `stacks --source thread-time` show them.");
+            "recording with `--thread-time` and `stacks --source thread-time` show them.");
     if (may_hide_cycle)
         result_add_note(
             result,
             "Some threads were waiting before the recording began, so the owners of their locks "
-            "were not recorded. Start the program with `perfglass run` to learn them.");
+            "were not recorded. To learn them, record from before it happens.");
     else if (report->log->waits.lacks_owners)
         result_add_note(
             result,

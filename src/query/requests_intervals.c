@@ -16,7 +16,8 @@ struct timetable {
     struct intervals intervals;
     struct interval_totals *totals;
     int64_t *busy_ns, *cpu_ns, *contention_ns;
-    bool has_cpu, has_collections, has_pool;
+    int64_t watched_ns; // from which requests could be seen
+    bool has_cpu, has_collections, has_pool, has_workers;
 };
 
 static bool serves(const struct requests_report *report, thread_id thread)
@@ -32,6 +33,19 @@ static struct interval_totals *totals_at(const struct timetable *table, int64_t 
         time_range_touches(table->report->selection.range, (double)time_ns, (double)time_ns);
     return &table->totals[is_inside ? intervals_index(&table->intervals, time_ns)
                                     : table->intervals.count];
+}
+
+int64_t requests_unseen_until_ns(const struct requests_report *report)
+{
+    int64_t until_ns = INT64_MAX;
+    for (size_t i = 0; i < report->trace->processes.count; i++) {
+        const struct process *process = &report->trace->processes.items[i];
+        if (report->serves[i])
+            until_ns =
+                MIN(until_ns,
+                    process->runtime_start_ns > process->start_ns ? process->runtime_start_ns : 0);
+    }
+    return until_ns == INT64_MAX ? 0 : until_ns;
 }
 
 static void requests_add(struct timetable *table)
@@ -132,10 +146,11 @@ static void pool_add(struct timetable *table)
                 *count = change->worker_count;
                 totals->workers =
                     change->time_ns < span.from_ns ? workers : MAX(totals->workers, workers);
-                table->has_pool = true;
+                table->has_workers = true;
             }
+            table->has_pool = true;
         }
-        totals->has_workers = table->has_pool;
+        totals->has_workers = table->has_workers;
     }
 }
 
@@ -166,8 +181,8 @@ static void row_add(const struct timetable *table, size_t index, struct result *
 {
     struct interval_totals *totals = &table->totals[index];
     struct time_span span = intervals_span(&table->intervals, index);
-    double length_ns = (double)(span.to_ns - span.from_ns);
-    bool has_requests = table->report->has_requests;
+    double length_ns = (double)(span.to_ns - MAX(span.from_ns, table->watched_ns));
+    bool has_requests = table->report->has_requests && length_ns > 0;
     bool has_locks = table->report->selection.has_runtime &&
                      wait_log_has_locks(&table->report->log->study.labels.waits);
     struct value latencies[LATENCY_COLUMNS];
@@ -197,6 +212,7 @@ bool requests_intervals_fill(const struct query *query, const struct requests_re
     struct timetable table = {report};
     if (!intervals_init(&table.intervals, query, report->trace, error))
         return false;
+    table.watched_ns = requests_unseen_until_ns(report);
     size_t count = table.intervals.count;
     table.totals = arena_new(&result->arena, struct interval_totals, count + 1);
     table.busy_ns = arena_new(&result->arena, int64_t, count + 1);
@@ -223,7 +239,8 @@ bool requests_intervals_fill(const struct query *query, const struct requests_re
         {{"pool_threads", "Most pool threads", COLUMN_COUNT}, integer_value(workers)},
         {{"starvations", "Pool starved", COLUMN_COUNT}, integer_value(starvations)},
     };
-    result_add_facts(result, facts, G_N_ELEMENTS(facts), table.has_pool);
+    result_add_facts(result, &facts[0], 1, table.has_workers);
+    result_add_facts(result, &facts[1], 1, table.has_pool);
     if (starvations > 0)
         result_add_note(
             result,

@@ -40,6 +40,9 @@ void requests_list_fill(const struct requests_report *report, enum request_filte
                         int64_t least_ns, struct result *table);
 void requests_routes_fill(const struct requests_report *report, struct result *table);
 
+// When the recorder had attached to the first of the serving runtimes; 0 if it missed no start.
+int64_t requests_unseen_until_ns(const struct requests_report *report);
+
 // Also adds the facts about the thread pool to `result`.
 bool requests_intervals_fill(const struct query *query, const struct requests_report *report,
                              struct result *table, struct result *result, GError **error);

@@ -154,10 +154,16 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
         result_add_fact(result, "route", "Route", COLUMN_TEXT,
                         text_value(query_text(query, "route")));
     result_add_selection(result, query);
+    if (requests_unseen_until_ns(report) > 0)
+        result_add_note(result,
+                        arena_printf(&result->arena,
+                                     "Requests are seen, and rates counted, from %.0f ms. One that "
+                                     "began earlier and never ended does not show.",
+                                     (double)requests_unseen_until_ns(report) / NS_PER_MS));
     kinds_note(report, result);
     if (!report->log->times && report->chosen.count > 0)
-        result_add_note(result, "`perfglass run --thread-time` also records each request's CPU, "
-                                "blocked and await time.");
+        result_add_note(result, "`--thread-time`, for `run` or `collect`, also records each "
+                                "request's CPU, blocked and await time.");
 
     if (!query_text(query, "view")) {
         parts_add(query, report, result);

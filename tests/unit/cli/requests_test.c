@@ -41,6 +41,19 @@ static void test_overlapping_requests_on_one_thread(void **state G_GNUC_UNUSED)
     assert_says(&s.file, "requests FILE --activity Job", 2, "Microsoft.AspNetCore.Hosting/Request");
 }
 
+static void test_rates_count_from_the_attach(void **state G_GNUC_UNUSED)
+{
+    g_auto(scene) s = scene_begin();
+    cpu_sample(at(&s, 0, 1, "Loop"));
+    runtime_attached(at(&s, 60, 1, NULL));
+    request_start(at(&s, 65, 1, NULL), 1, "/a");
+    request_stop(at(&s, 75, 1, NULL), 1);
+    thread_exit(at(&s, 80, 1, NULL));
+    assert_rows(&s.file, "requests FILE --interval 40", "count,per_second,in_progress",
+                "null,null,null;1,50,0.5");
+    assert_answer(&s.file, "requests FILE", "summary.per_second", "50");
+}
+
 static void test_latencies_are_each_requests_own(void **state G_GNUC_UNUSED)
 {
     enum {
@@ -99,6 +112,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_overlapping_requests_on_one_thread),
+        cmocka_unit_test(test_rates_count_from_the_attach),
         cmocka_unit_test(test_latencies_are_each_requests_own),
         cmocka_unit_test(test_a_request_from_before_the_trace_has_no_latency),
         cmocka_unit_test(test_without_ids_only_what_is_certain_is_paired),

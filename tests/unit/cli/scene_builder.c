@@ -119,6 +119,11 @@ void wake(struct scene *scene, uint64_t tid)
     emit(scene, "Perfglass", 7, 0, "Wake", "v", tid);
 }
 
+void runtime_attached(struct scene *scene)
+{
+    emit(scene, "Perfglass", 17, 0, "RuntimeEvents", "");
+}
+
 void thread_exit(struct scene *scene)
 {
     emit(scene, "Perfglass", 8, 0, "ThreadExit", "");

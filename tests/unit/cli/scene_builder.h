@@ -29,6 +29,7 @@ void still_waiting(struct scene *scene, double off_cpu_ms);
 void stuck(struct scene *scene, double still_ms, bool is_from_start);
 void wake(struct scene *scene, uint64_t tid);
 void thread_exit(struct scene *scene);
+void runtime_attached(struct scene *scene);
 
 // From now, on this thread, until `end_ms`.
 void gc_pause(struct scene *scene, double end_ms);
