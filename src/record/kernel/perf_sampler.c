@@ -65,8 +65,8 @@ static size_t batch_limit(const struct perf_record *record, const struct perf_ri
         return (size_t)2 * BATCH_LIMIT_BYTES;
     if (record->type != PERF_RECORD_SAMPLE)
         return SIZE_MAX;
-    if (probe && probe->stack_bytes == 0)
-        return (size_t)2 * BATCH_LIMIT_BYTES;
+    if (probe && !probe->is_for_stacks)
+        return (size_t)BATCH_LIMIT_BYTES * (probe->stack_bytes == 0 ? 4 : 3) / 2;
     return ring->settings.kind == RING_CPU ? BATCH_LIMIT_BYTES : BATCH_LIMIT_BYTES * 3 / 4;
 }
 

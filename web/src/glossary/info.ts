@@ -6,6 +6,8 @@ export const INFO: Glossary = {
   version: "The version of that format.",
   start_time: "When the recording began, in UTC.",
   duration_ms: "The length of the whole trace.",
+  dropped_ms: "How long the recording had run before the part that its ring has kept.",
+  dropped_bytes: "The size of the older part, which the ring dropped.",
   stop_reason: "Why the recording ended.",
   events: "All events in the file, samples included.",
   processes: "How many the trace holds. One that starts another program counts again.",

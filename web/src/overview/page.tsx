@@ -11,13 +11,23 @@ import { Census, useCensus } from "./census";
 import { Hot, useCpu } from "./hot";
 import "./page.css";
 
+/** The count of `info` includes that of `cpu`. */
+const LOSS_WARNING = /lost while recording/;
+
 function isWorthRoom(fact: Fact): boolean {
   return fact.is_recorded && !["version", "pointer_size", "kernel_sources"].includes(fact.name);
 }
 
-/** `info` warns of damage to the file, and `cpu` of that and of its stacks. */
+/** `info` warns of all that the file lacks, and `cpu` of its stacks. */
 function DataQuality({ info, cpu }: { info: Answer; cpu: Answer | undefined }) {
-  const quality = { ...(cpu ?? info).quality, not_recorded: null };
+  const own = (cpu ?? info).quality;
+  const stackWarnings = own.warnings.filter((text) => !LOSS_WARNING.test(text));
+  const quality = {
+    ...own,
+    not_recorded: null,
+    warnings: [...new Set([...info.quality.warnings, ...stackWarnings])],
+    notes: [...new Set([...info.quality.notes, ...own.notes])],
+  };
   const { broken_percent: broken, unnamed_percent: unnamed } = quality;
   const stacks = [
     quality.estimated && "CPU time is an estimate.",

@@ -1,14 +1,16 @@
 // The lanes of each track. One that has nothing to show takes no room.
 import type { ComponentChildren } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import { asNumber, asText, type Row, rowsOf } from "../api/rows";
+import { asNumber, asText, factOf, type Row, rowsOf } from "../api/rows";
 import { useAnswer } from "../api/use-answer";
 import { freshPage, get, go, href } from "../state/location";
+import { question } from "../state/scope";
 import { seriesColour } from "../state/theme";
-import { brief, printable, spellWithUnit } from "../text/format";
+import { brief, printable } from "../text/format";
 import { Prose } from "../widgets/answer";
 import { Icon } from "../widgets/icon";
 import { Lane } from "./lane";
+import { MarkLane } from "./mark-lane";
 import { type Axis, CPU, TRACKS, type Track, trackQuestion, valuesOf } from "./tracks";
 
 const MOST_THREADS = 24;
@@ -212,27 +214,17 @@ function CounterLanes({ axis }: { axis: Axis }) {
   );
 }
 
-function MarkLane({ axis }: { axis: Axis }) {
+/** The mark whose text is why the recording stopped is the trigger's. */
+function MarkLanes({ axis }: { axis: Axis }) {
   const { rows, isBusy } = useTrack("marks", axis);
-  const { from, to } = axis.range;
-  if (rows.length === 0) return null;
+  const info = useAnswer(question("info", [], []), { limit: 1 }).reply?.answer;
+  const isTrigger = (row: Row) => row.name === (info && factOf(info, "stop_reason"));
+  const shared = { range: axis.range, isBusy };
   return (
-    <div class="lane" data-track="marks" aria-busy={isBusy}>
-      <div class="lane-head">
-        <span class="lane-name">Marks</span>
-      </div>
-      <div class="marks">
-        {rows.map((row) => (
-          <span
-            key={`${row.time_ms} ${row.name}`}
-            style={{ left: `${(100 * (asNumber(row.time_ms) - from)) / (to - from)}%` }}
-            data-help={`${printable(asText(row.name))} at ${spellWithUnit(row.time_ms, "time")}`}
-          >
-            {printable(asText(row.name))}
-          </span>
-        ))}
-      </div>
-    </div>
+    <>
+      <MarkLane title="Marks" rows={rows.filter((row) => !isTrigger(row))} {...shared} />
+      <MarkLane title="Trigger" rows={rows.filter(isTrigger)} {...shared} />
+    </>
   );
 }
 
@@ -243,7 +235,7 @@ export function Lanes({ axis }: { axis: Axis }) {
         {TRACKS.map((track) => (
           <TrackLane key={track.name} track={track} axis={axis} />
         ))}
-        <MarkLane axis={axis} />
+        <MarkLanes axis={axis} />
       </CpuLanes>
       <CounterLanes axis={axis} />
     </>
