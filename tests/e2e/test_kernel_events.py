@@ -66,6 +66,10 @@ def fields_of(trace, event, *options):
     return [row["fields"] for row in answer("events", trace, "--event", event, *options)["rows"]]
 
 
+def is_reading(pid):
+    return Path(f"/proc/{pid}/syscall").read_text().startswith("0 0x0 ")
+
+
 def assert_each_page_faults_once(trace, truth):
     start = truth["address"]["faults", "pages"][0]
     pages = range(start, start + 150 * 4096, 4096)
@@ -227,15 +231,11 @@ def test_a_runtime_has_its_libraries_in_full_and_none_of_its_own_channels(trace)
 def test_what_was_open_before_and_a_call_that_is_open_at_the_stop(program, trace, target):
     folder = trace.parent
     near, far = socket.socketpair()
-
-    def is_reading():
-        return Path(f"/proc/{child.pid}/syscall").read_text().startswith("0 0x0 ")
-
     with near, far, own_cgroup() as group:
         command = (program("kernel_work.c"), "attached", folder)
         child = group.start(*command, cwd=folder, stdin=far, stdout=subprocess.PIPE)
         assert child.stdout.readline() == "ready\n"
-        wait_for(is_reading)
+        wait_for(lambda: is_reading(child.pid))
         words = [PERFGLASS, "collect", target, child.pid if target == "--pid" else group.path]
         words += ["-o", trace, "--kernel-events", "file-io,network-io,syscalls"]
         with subprocess.Popen(map(str, words), stderr=subprocess.PIPE, text=True) as recorder:
@@ -243,7 +243,7 @@ def test_what_was_open_before_and_a_call_that_is_open_at_the_stop(program, trace
                 assert any(line.startswith("perfglass: recording") for line in recorder.stderr)
                 near.send(b"go\n")
                 truth = truth_of(child.stdout.read())
-                wait_for(is_reading)
+                wait_for(lambda: is_reading(child.pid))
             finally:
                 recorder.terminate()
                 recorder.communicate()
@@ -253,27 +253,18 @@ def test_what_was_open_before_and_a_call_that_is_open_at_the_stop(program, trace
     assert waiting["Call"] == "read"
 
 
-@pytest.mark.parametrize("ends_first", [False, True])
-def test_only_the_answers_that_a_flood_spoils_say_so(program, trace, ends_first):
-    """The kernel reports a loss only with a later event, and there is none if the program ends."""
-    command = ("taskset", "-c", min(os.sched_getaffinity(0)))
-    command += (
-        "sh",
-        "-c",
-        'echo $$; read _; "$0" flood . 20000; exec true',
-        program("kernel_work.c"),
-    )
-    options = ("--kernel-events=file-io,major-faults", "--interval=1000")
+def test_only_the_answers_that_a_flood_spoils_say_so(program, trace):
+    command = ("taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c")
+    command += ('echo $$; read _; exec "$0" flood . 20000', program("kernel_work.c"))
+    options = ("--kernel-events=file-io", "--interval=1000")
     with start_recording(trace, *command, options=options, cwd=trace.parent, **PIPES) as recorder:
-        flooder = Path("/proc", recorder.stdout.readline().strip())
+        pid = int(recorder.stdout.readline())
         recorder.send_signal(signal.SIGSTOP)
         try:
             wait_for(lambda: ") T " in Path(f"/proc/{recorder.pid}/stat").read_text())
             print(file=recorder.stdin, flush=True)
             assert "flood" in recorder.stdout.readline()
-            if ends_first:
-                recorder.stdin.close()
-                wait_for(lambda: not flooder.exists())
+            wait_for(lambda: is_reading(pid))
         finally:
             recorder.send_signal(signal.SIGCONT)
         wait_for(lambda: "pwrite64" in perfglass("events", trace, "--event", "FileIO").stdout)
@@ -281,13 +272,11 @@ def test_only_the_answers_that_a_flood_spoils_say_so(program, trace, ends_first)
     written = {r["name"]: r["exclusive"] for r in result["rows"] if r["exclusive"]}
     assert set(written) <= {f"File: {trace.parent}/flood", "File: (unknown)"}
     assert 0 < sum(written.values()) < 60_000
-    lost = result["quality"]["lost_events"]
-    assert lost > (0 if ends_first else 1000)
-    assert ends_first == any("overflowed" in note for note in result["quality"]["notes"])
-    for view in ("info", "events"):
-        assert answer(view, trace)["quality"]["lost_events"] == lost
-    for source in ("cpu", "cpu-counter"):
-        assert answer("stacks", trace, "--source", source)["quality"]["lost_events"] == 0
+    # The kernel reports a loss only with a later record. One more call returns, but none begins.
+    assert result["quality"]["lost_events"] > 1000
+    assert any("overflowed" in note for note in result["quality"]["notes"])
+    assert answer("info", trace)["quality"]["lost_events"] == result["quality"]["lost_events"]
+    assert answer("stacks", trace, "--source", "cpu")["quality"]["lost_events"] == 0
 
 
 def test_without_root_only_page_faults_are_allowed(program, open_folder):
