@@ -10,6 +10,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const struct background_fate fates[] = {
+    {SESSION_ENDED_LOG, "ended"},
+    {SESSION_FAILED_LOG, "failed", true},
+    {SESSION_LOG, "was killed", true, true},
+};
+
 int background_fork(struct background *background)
 {
     signal(SIGCHLD, SIG_DFL);
@@ -39,19 +45,16 @@ int background_fork(struct background *background)
     return EXIT_FAILED;
 }
 
-static void log_remove(const struct background *background, const char *end)
-{
-    g_autofree char *path = control_folder_file(&background->folder, background->session, end);
-    unlink(path);
-}
-
 bool background_open_log(struct background *background, const char *session, GError **error)
 {
     background->session = session;
     if (!control_folder_open(&background->folder, error))
         return false;
-    log_remove(background, SESSION_ENDED_LOG);
-    log_remove(background, SESSION_LOG);
+    const struct background_fate *earlier = background_fate(&background->folder, session);
+    if (earlier) {
+        report_message("the earlier session %s %s; its recorder said:", session, earlier->words);
+        background_log_take(&background->folder, session, earlier);
+    }
     g_autofree char *path = control_folder_file(&background->folder, session, SESSION_LOG);
     background->log_fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
     return background->log_fd >= 0 ||
@@ -73,33 +76,49 @@ void background_leave(struct background *background)
 
 void background_end(struct background *background, bool has_failed)
 {
-    if (background->log_fd >= 0) {
-        log_remove(background, SESSION_LOG);
-    } else if (background->ready_fd < 0 && !has_failed) {
-        const struct control_folder *folder = &background->folder;
-        g_autofree char *from = control_folder_file(folder, background->session, SESSION_LOG);
-        g_autofree char *to = control_folder_file(folder, background->session, SESSION_ENDED_LOG);
-        rename(from, to);
-    }
+    const struct control_folder *folder = &background->folder;
+    if (!folder->path)
+        return;
+    g_autofree char *log = control_folder_file(folder, background->session, SESSION_LOG);
+    g_autofree char *kept = control_folder_file(
+        folder, background->session, has_failed ? SESSION_FAILED_LOG : SESSION_ENDED_LOG);
+    if (background->ready_fd < 0)
+        rename(log, kept);
+    else
+        unlink(log);
     control_folder_deinit(&background->folder);
 }
 
-bool background_has_log(const struct control_folder *folder, const char *session)
+const struct background_fate *background_fate(const struct control_folder *folder,
+                                              const char *session)
 {
-    g_autofree char *log = control_folder_file(folder, session, SESSION_LOG);
-    g_autofree char *ended = control_folder_file(folder, session, SESSION_ENDED_LOG);
-    return g_file_test(log, G_FILE_TEST_EXISTS) || g_file_test(ended, G_FILE_TEST_EXISTS);
+    for (size_t i = 0; i < G_N_ELEMENTS(fates); i++) {
+        g_autofree char *log = control_folder_file(folder, session, fates[i].log_end);
+        if (g_file_test(log, G_FILE_TEST_EXISTS))
+            return &fates[i];
+    }
+    return NULL;
 }
 
-bool background_log_take(const struct control_folder *folder, const char *session, const char *end)
+GStrv background_sessions(const struct control_folder *folder)
 {
-    g_autofree char *path = control_folder_file(folder, session, end), *text = NULL;
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(fates); i++) {
+        g_auto(GStrv) names = control_folder_list(folder, fates[i].log_end);
+        g_strv_builder_addv(all, (const char **)names);
+    }
+    return g_strv_builder_end(all);
+}
+
+void background_log_take(const struct control_folder *folder, const char *session,
+                         const struct background_fate *fate)
+{
+    g_autofree char *path = control_folder_file(folder, session, fate->log_end), *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
-        return false;
+        return;
     unlink(path);
     for (char *rest = text, *line; (line = strsep(&rest, "\n")) && (rest || *line);) {
         g_autofree char *shown = printable_copy(line);
         fprintf(stderr, "%s\n", shown);
     }
-    return true;
 }

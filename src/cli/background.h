@@ -22,7 +22,19 @@ void background_leave(struct background *background);
 // Keeps the log for `stop` to show. Call it before the session is given up.
 void background_end(struct background *background, bool has_failed);
 
-bool background_has_log(const struct control_folder *folder, const char *session);
+// How a session without a recorder has ended, by the log that it left.
+struct background_fate {
+    const char *log_end, *words;
+    bool is_failure, is_kill;
+};
 
-// Prints what a session's recorder has said, and removes it. False if it left no log.
-bool background_log_take(const struct control_folder *folder, const char *session, const char *end);
+// NULL if it left no log.
+const struct background_fate *background_fate(const struct control_folder *folder,
+                                              const char *session);
+
+// The sessions that have a log, running or not.
+GStrv background_sessions(const struct control_folder *folder);
+
+// Prints what a session's recorder has said, and removes it.
+void background_log_take(const struct control_folder *folder, const char *session,
+                         const struct background_fate *fate);

@@ -69,7 +69,7 @@ static void notify(void *state G_GNUC_UNUSED, const char *sentence)
 static void show_status(void *state, const char *status)
 {
     const struct collector *collector = state;
-    g_autofree char *text = g_strconcat("Ctrl+C stops; ", status, NULL);
+    g_autofree char *text = g_strconcat(status, "; Ctrl+C stops", NULL);
     if (!collector->is_in_background)
         status_line_show(text);
 }

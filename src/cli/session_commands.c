@@ -29,11 +29,14 @@ static int steering_run(const struct command_description *description,
     bool is_done = command_line_parse(&steering.line, description, argc, argv, &error);
     if (is_done && !steering.line.has_shown_help) {
         steering.session = command_line_text(&steering.line, "session");
-        is_done = (description->operands || !steering.line.operands ||
-                   fail_usage(&error, "%s takes only options; see 'perfglass %s --help'",
-                              description->name, description->name)) &&
-                  (!steering.session || session_name_check(steering.session, &error)) &&
-                  control_folder_open(&steering.folder, &error) && run(&steering, &error);
+        is_done =
+            (description->operands || !steering.line.operands ||
+             fail_usage(&error, "%s takes only options%s; see 'perfglass %s --help'",
+                        description->name,
+                        description->tables == session_tables ? ", such as --session NAME" : "",
+                        description->name)) &&
+            (!steering.session || session_name_check(steering.session, &error)) &&
+            control_folder_open(&steering.folder, &error) && run(&steering, &error);
     }
     control_folder_deinit(&steering.folder);
     command_line_deinit(&steering.line);
@@ -63,7 +66,7 @@ static char *session_assume(const struct control_folder *folder)
             count++;
         }
     }
-    bool has_default = background_has_log(folder, DEFAULT_SESSION) ||
+    bool has_default = background_fate(folder, DEFAULT_SESSION) ||
                        g_strv_contains((const char *const *)running, DEFAULT_SESSION);
     return g_strdup(count == 1 && !has_default ? only : DEFAULT_SESSION);
 }
@@ -80,18 +83,18 @@ static bool session_end(struct steering *steering, enum control_word word, GErro
         return true;
     const struct control_message *message = &answer.message;
     bool was_running = message->word != CONTROL_NONE;
-    if (!was_running && !background_has_log(folder, name))
+    const struct background_fate *fate = background_fate(folder, name);
+    if (!was_running && !fate)
         return fail_for_none(steering, error);
+    if (word == CONTROL_ABORT && (*message->path || !was_running))
+        report_message("it is too late to abort: a file that was finished is kept");
     if (!was_running)
         report_message("the session %s had already ended; its recorder said:", name);
-    if (background_log_take(folder, name, SESSION_ENDED_LOG))
-        return true;
-    if (background_log_take(folder, name, SESSION_LOG)) {
-        steering->status = EXIT_FAILED;
-        return was_running ||
-               fail_with(
-                   error,
-                   "the recorder failed or was killed; its file has what it wrote until then");
+    if (fate) {
+        background_log_take(folder, name, fate);
+        steering->status = fate->is_failure ? EXIT_FAILED : EXIT_DONE;
+        return !fate->is_kill ||
+               fail_with(error, "the recorder was killed; its file has what it wrote until then");
     }
     if (message->word == CONTROL_FAILED)
         return fail_with(error, "%s", message->text);
@@ -167,6 +170,20 @@ int mark_command(int argc, char **argv)
     return steering_run(&description, mark, argc, argv);
 }
 
+static void ended_rows_add(struct result *result, const struct control_folder *folder,
+                           const char *const *running)
+{
+    g_auto(GStrv) names = background_sessions(folder);
+    for (char **name = names; *name; name++) {
+        const struct background_fate *fate = background_fate(folder, *name);
+        if (!fate || g_strv_contains(running, *name))
+            continue;
+        g_autofree char *status = g_strdup_printf("%s; 'perfglass stop' tells more", fate->words);
+        result_copy_row(result, (const struct value[]){text_value(*name), UNDEFINED, UNDEFINED,
+                                                       text_value(status)});
+    }
+}
+
 static bool sessions_print(struct steering *steering, GError **error)
 {
     static const struct column columns[] = {
@@ -193,6 +210,7 @@ static bool sessions_print(struct steering *steering, GError **error)
                                 text_value(silence ? silence->message : answer.message.text)});
     }
     result_add_fact(result, "count", "Running", COLUMN_COUNT, integer_value(result->row_count));
+    ended_rows_add(result, &steering->folder, (const char *const *)running);
     return print_result(result, g_get_host_name(), command_line_choice(&steering->line, "format"),
                         stdout, error);
 }

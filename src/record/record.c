@@ -18,8 +18,8 @@ static char *end_of(const struct launch *launch)
 }
 
 static bool command_follow(struct recorder *recorder, const struct launch *launch,
-                           struct control_server *control, struct record_outcome *outcome,
-                           GError **error)
+                           struct output_file *file, struct control_server *control,
+                           struct record_outcome *outcome, GError **error)
 {
     control->recorder = recorder;
     control_server_set_path(control, outcome->names.path);
@@ -40,6 +40,9 @@ static bool command_follow(struct recorder *recorder, const struct launch *launc
             "Some of the command's descendants outlived it, and the recording ends without them.");
     g_autofree char *reason =
         launch->has_ended ? end_of(launch) : g_strdup(recorder_due(recorder) ?: STOPPED_ON_REQUEST);
+    if (!output_file_find_again(file, &outcome->names.path, error))
+        return false;
+    control_server_set_path(control, outcome->names.path);
     return recorder_finish(recorder, reason, error);
 }
 
@@ -66,7 +69,7 @@ static bool launch_record(const struct command_job *job, struct recorder *record
         command_start(job, launch, file, outcome, &failure)) {
         if (recorder_notice(recorder))
             job->notify(recorder_notice(recorder));
-        command_follow(recorder, launch, &control, outcome, &failure);
+        command_follow(recorder, launch, file, &control, outcome, &failure);
     }
     control_server_close(&control, failure);
     if (failure)

@@ -3,8 +3,9 @@
 #include "model/ids.h"
 #include "record/clock.h"
 #include "record/runtime/runtime_source.h"
+#include "record/runtime/silent_providers.h"
 #include "record/sampler_choice.h"
-#include "record/target/proc_files.h"
+#include "record/target/scope_anchor.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -114,8 +115,9 @@ static uint64_t ring_size(const struct record_options *options, const struct out
     const uint64_t megabyte = 1000000;
     if (!options->is_ring_assumed)
         return options->ring_bytes;
-    uint64_t room_bytes = output_file_room_bytes(file) / 3 / megabyte * megabyte;
-    return CLAMP(room_bytes, megabyte, (uint64_t)options->ring_bytes);
+    uint64_t room_bytes = output_file_room_bytes(file) / 3;
+    uint64_t step_bytes = room_bytes < megabyte ? megabyte / 10 : megabyte;
+    return CLAMP(room_bytes / step_bytes * step_bytes, step_bytes, (uint64_t)options->ring_bytes);
 }
 
 static void recording_begin(struct recorder *recorder, struct output_file *file)
@@ -203,28 +205,10 @@ const char *recorder_notice(const struct recorder *recorder)
     return recorder->notice;
 }
 
-// The process that stands for the recording where no other can be named. The caller unrefs it.
-static struct live_process *anchor_of(struct recorder *recorder)
-{
-    const struct scope *scope = recorder->scope;
-    if (scope->kind != SCOPE_COMMAND) {
-        uint32_t pid = scope->roots.count > 0 ? scope->roots.items[0].pid : 0;
-        struct live_process *known = process_table_find(&recorder->processes, pid);
-        g_autofree char *name = proc_name(pid);
-        return known ? live_process_ref(known) : live_process_new(pid, name ?: scope->label);
-    }
-    struct live_process *known = process_table_find(&recorder->processes, scope->command_pid);
-    if (known)
-        return live_process_ref(known);
-    struct live_process *command = live_process_new(scope->command_pid, scope->label);
-    live_process_set_arguments(command, scope->command);
-    return command;
-}
-
 static void mark_add(struct recorder *recorder, struct firing moment)
 {
     struct live_process *process = process_table_find(&recorder->processes, moment.pid);
-    struct live_process *anchor = anchor_of(recorder);
+    struct live_process *anchor = scope_anchor(recorder->scope, &recorder->processes);
     recording_mark(&recorder->recording,
                    (struct place){process, moment.tid ?: moment.pid, 0, moment.time_ns}, anchor,
                    moment.reason);
@@ -322,38 +306,20 @@ char *recorder_describe(const struct recorder *recorder)
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s for %d:%02d:%02d", recorder->file ? "recording" : "watching",
                     (int)(seconds / 3600), (int)(seconds / 60 % 60), (int)(seconds % 60));
-    unsigned count = g_hash_table_size(recorder->processes.by_pid);
-    if (recorder->file)
-        g_string_append_printf(text, ", %.1f MB, %u process%s",
-                               (double)recording_kept_bytes(&recorder->recording) / 1e6, count,
-                               count == 1 ? "" : "es");
-    unsigned runtimes = runtime_source_count(recorder->runtimes);
-    if (recorder->file && runtimes > 0)
-        g_string_append_printf(text, " (%u .NET)", runtimes);
     g_autofree char *awaited = triggers_describe(recorder->triggers);
     if (recorder->firing)
         g_string_append_printf(text, "; stopping for %s", recorder->firing->reason);
     else if (*awaited)
         g_string_append_printf(text, "; waiting for %s", awaited);
+    unsigned count = g_hash_table_size(recorder->processes.by_pid);
+    if (recorder->file)
+        g_string_append_printf(text, "; %.1f MB, %u process%s",
+                               (double)recording_kept_bytes(&recorder->recording) / 1e6, count,
+                               count == 1 ? "" : "es");
+    unsigned runtimes = runtime_source_count(recorder->runtimes);
+    if (recorder->file && runtimes > 0)
+        g_string_append_printf(text, " (%u .NET)", runtimes);
     return g_string_free(text, false);
-}
-
-// A runtime takes any name without complaint.
-static void silent_providers_warn(struct recorder *recorder)
-{
-    const struct provider_specs *specs = recorder->plan.specs;
-    const struct segment *segment = &recorder->recording.segment;
-    for (size_t i = 0; i < specs->specs.count; i++) {
-        const char *name = specs->specs.items[i].provider.name;
-        bool is_silent = specs->specs.items[i].wants_events;
-        for (size_t k = 0; is_silent && k < segment->types.count; k++)
-            is_silent = strcmp(segment->types.items[k]->metadata.provider, name) != 0;
-        if (is_silent)
-            warnings_add(&recorder->recording.warnings,
-                         "The provider %s gave no events. If it should have, check its name, in "
-                         "which letter case counts, its keywords and its level.",
-                         name);
-    }
 }
 
 static bool sources_stop(struct recorder *recorder, const char *reason, GError **error)
@@ -389,12 +355,12 @@ bool recorder_finish(struct recorder *recorder, const char *reason, GError **err
     const struct firing *last =
         recorder->firing ? NULL : triggers_finish(recorder->triggers, stop_ns);
     firing_note(recorder, last);
-    silent_providers_warn(recorder);
+    silent_providers_warn(&recorder->providers, &recorder->recording);
     if (!recorder->firing)
         triggers_warn(recorder->triggers, &recorder->recording.warnings);
 
     // Whatever ends the delay after a trigger, the trigger is why the recording matters.
-    struct live_process *anchor = anchor_of(recorder);
+    struct live_process *anchor = scope_anchor(recorder->scope, &recorder->processes);
     bool is_written = recording_finish(&recorder->recording, anchor,
                                        recorder->firing ? recorder->firing->reason : reason, error);
     live_process_unref(anchor);

@@ -134,7 +134,7 @@ def test_a_service_in_a_container_is_named_though_it_is_killed(dotnet, trace):
         senders = {frames[frames.index(SEND) - 1] for frames, _ in stacks(trace) if SEND in frames}
         assert any(name.startswith("System.Net.Sockets!Sys.<Send>") for name in senders), senders
     assert peer("cpu", trace)["total"] == answer("stacks", trace)["summary"]["count"]
-    assert_notes(trace, "Shop was killed")
+    assert_notes(trace, f"Shop (pid {pid}) was killed")
 
     # The rundown stays out of the file, and the runtime's clock and thread ids are made ours.
     assert event_count(trace, "Method/DCStopVerbose") == 0
@@ -216,7 +216,7 @@ def test_repeats_a_full_disk_and_an_exit_leave_files_and_no_session(trace, tmp_p
         first, second = map(int, (tmp_path / "files").read_text().split())
         assert second <= first + 3  # what starts the command may not yet be closed
 
-        done = perfglass(*command, preexec_fn=limit)
+        done = perfglass(*command, "--ring-mb", 0, preexec_fn=limit)
         assert done.returncode == 1 and "File too large" in done.stderr
         assert answer("info", trace)["quality"]["truncated"]
         wait_for(lambda: session_count(mix.pid) == 0)
@@ -240,7 +240,7 @@ def test_a_stopped_target_is_reached_when_it_goes_on_and_holds_up_no_stop(trace)
             wait_for(lambda: ") T " in Path(f"/proc/{pid}/stat").read_text())
         os.kill(pid, signal.SIGCONT)
         wait_for(lambda: session_count(pid) == 0)
-    assert_notes(trace, "was stopped", "only from when it went on")
+    assert_notes(trace, "was stopped", "as long as that lasted")
     assert_notes(trace, "was stopped", "when the recording ended")
 
 

@@ -131,6 +131,18 @@ def test_start_mark_and_stop(target, trace, sessions):
         assert_one_line_error(perfglass(command), 1, "no recording running")
 
 
+def test_a_file_that_is_deleted_or_moved_is_found_again(target, trace):
+    start(target, "-o", trace)
+    trace.unlink()
+    assert f"{trace} is ready" in succeed(PERFGLASS, "stop").stderr
+    assert "perfglass stop" in stop_reason(trace)
+    start(target, "-o", trace, "--ring-mb", "0")
+    trace.rename("moved")
+    assert "/moved is ready" in succeed(PERFGLASS, "stop").stderr
+    assert "perfglass stop" in stop_reason("moved")
+    assert sorted(os.listdir()) == ["moved", "sessions"]
+
+
 def test_several_sessions(target):
     start(target, "--session", "kept", "-o", "kept.nettrace")
     with collecting(target, "-o", "dropped.nettrace") as recorder:
@@ -159,7 +171,8 @@ def test_stop_tells_of_a_session_that_has_ended(target, trace, sessions):
     start(target, "-o", trace)
     target.kill()
     wait_for((sessions / "default.ended").exists)
-    wait_for(lambda: not answer("sessions")["rows"])
+    wait_for(lambda: answer("sessions")["summary"]["count"] == 0)
+    assert answer("sessions")["rows"][0]["status"].startswith("ended")
     done = succeed(PERFGLASS, "stop")
     assert "had already ended" in done.stderr and f"{trace} is ready" in done.stderr
     assert f"split (pid {target.pid})" in stop_reason(trace)
@@ -167,10 +180,16 @@ def test_stop_tells_of_a_session_that_has_ended(target, trace, sessions):
 
 def test_a_killed_recorder_leaves_its_name_free(target, trace):
     for is_asked in (False, True):
-        start(target, "-o", trace)
+        assert ("session default was killed" in start(target, "-o", trace).stderr) == is_asked
         wait_for_samples(trace)
-        os.kill(answer("sessions")["rows"][0]["pid"], signal.SIGKILL)
-        wait_for(lambda: not answer("sessions")["rows"])
+        pid = answer("sessions")["rows"][0]["pid"]
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            wait_for(lambda: ") T " in Path(f"/proc/{pid}/stat").read_text())
+            assert_one_line_error(perfglass("stop"), 1, "suspended", pid)
+        finally:
+            os.kill(pid, signal.SIGKILL)
+        wait_for(lambda: answer("sessions")["summary"]["count"] == 0)
         assert answer("stacks", trace)["quality"]["truncated"]
         if is_asked:
             done = perfglass("stop")

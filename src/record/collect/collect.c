@@ -43,6 +43,9 @@ static void ready_tell(struct collection *collection, const struct recorder *rec
         if (!notice || !strstr(notice, interned_text(warnings, i)))
             tell(collection, "%s", interned_text(warnings, i));
     }
+    const GError *deafness = collection->control->deafness;
+    if (deafness && !collection->has_been_ready)
+        tell(collection, "stop, abort and mark cannot reach this recording: %s", deafness->message);
     if (!collection->has_been_ready)
         listener->on_ready(listener->state, news);
     collection->has_been_ready = true;
@@ -192,8 +195,9 @@ static bool round_record(struct collection *collection, bool is_first, const cha
         return true;
     }
     g_autofree char *cause = end_reason(collection, recorder);
-    if (!recorder_finish(recorder, cause, error))
+    if (!output_file_find_again(file, &path, error) || !recorder_finish(recorder, cause, error))
         return false;
+    control_server_set_path(collection->control, path);
     const struct firing *firing = recorder_firing(recorder);
     g_autofree char *reason = g_strdup(firing ? firing->reason : cause);
     uint32_t firing_pid = firing ? firing->pid : 0;

@@ -26,6 +26,9 @@ void stop_signals_init(struct stop_signals *signals)
     sigset_t blocked = watched;
     sigaddset(&blocked, SIGXFSZ);
     sigaddset(&blocked, SIGPIPE);
+    // A runtime cannot exit while its reader is suspended.
+    sigaddset(&blocked, SIGTSTP);
+    sigaddset(&blocked, SIGTTOU);
     *signals = (struct stop_signals){.fd = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK)};
     sigprocmask(SIG_BLOCK, &blocked, &signals->mask);
     signals->watch = g_unix_fd_add(signals->fd, G_IO_IN, on_signal, signals);

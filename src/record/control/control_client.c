@@ -22,12 +22,15 @@ static bool exchange(int fd, const char *name, enum control_word word, const cha
     if (pid < 0)
         return fail_with(error, "another user listens in place of the session %s", name);
     answer->pid = (uint32_t)pid;
+    if (proc_stat_glance(answer->pid).state == 'T')
+        return fail_with(error,
+                         "the recorder of the session %s is suspended; 'kill -CONT %u' lets it run",
+                         name, answer->pid);
     if (!control_send(fd, word, text, NULL))
         return true; // it has just ended
     if (!is_readable_within(fd, PATIENCE_MS))
-        return fail_with(error,
-                         "the recorder of the session %s (pid %u) does not answer; is it stopped?",
-                         name, answer->pid);
+        return fail_with(error, "the recorder of the session %s (pid %u) does not answer", name,
+                         answer->pid);
     if (!control_receive(fd, &answer->message) || (word != CONTROL_STOP && word != CONTROL_ABORT))
         return true;
     // A stop command leads a group of its own.

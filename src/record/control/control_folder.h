@@ -8,8 +8,9 @@
 
 // The ends of a session's file names.
 #define SESSION_SOCKET ".socket"
-#define SESSION_LOG ".log"         // what a recorder in the background has said
-#define SESSION_ENDED_LOG ".ended" // the same, once it has ended well
+#define SESSION_LOG ".log"           // what a recorder in the background has said
+#define SESSION_ENDED_LOG ".ended"   // the same, once it has ended well
+#define SESSION_FAILED_LOG ".failed" // or has reported a failure
 
 typedef struct control_folder {
     char *path; // NULL unless it is open

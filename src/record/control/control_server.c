@@ -87,7 +87,7 @@ bool control_server_open(struct control_server *server, const char *name, const 
                          GError **error)
 {
     server->name = name ? g_strdup(name) : g_strdup_printf("%s%d", prefix, getpid());
-    return server_listen(server, name ? error : NULL) || !name;
+    return server_listen(server, name ? error : &server->deafness) || !name;
 }
 
 void control_server_set_path(struct control_server *server, const char *path)
@@ -113,6 +113,7 @@ void control_server_close(struct control_server *server, const GError *failure)
         g_ptr_array_unref(server->callers);
     }
     control_folder_deinit(&server->folder);
+    g_clear_error(&server->deafness);
     g_free(server->name);
     g_free(server->path);
     *server = (struct control_server){0};

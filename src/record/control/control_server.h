@@ -10,6 +10,7 @@ typedef struct control_server {
     struct recorder *recorder; // set by its owner; NULL between recordings
     char *path;                // of the newest recording, from the root; or NULL
     enum control_word ending;  // CONTROL_STOP or CONTROL_ABORT, once asked for
+    GError *deafness;          // why it goes ahead without listening, or NULL
 
     struct control_folder folder;
     char *name;

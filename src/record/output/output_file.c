@@ -242,3 +242,45 @@ bool output_file_rebuild(struct output_file *file, struct bytes header,
         close(fd);
     return is_done;
 }
+
+static bool deleted_restore(struct output_file *file, uint64_t size, GError **error)
+{
+    int fd = temporary_create(file->path, &file->temporary_path);
+    bool is_copied = fd >= 0 &&
+                     parts_copy(file->fd, fd, (struct bytes){0}, &(struct file_part){0, size}, 1) &&
+                     ftruncate(fd, (off_t)size) == 0;
+    if (fd >= 0) {
+        close(file->fd);
+        file->fd = fd;
+    }
+    if (!is_copied)
+        return fail_errno(error, "%s was deleted, and cannot be written again", file->path);
+    flock(fd, LOCK_EX);
+    if (g_file_test(file->path, G_FILE_TEST_EXISTS)) {
+        g_autofree char *taken = file->path;
+        file->path = path_with_unused_number(taken);
+    }
+    struct output_names names = {0};
+    bool is_published = output_file_publish(file, true, &names, error);
+    g_free(names.path);
+    g_free(names.earlier_path);
+    return is_published;
+}
+
+bool output_file_find_again(struct output_file *file, char **path, GError **error)
+{
+    struct stat status;
+    if (has_its_name(file, file->path) || fstat(file->fd, &status) != 0)
+        return true;
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", file->fd);
+    g_autofree char *moved = g_file_read_link(link, NULL);
+    if (moved && has_its_name(file, moved)) {
+        g_free(file->path);
+        file->path = g_steal_pointer(&moved);
+    } else if (!deleted_restore(file, (uint64_t)status.st_size, error)) {
+        return false;
+    }
+    g_free(*path);
+    *path = g_strdup(file->path);
+    return true;
+}

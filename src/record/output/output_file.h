@@ -49,3 +49,7 @@ struct file_part {
 // block. Nothing more may be written then. On failure the old file stays.
 bool output_file_rebuild(struct output_file *file, struct bytes header,
                          const struct file_part *parts, size_t count, GError **error);
+
+// Follows a published file that has been moved, and gives one that has been deleted a name again.
+// `path` is replaced if so.
+bool output_file_find_again(struct output_file *file, char **path, GError **error);

@@ -138,6 +138,12 @@ static bool is_from_before_window(struct recording *recording, const struct time
     return false;
 }
 
+static bool is_ours(const struct timeline_entry *entry, uint32_t event_id)
+{
+    return entry->kind == ENTRY_EVENT &&
+           event_is(entry->type->identity, PROVIDER_PERFGLASS, event_id);
+}
+
 // Ends the segment if the entry would not fit, and gives whether to write the entry.
 static bool ring_admit(struct recording *recording, const struct timeline_entry *entry)
 {
@@ -148,8 +154,8 @@ static bool ring_admit(struct recording *recording, const struct timeline_entry 
     if (size_bytes > recording->segment_limit_bytes && !recording->is_closed)
         segment_cut(recording);
     return !recording->is_closed ||
-           (entry->kind == ENTRY_EVENT && entry->place.time_ns <= recording->last_place.time_ns &&
-            event_is(entry->type->identity, PROVIDER_PERFGLASS, PERFGLASS_MARK));
+           (entry->place.time_ns <= recording->last_place.time_ns &&
+            (is_ours(entry, PERFGLASS_MARK) || is_ours(entry, PERFGLASS_STUCK)));
 }
 
 static bool describes_recording(const struct timeline_entry *entry)
@@ -161,7 +167,22 @@ static bool describes_recording(const struct timeline_entry *entry)
            provider == PROVIDER_CLR_RUNDOWN;
 }
 
-static void entry_write(void *state, const struct timeline_entry *entry)
+// A look at threads that comes after the end tells of those that were already still at the end.
+static bool stuck_move(struct timeline_entry *entry, int64_t end_ns, byte_buffer *payload)
+{
+    struct perfglass_stuck_fields fields;
+    uint64_t late_ns = (uint64_t)(entry->place.time_ns - end_ns);
+    layout_decode(&perfglass_stuck_layout, recorded_payload(entry->type, entry->payload), &fields);
+    if (fields.StillNs.number > 0 && fields.StillNs.number <= late_ns)
+        return false;
+    fields.StillNs.number -= MIN(fields.StillNs.number, late_ns);
+    layout_encode(&perfglass_stuck_layout, &fields, payload);
+    entry->payload = buffer_bytes(payload);
+    entry->place.time_ns = end_ns;
+    return true;
+}
+
+static void entry_admit(void *state, const struct timeline_entry *entry)
 {
     struct recording *recording = state;
     struct timeline_entry at_end;
@@ -184,6 +205,21 @@ static void entry_write(void *state, const struct timeline_entry *entry)
         live_process_drop_thread(entry->place.process, entry->place.tid);
     if (nettrace_writer_pending_bytes(recording->segment.writer) >= STORE_BYTES)
         passage_store(recording);
+}
+
+static void entry_write(void *state, const struct timeline_entry *entry)
+{
+    const struct recording *recording = state;
+    int64_t last_ns = recording->last_place.time_ns;
+    int64_t end_ns = recording->is_closed ? last_ns : MAX(recording->end_ns, last_ns);
+    if (G_LIKELY(entry->place.time_ns <= end_ns || !is_ours(entry, PERFGLASS_STUCK))) {
+        entry_admit(state, entry);
+        return;
+    }
+    g_auto(byte_buffer) payload = {0};
+    struct timeline_entry moved = *entry;
+    if (stuck_move(&moved, end_ns, &payload))
+        entry_admit(state, &moved);
 }
 
 static bool is_segment_over(const struct recording *recording)

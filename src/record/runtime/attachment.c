@@ -10,6 +10,9 @@
 #define RUNDOWN_NS (30 * NS_PER_SECOND)
 
 #define UNREACHED "A .NET runtime was not reached, so its events and managed names are missing: "
+#define UNHEARD                                                                                    \
+    "It has no runtime events for as long as that lasted, and no managed names if it lasted to "   \
+    "the end."
 
 enum {
     MOST_WARNINGS = 20
@@ -23,12 +26,10 @@ static void stage_enter(struct attachment *attachment, enum attach_stage stage)
     attachment->stage = stage;
 }
 
-// Once for each stage. A machine can start such processes without end.
+// A machine can start such processes without end.
 G_GNUC_PRINTF(2, 3)
 static void warn(struct attachment *attachment, const char *format, ...)
 {
-    if (attachment->has_warned)
-        return;
     attachment->has_warned = true;
     va_list arguments;
     va_start(arguments, format);
@@ -37,7 +38,7 @@ static void warn(struct attachment *attachment, const char *format, ...)
     warnings_add(&attachment->site->settings->recording->warnings, "%s",
                  ++attachment->site->warning_count <= MOST_WARNINGS
                      ? sentence
-                     : "More .NET runtimes were reached late or not at all.");
+                     : "More .NET runtimes were reached late or not at all, or were killed.");
 }
 
 static void fault_note(struct attachment *attachment)
@@ -109,45 +110,43 @@ static bool is_overdue(const struct attachment *attachment)
     return clock_now_ns() - attachment->since_ns >= patience_ns;
 }
 
+// Once for each stage.
 static void trouble_tell(struct attachment *attachment)
 {
+    if (attachment->has_warned)
+        return;
     const char *label = attachment->target->label, *fault = attachment->runtime->fault;
     if (attachment->stage == STAGE_STARTING)
         warn(attachment,
-             "%s was suspended at its start, waiting for another tool (DOTNET_DiagnosticPorts), "
-             "so it has runtime events only from when it went on.",
+             "%s was suspended at its start, waiting for another tool "
+             "(DOTNET_DiagnosticPorts). " UNHEARD,
              label);
     else if (attachment->stage == STAGE_STOPPED)
-        warn(attachment,
-             "%s was stopped, by a signal or a debugger, so it has runtime events only from when "
-             "it went on.",
-             label);
+        warn(attachment, "%s was stopped, by a signal or a debugger. " UNHEARD, label);
     else if (attachment->stage == STAGE_NAMING)
         warn(attachment,
-             "%s was slow to answer: it was stopped, frozen, or busy with another tool's command. "
-             "It has "
-             "runtime events and managed names only from when it did.",
+             "%s was slow to answer: it was stopped, frozen, or busy with another tool's "
+             "command. " UNHEARD,
              label);
     else if (attachment->stage == STAGE_BROKEN && fault)
         warn(attachment, UNREACHED "%s.", fault);
 }
 
-static void loss_tell(const struct attachment *attachment)
+static void loss_tell(struct attachment *attachment)
 {
-    struct warnings *warnings = &attachment->site->settings->recording->warnings;
     const struct recorded_runtime *runtime = attachment->runtime;
     bool lacks_names = runtime->process->managed.complete_until_ns <= 0;
     if (attachment->stage != STAGE_RECORDING && lacks_names && attachment->finalizer_tid != 0 &&
         !attachment->has_warned)
-        warnings_add(warnings,
+        warnings_add(&attachment->site->settings->recording->warnings,
                      "%s ended before its runtime had listed its code, so its events and managed "
                      "names are missing.",
                      attachment->target->name);
     else if (runtime->is_cut_off)
-        warnings_add(warnings,
-                     "%s was killed or crashed, so the last 100 ms of its runtime's events are "
-                     "missing.",
-                     attachment->target->name);
+        warn(attachment,
+             "%s was killed or crashed, so the last 100 ms of its runtime's events are "
+             "missing.",
+             attachment->target->label);
 }
 
 struct attachment *attachment_new(struct attach_site *site, uint32_t pid, bool is_new)

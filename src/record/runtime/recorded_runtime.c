@@ -115,7 +115,8 @@ static void session_refused(void *state, size_t index, uint32_t hresult)
     if (index == SESSION_BRIEF)
         rundown_forgo(runtime);
     warnings_add(&runtime->settings->recording->warnings,
-                 "The runtime of %s refused a tracing session (error 0x%08x), so some of its "
+                 "The runtime of %s refused a tracing session (error 0x%08x), as one that is "
+                 "exiting does, so some of its "
                  "events or names are missing.",
                  runtime->process->name, hresult);
 }
