@@ -170,9 +170,22 @@ bool scope_resolve(struct scope *scope, const struct scope_wish *wish, GError **
     return true;
 }
 
+// Whether the last listing found it to be a member, or NO_ID if that did not have it.
+static uint32_t verdict_of(const struct scope *scope, uint32_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%u", pid);
+    struct stat status;
+    return stat(path, &status) == 0
+               ? id_map_get(scope->verdicts, id_pair(pid, (uint32_t)status.st_ino))
+               : NO_ID;
+}
+
 static bool descends_from_root(const struct scope *scope, uint32_t pid)
 {
     for (struct proc_stat stat; pid != 0 && pid != (uint32_t)getpid(); pid = stat.parent) {
+        uint32_t verdict = verdict_of(scope, pid);
+        if (verdict != NO_ID)
+            return verdict;
         stat = proc_stat_glance(pid);
         for (size_t i = 0; i < scope->roots.count; i++) {
             struct scope_root root = scope->roots.items[i];
@@ -206,14 +219,6 @@ static void descendants_list(const struct scope *scope, GArray *pids)
     *scope->verdicts = verdicts;
 }
 
-static bool was_listed(const struct scope *scope, uint32_t pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%u", pid);
-    struct stat status;
-    return stat(path, &status) == 0 &&
-           id_map_get(scope->verdicts, id_pair(pid, (uint32_t)status.st_ino)) == true;
-}
-
 GArray *scope_list(const struct scope *scope)
 {
     GArray *pids = scope->kind == SCOPE_MACHINE ? proc_process_ids()
@@ -236,7 +241,7 @@ bool scope_has(const struct scope *scope, uint32_t pid)
         return false;
     if (scope->kind == SCOPE_CGROUP)
         return cgroup_has(&scope->cgroup, pid);
-    return scope->kind == SCOPE_MACHINE || was_listed(scope, pid) || descends_from_root(scope, pid);
+    return scope->kind == SCOPE_MACHINE || descends_from_root(scope, pid);
 }
 
 bool scope_has_ended(const struct scope *scope)
