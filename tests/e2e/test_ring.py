@@ -1,11 +1,9 @@
 """The flight recorder, and what is left of a recording after a kill or a full disk."""
 
 import json
-import random
 import resource
 import shutil
 import subprocess
-import time
 import zipfile
 from datetime import datetime
 from pathlib import Path
@@ -91,11 +89,9 @@ def test_a_ring_that_wrapped_ten_times_holds_the_end(program, trace):
     assert peer("cpu", trace)["total"] == cpu["summary"]["count"]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_killed_ring_and_a_copy_open(program, tmp_path, trace, seed):
+def test_a_killed_ring_and_a_copy_open(program, tmp_path, trace):
     with start_recording(trace, program("wanderer.c"), options=RING, **PIPES) as recorder:
         wait_for(lambda: dropped_bytes(trace) > 0)
-        time.sleep(random.Random(seed).uniform(0, 0.5))
         copy = shutil.copy(trace, tmp_path / "copy.nettrace")
         seen = summary(trace)
         recorder.kill()

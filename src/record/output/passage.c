@@ -44,6 +44,8 @@ void passage_write_event(void *state, const struct timeline_entry *entry)
                                           .stack = entry->stack,
                                           .payload = entry->payload});
     code_names_note(&recording->names, place, entry->type, entry->payload);
+    if (nettrace_writer_pending_bytes(recording->segment.writer) >= STORE_BYTES)
+        passage_store(recording);
 }
 
 void passage_write_warnings(struct recording *recording)
@@ -203,8 +205,6 @@ static void entry_admit(void *state, const struct timeline_entry *entry)
     }
     if (entry->kind == ENTRY_THREAD_END)
         live_process_drop_thread(entry->place.process, entry->place.tid);
-    if (nettrace_writer_pending_bytes(recording->segment.writer) >= STORE_BYTES)
-        passage_store(recording);
 }
 
 static void entry_write(void *state, const struct timeline_entry *entry)

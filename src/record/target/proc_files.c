@@ -9,11 +9,22 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+// These files are polled, and g_file_get_contents makes twice the system calls.
 char *proc_file_read(uint32_t pid, const char *name, size_t *size)
 {
     g_autofree char *path = g_strdup_printf("/proc/%u/%s", pid, name);
-    char *text;
-    return g_file_get_contents(path, &text, size, NULL) ? text : NULL;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    char part[4096];
+    ssize_t count;
+    while ((count = TEMP_FAILURE_RETRY(read(fd, part, sizeof part))) > 0)
+        g_string_append_len(text, part, count);
+    close(fd);
+    if (size && count == 0)
+        *size = text->len;
+    return g_string_free(text, count < 0);
 }
 
 char *proc_name(uint32_t pid)

@@ -151,7 +151,6 @@ static bool cgroup_resolve(struct scope *scope, const char *text, GError **error
         !cgroup_find(&scope->cgroup, text, mounts, error))
         return false;
     scope->kind = SCOPE_CGROUP;
-    scope->cgroup_path = scope->cgroup.folder;
     scope->label = g_strdup_printf("cgroup %s", scope->cgroup.name);
     return true;
 }

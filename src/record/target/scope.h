@@ -27,7 +27,6 @@ typedef struct scope {
     const char *const *command;
     uint32_t command_pid; // which has yet to call exec
     struct cgroup cgroup;
-    const char *cgroup_path; // its folder
     struct id_map *verdicts; // a memo of scope_list
 } scope;
 

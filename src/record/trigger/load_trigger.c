@@ -102,7 +102,7 @@ static void scope_read(struct trigger *trigger, int64_t now_ns)
     struct load_state *state = trigger->state;
     const struct scope *scope = trigger->board->scope;
     if (scope->kind == SCOPE_CGROUP && !trigger->process &&
-        cgroup_read(trigger, scope->cgroup_path, now_ns))
+        cgroup_read(trigger, scope->cgroup.folder, now_ns))
         return;
     struct process_loads *processes = &state->processes;
     process_loads_read(processes, trigger, now_ns);

@@ -153,7 +153,7 @@ static bool cgroup_run(struct rig *rig, double percent, double duration_ms, doub
 
 static void test_the_cpu_of_a_cgroup(void **state G_GNUC_UNUSED)
 {
-    const struct scope scope = {SCOPE_CGROUP, "cgroup /a", .cgroup_path = "."};
+    const struct scope scope = {SCOPE_CGROUP, "cgroup /a", .cgroup.folder = "."};
     double used_us = 1e12;
     g_autoptr(rig) high = rig_new_with("cpu>90", (struct trigger_wish){0}, &scope);
     triggers_note_attaching(high->triggers, true);
@@ -179,7 +179,7 @@ static void test_the_cpu_of_a_cgroup(void **state G_GNUC_UNUSED)
 
 static void test_the_cache_of_a_cgroup_does_not_count(void **state G_GNUC_UNUSED)
 {
-    const struct scope scope = {SCOPE_CGROUP, "cgroup /a", .cgroup_path = "."};
+    const struct scope scope = {SCOPE_CGROUP, "cgroup /a", .cgroup.folder = "."};
     g_autoptr(rig) rig = rig_new_with("memory>100MB", (struct trigger_wish){0}, &scope);
     REPLACE("memory.current", "900000000\n");
     REPLACE("memory.stat", "inactive_file 500000000\nactive_file 310000000\n");
