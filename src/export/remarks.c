@@ -33,7 +33,11 @@ GPtrArray *quality_remarks(const struct quality *quality, unsigned *warning_coun
         g_ptr_array_add(remarks, g_strdup_printf("Warning: this snapshot is PARTIAL (%s), so "
                                                  "totals may be wrong and paths incomplete.",
                                                  quality->partial_cause));
-    if (damage->is_truncated)
+    if (damage->is_being_recorded)
+        g_ptr_array_add(
+            remarks,
+            g_strdup("Warning: the file is still being recorded; this is the part so far."));
+    else if (damage->is_truncated)
         g_ptr_array_add(remarks,
                         g_strdup("Warning: the file is truncated; this is the part that is left."));
     add_count_warning(remarks, damage->damaged_blocks, "block", "damaged and skipped.");

@@ -7,6 +7,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,7 +25,7 @@ struct input {
     size_t member;
     struct cursor block; // what is left of the archive's last block
     char *damage;
-    bool is_ring;
+    bool is_being_recorded, is_ring;
     struct ring_view ring;
     uint64_t ring_offset;
 
@@ -224,7 +225,7 @@ static bool ring_copy_open(struct input *input, bool is_live, GError **error)
 static bool ring_open(struct input *input, GError **error)
 {
     bool is_in_place = !input->is_zipped && input->size_bytes > 0;
-    bool is_live = is_in_place && ring_is_being_recorded(input->fd);
+    bool is_live = is_in_place && input->is_being_recorded;
     if (is_live || !is_in_place) {
         if (!ring_copy_open(input, is_live, error))
             return false;
@@ -233,6 +234,18 @@ static bool ring_open(struct input *input, GError **error)
     }
     input->is_ring = true;
     return start_read(input, error);
+}
+
+bool input_has_recorder(int fd)
+{
+    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    flock(fd, LOCK_UN);
+    return is_locked;
+}
+
+bool input_is_being_recorded(const struct input *input)
+{
+    return input->is_being_recorded;
 }
 
 bool input_open(const char *path, bool (*recognise)(struct bytes start), struct input **opened,
@@ -244,6 +257,7 @@ bool input_open(const char *path, bool (*recognise)(struct bytes start), struct 
     g_autoptr(input) file = g_new0(struct input, 1);
     file->fd = fd;
     file->end = UINT64_MAX;
+    file->is_being_recorded = input_has_recorder(fd);
 
     struct stat status;
     file->size_bytes = fstat(fd, &status) == 0 ? status.st_size : 0;

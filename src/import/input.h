@@ -20,6 +20,10 @@ bool input_open(const char *path, bool (*recognise)(struct bytes start), struct 
 void input_free(struct input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(input, input_free)
 
+// Whether a recorder holds its lock on this file; and whether one did when the input was opened.
+bool input_has_recorder(int fd);
+bool input_is_being_recorded(const struct input *input);
+
 // The first bytes, which reading gives too.
 struct bytes input_start(const struct input *input);
 

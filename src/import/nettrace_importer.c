@@ -220,6 +220,7 @@ static void damage_record(struct nettrace_importer *importer,
     damage->damaged_blocks = progress->damaged_blocks + (archive_damage && progress->has_ended);
     // Our recorder keeps an end mark in place, so that PerfView opens the file at any moment.
     damage->is_truncated = !progress->has_ended || (importer->is_ours && !trace->stop_reason);
+    damage->is_being_recorded = damage->is_truncated && input_is_being_recorded(importer->input);
 
     if (archive_damage)
         damage->first_cause = arena_printf(&trace->arena, "zip archive: %s", archive_damage);
@@ -229,7 +230,7 @@ static void damage_record(struct nettrace_importer *importer,
                          progress->first_damage_offset);
     else if (!progress->has_ended)
         damage->first_cause = "the file breaks off before its end mark";
-    else if (damage->is_truncated)
+    else if (damage->is_truncated && !damage->is_being_recorded)
         damage->first_cause = "the recorder did not finish it";
 }
 

@@ -1,15 +1,7 @@
 #include "import/ring_view.h"
 
 #include <errno.h>
-#include <sys/file.h>
 #include <unistd.h>
-
-bool ring_is_being_recorded(int fd)
-{
-    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    flock(fd, LOCK_UN);
-    return is_locked;
-}
 
 static bool header_read(struct ring_view *view, int fd, off_t offset)
 {

@@ -12,9 +12,6 @@ struct ring_view {
     struct ring_layout layout;
 };
 
-// Whether a recorder is still writing to the file.
-bool ring_is_being_recorded(int fd);
-
 // If the file is a copy that was made from start to end during the recording, the view leaves out
 // what was overwritten meanwhile. `original_fd` is what it was just copied from, or -1. False if
 // the header is damaged or nothing is left.

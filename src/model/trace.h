@@ -37,6 +37,7 @@ struct thread {
 // What is missing from every answer about this trace.
 struct trace_damage {
     bool is_truncated;       // the file ends before the trace does
+    bool is_being_recorded;  // which is why
     uint64_t lost_events;    // dropped while recording
     uint64_t damaged_blocks; // skipped, whole or in part
     uint64_t damaged_events; // their payload, thread or stack makes no sense

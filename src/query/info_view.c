@@ -145,8 +145,6 @@ static void add_dropped(const struct trace *trace, struct result *result)
                     number_value((double)trace->dropped_ns / NS_PER_MS));
     result_add_fact(result, "dropped_bytes", "Dropped data", COLUMN_BYTES,
                     integer_value(trace->dropped_bytes));
-    result_add_note(result, "This is the newest part of a longer recording: its ring dropped what "
-                            "came before. A larger --ring-mb keeps more.");
 }
 
 static void add_kernel_sources(const struct trace *trace, struct result *result)

@@ -148,6 +148,10 @@ bool query_run(const struct query *query, struct trace *trace, struct result **a
     uint64_t own_lost_events = made->quality.damage.lost_events;
     made->quality.damage = trace->damage;
     made->quality.damage.lost_events += own_lost_events;
+    if (trace->dropped_bytes > 0)
+        result_add_note(made,
+                        "This is the newest part of a longer recording, so a request, GC or lock "
+                        "wait that began earlier is missing. A larger --ring-mb keeps more.");
     for (size_t i = 0; i < trace->warnings.count; i++)
         result_add_note(made, trace->warnings.items[i]);
     double duration_ms = (double)trace->duration_ns / NS_PER_MS;

@@ -135,6 +135,11 @@ static void recording_begin(struct recorder *recorder, struct output_file *file)
                    });
     if (options->triggers[0])
         recording->timeline.tap = (struct timeline_tap){on_entry, recorder->triggers};
+    if (recorder->scope->refused_count > 0)
+        warnings_add(
+            &recording->warnings,
+            "Of the processes with that name, %u of other users cannot be recorded without root.",
+            recorder->scope->refused_count);
     if (recorder->samplers.shortfall)
         recorder_warn(recorder, recorder->samplers.shortfall);
     const char *fallback = recorder->samplers.kernel ? NULL : recorder->samplers.shortfall;

@@ -213,17 +213,20 @@ def test_threads_that_were_blocked_have_their_waits_and_stacks(target, group, pr
     assert "BLOCKED_TIME" not in threads["spinning"]
 
 
-def test_without_privilege_it_records_ones_own_process(group, program, open_folder):
+def test_without_privilege_it_records_ones_own_process(group, program, open_folder, tmp_path):
     trace = open_folder / "trace.nettrace"
     recorder, command = as_nobody(open_folder, product.PERFGLASS, program("spawner.c"))
+    name = f"spawner-{os.getpid()}"
+    command[-1] = Path(command[-1]).rename(open_folder / name)
     spawner = start(group, *command, "threads", 15000, 1)
+    other = start(group, shutil.copy(program("waiters.c"), tmp_path / name))
     before_ms = cpu_ms(spawner.pid)
-    with collecting(trace, "--pid", spawner.pid, "--thread-time", recorder=recorder):
+    with collecting(trace, "--process", name, "--thread-time", recorder=recorder):
         used_ms = measured_work(spawner)
+    assert "1 of other users" in str(answer("info", trace)["quality"]["notes"])
     assert_counted_once(trace, used_ms, cpu_ms(spawner.pid) - before_ms)
     assert exclusive(answer("stacks", trace, *THREAD_TIME)["rows"], "BLOCKED_TIME") > 2 * used_ms
 
-    other = start(group, program("waiters.c"))
     done = product.execute(*recorder, "collect", "-o", trace, "--pid", other.pid)
     assert_one_line_error(done, 1, other.pid, "another user")
     environment = {**os.environ, "PERFGLASS_SESSIONS": str(open_folder / "sessions")}

@@ -76,7 +76,7 @@ def test_a_ring_that_wrapped_ten_times_holds_the_end(program, trace):
     assert not info["quality"]["truncated"] and process["start_ms"] == 0
     assert start_of(window) - window["dropped_ms"] / 1000 < began < start_of(window) < ended
     assert start_of(window) + process["end_ms"] / 1000 > ended - 0.01
-    assert "newest part of a longer recording" in perfglass("info", trace).stdout
+    assert "newest part of a longer recording" in perfglass("stacks", trace).stdout
 
     cpu = answer("stacks", trace)
     assert inclusive(cpu["rows"], "late") > 0.8 * cpu["summary"]["total"]
@@ -94,8 +94,10 @@ def test_a_killed_ring_and_a_copy_open(program, tmp_path, trace):
         wait_for(lambda: dropped_bytes(trace) > 0)
         copy = shutil.copy(trace, tmp_path / "copy.nettrace")
         seen = summary(trace)
+        assert "still being recorded" in perfglass("info", trace).stdout
         recorder.kill()
         recorder.wait()
+        assert "did not finish it" in perfglass("info", trace).stdout
 
     for path in (trace, copy):
         found = answer("stacks", path)
@@ -133,14 +135,14 @@ def record_until_wrapped(trace, *command, options):
         recorder.communicate()
 
 
-def test_what_follows_a_trigger_leaves_half_of_the_ring_to_its_lead_up(program, trace):
+def test_what_follows_a_trigger_leaves_most_of_the_ring_to_its_lead_up(program, trace):
     options = [*RING, "--delay-after-trigger", 600]
     record_until_wrapped(trace, program("wanderer.c"), options=options)
     assert trace.stat().st_size == pytest.approx(RING_BYTES, rel=0.1)
     assert "delay after the trigger was cut short" in perfglass("info", trace).stdout
     (mark,) = answer("events", trace, "--event", "Perfglass/Mark")["rows"]
     before = answer("stacks", trace, "--to", mark["time_ms"])["summary"]["count"]
-    assert 0.3 < before / answer("stacks", trace)["summary"]["count"] < 0.7
+    assert 0.5 < before / answer("stacks", trace)["summary"]["count"] < 0.9
 
 
 def test_a_small_ring_names_managed_code_and_has_no_rundown(trace):

@@ -1,7 +1,7 @@
 #include "record/output/output_file.h"
 
 #include "formats/nettrace/writer.h"
-#include "import/ring_view.h"
+#include "import/input.h"
 #include "record/output/numbered_path.h"
 
 #include <errno.h>
@@ -86,7 +86,7 @@ static bool is_being_recorded(const char *path)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
-    bool is_locked = ring_is_being_recorded(fd);
+    bool is_locked = input_has_recorder(fd);
     close(fd);
     return is_locked;
 }

@@ -88,8 +88,8 @@ static void ring_close(struct recording *recording)
 {
     recording->is_closed = true;
     warnings_add(&recording->warnings,
-                 "The delay after the trigger was cut short, so that the ring keeps what led up to "
-                 "it. A larger --ring-mb has room for both.");
+                 "The delay after the trigger was cut short, to leave most of the ring to what "
+                 "came before it. A larger --ring-mb has room for more of both.");
 }
 
 static void segment_cut(struct recording *recording)

@@ -53,9 +53,9 @@ bool recording_is_full(const struct recording *recording);
 uint64_t recording_written_bytes(const struct recording *recording);
 uint64_t recording_kept_bytes(const struct recording *recording);
 
-// Keeps about half of a ring for what led up to this time. Once later events have filled the rest,
-// the recording is closed: it ends there, says why, and should be finished. Call it before the next
-// write.
+// Keeps about two thirds of a ring for what led up to this time. Once later events have filled the
+// rest, the recording is closed: it ends there, says why, and should be finished. Call it before
+// the next write.
 void recording_protect(struct recording *recording, int64_t time_ns);
 bool recording_is_closed(const struct recording *recording);
 

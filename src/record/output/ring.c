@@ -86,7 +86,7 @@ bool ring_would_crowd_out(const struct ring *ring, int64_t time_ns)
         const struct ring_segment *segment = &ring->segments.items[i];
         if (segment->start.time_ns >= time_ns)
             return ring->written_bytes - segment->bytes_before + ring->slot_bytes >=
-                   ring->size_bytes / 2;
+                   ring->size_bytes / 3;
     }
     return false;
 }

@@ -36,8 +36,8 @@ uint64_t ring_kept_bytes(const struct ring *ring);
 // Whether the file has grown past the 10% that is promised.
 bool ring_is_oversized(const struct ring *ring);
 
-// Whether another segment would leave less than about half of the ring to what came before this
-// time.
+// Whether another segment would leave less than about two thirds of the ring to what came before
+// this time.
 bool ring_would_crowd_out(const struct ring *ring, int64_t time_ns);
 
 // A segment must begin by making readers forget all before it.

@@ -111,17 +111,22 @@ bool scope_is_name_of(uint32_t pid, const char *name)
 static bool named_add(struct scope *scope, const char *name, GError **error)
 {
     bool is_found = false;
+    g_autoptr(GError) refusal = NULL;
     g_autoptr(GArray) pids = proc_process_ids();
     for (unsigned i = 0; i < pids->len; i++) {
         uint32_t pid = g_array_index(pids, uint32_t, i);
         if (pid == (uint32_t)getpid() || !scope_is_name_of(pid, name))
             continue;
         g_autoptr(GError) cause = NULL;
-        if (root_add(scope, pid, &cause))
+        if (root_add(scope, pid, &cause)) {
             is_found = true;
-        else if (!proc_stat_has_exited(proc_stat_glance(pid)))
-            return fail_with(error, "%s", cause->message);
+        } else if (!proc_stat_has_exited(proc_stat_glance(pid))) {
+            scope->refused_count++;
+            refusal = refusal ?: g_steal_pointer(&cause);
+        }
     }
+    if (!is_found && refusal)
+        return fail_with(error, "%s", refusal->message);
     return is_found ||
            fail_with(error, "no process is named '%s'; 'perfglass ps' lists the .NET ones", name);
 }

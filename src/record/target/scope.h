@@ -24,6 +24,7 @@ typedef struct scope {
     enum scope_kind kind;
     char *label; // for messages: "Shop (pid 12)", "cgroup /a/b", "the whole machine"
     VECTOR(struct scope_root) roots; // the command's keeper, or the processes that were named
+    unsigned refused_count;          // of other users' processes that had a wanted name
     const char *const *command;
     uint32_t command_pid; // which has yet to call exec
     struct cgroup cgroup;

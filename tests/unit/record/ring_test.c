@@ -335,8 +335,8 @@ static void a_flood_after_a_protected_time_spares_its_lead_up(void **state G_GNU
         assert_true(recording_finish(&rig.recording, rig.process, "done", NULL));
         struct window window = window_read(PATH);
         uint64_t count = window.last - window.first + 1;
-        assert_true(window.first == 1 || (before - window.first) * 100 >= 35 * count);
-        assert_true(window.first < before && (window.last - before) * 100 >= 35 * count);
+        assert_true(window.first == 1 || (before - window.first) * 100 >= 55 * count);
+        assert_true(window.first < before && (window.last - before) * 100 >= 20 * count);
         assert_in_range(window.duration_ns, (count - 1) * STEP_NS, count * STEP_NS);
         assert_int_equal(window.warning_count, 2);
         rig_deinit(&rig);
