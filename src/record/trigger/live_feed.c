@@ -168,6 +168,9 @@ void live_feed_take(struct live_feed *feed, const struct timeline_entry *entry)
 {
     if (entry->kind != ENTRY_EVENT)
         return;
+    // Every runtime describes its process, so one that has nothing else to say is met too.
+    if (entry->type->identity.provider == PROVIDER_EVENTPIPE)
+        process_of(feed, entry->place.process);
     unsigned interests = type_of(feed, entry->type)->any_interest;
     if (interests & 1U << INTEREST_AT_ONCE)
         entry_deliver(feed, entry, INTEREST_AT_ONCE);

@@ -61,7 +61,14 @@ static bool trigger_add(struct triggers *triggers, const struct trigger_wish *wi
         .threshold.decay_ns = wish->decay_ns,
         .state = g_malloc0(kind->state_bytes),
     };
-    return kind->parse(trigger, text + length + strspn(text + length, " "), error);
+    const char *rest = text + length + strspn(text + length, " ");
+    if (!kind->parse(trigger, rest, error))
+        return false;
+    // Whoever meant seconds should see it.
+    if (*rest == '>' && trigger->threshold.unit == MEASURE_NS &&
+        g_ascii_isdigit(strchr(rest, '\0')[-1]))
+        trigger->text = arena_printf(&triggers->board.arena, "%sms", text);
+    return true;
 }
 
 bool triggers_parse(const struct trigger_wish *wish, struct triggers **made, GError **error)
@@ -130,13 +137,28 @@ static bool has_dotnet(const struct scope *scope)
     return false;
 }
 
+static bool meets_process(struct trigger *trigger, const struct scope *scope)
+{
+    g_autoptr(GArray) pids = scope_list(scope);
+    for (unsigned i = 0; i < pids->len && !trigger->has_met_process; i++) {
+        struct process_names names = process_names_read(g_array_index(pids, uint32_t, i), NULL);
+        trigger_admits(trigger, &names);
+        process_names_deinit(&names);
+    }
+    return trigger->has_met_process;
+}
+
 // What a command, a cgroup or the machine will run later is not known.
-static bool target_verify(const struct trigger *trigger, const struct scope *scope, GError **error)
+static bool target_verify(struct trigger *trigger, const struct scope *scope, GError **error)
 {
     uint32_t pid = trigger->process ? proc_id_parse(trigger->process) : 0;
     if (pid != 0 && (proc_stat_has_exited(proc_stat_read(pid)) || !scope_has(scope, pid)))
         return fail_with(error, "it is limited to process %u, which is not among those recorded",
                          pid);
+    if (trigger->process && !meets_process(trigger, scope) && scope->kind == SCOPE_PROCESSES)
+        return fail_with(error,
+                         "it is limited to '%s', and none of the recorded processes has that name",
+                         trigger->process);
     if (!trigger->needs_runtime || (pid == 0 && scope->kind != SCOPE_PROCESSES) ||
         (pid != 0 ? is_dotnet(pid) : has_dotnet(scope)))
         return true;
@@ -226,7 +248,7 @@ static char *silence_explain(const struct triggers *triggers, const struct trigg
     if (trigger->needs_runtime && !live_feed_has_runtime(triggers->feed))
         return g_strdup("no events came from a .NET runtime");
     if (trigger->process && !trigger->has_met_process)
-        return g_strdup_printf("it is limited to '%s', and nothing came from such a process",
+        return g_strdup_printf("it is limited to '%s', and no such process was seen",
                                trigger->process);
     return trigger->kind->explain ? trigger->kind->explain(trigger) : NULL;
 }

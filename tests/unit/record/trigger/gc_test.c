@@ -75,6 +75,7 @@ static void test_each_figure(void **state G_GNUC_UNUSED)
         const char *words;
     } cases[] = {
         {"gc-pause>39ms", 139, "GC 1 (generation 1) paused"},
+        {"gc-pause>39", 139, "gc-pause>39ms: GC 1"},
         {"gc-pause>50ms", 2020, "for 55 ms"},
         {"gc-pause>89ms", 3089, "for 90 ms"},
         {"gc-suspend>59ms", 3059, "took 60 ms to stop"},

@@ -120,6 +120,9 @@ static void test_targets_that_cannot_fire(void **state G_GNUC_UNUSED)
     }
     g_autofree char *refusal = refusal_of("cpu>50", other, &scope);
     assert_has(refusal, "not among those recorded");
+    g_autofree char *misspelt = refusal_of("cpu>50", "Shpo", &scope);
+    assert_has(misspelt, "none of the recorded processes has that name");
+    assert_null(refusal_of("cpu>50", "record_trigger_syntax_test", &scope));
 }
 
 // Whatever is typed is taken or refused.
