@@ -217,7 +217,8 @@ def test_repeats_and_the_stop_command(target):
     folder = Path("a $(b) 'c'").absolute()
     folder.mkdir()
     (folder / "t;x.2.nettrace").write_text("earlier")
-    command = 'printf "%s|" "$1" "$PERFGLASS_FOLDER/$PERFGLASS_BASENAME" "$PERFGLASS_REASON" >> said; test -s "$PERFGLASS_FILE"'
+    command = 'printf "%s|" "$1" "$PERFGLASS_FOLDER/$PERFGLASS_BASENAME" "$PERFGLASS_REASON"'
+    command += ' >> said; test -s "$PERFGLASS_FILE"'
     options = "--repeat", "3", "--duration", "0.2", "--stop-command", command
     succeed(PERFGLASS, "collect", "--pid", target.pid, "-o", folder / "t;x.nettrace", *options)
     stems = [f"{folder}/t;x{number}" for number in ("", ".1", ".3")]

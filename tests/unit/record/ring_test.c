@@ -112,6 +112,7 @@ struct window {
     const struct trace *trace;
     uint64_t first, last; // 0 without events
     uint64_t waiting_count, mark_count, exited_count;
+    uint64_t still_ns; // summed over Stuck events
     uint64_t dropped_bytes;
     int64_t duration_ns;
     bool is_finished;
@@ -144,8 +145,17 @@ static void on_mark(void *state, const struct event *event G_GNUC_UNUSED)
     ((struct window *)state)->mark_count++;
 }
 
+static void on_stuck(void *state, const struct event *event)
+{
+    struct perfglass_stuck_fields fields;
+    assert_true(event_decode(event, &fields));
+    ((struct window *)state)->still_ns += fields.StillNs.number;
+}
+
 static event_handler *subscribe(void *state G_GNUC_UNUSED, const struct event_type *type)
 {
+    if (event_is(type->identity, PROVIDER_PERFGLASS, PERFGLASS_STUCK))
+        return on_stuck;
     if (event_is(type->identity, PROVIDER_PERFGLASS, PERFGLASS_WAITING))
         return on_waiting;
     if (event_is(type->identity, PROVIDER_PERFGLASS, PERFGLASS_MARK))
@@ -323,6 +333,18 @@ static void a_failure_of_any_write_is_told_and_loses_nothing_earlier(void **stat
     }
 }
 
+static void stuck_add(struct rig *rig, uint64_t still_ns)
+{
+    g_auto(byte_buffer) payload = {0};
+    layout_encode(&perfglass_stuck_layout,
+                  &(struct perfglass_stuck_fields){.StillNs.number = still_ns}, &payload);
+    struct recorded_type *type =
+        segment_known_type(&rig->recording.segment, PROVIDER_PERFGLASS, PERFGLASS_STUCK, 0);
+    timeline_add(
+        &rig->recording.timeline,
+        &(struct timeline_entry){place_next(rig, PID), type, .payload = buffer_bytes(&payload)});
+}
+
 static void a_flood_after_a_protected_time_spares_its_lead_up(void **state G_GNUC_UNUSED)
 {
     for (unsigned before = 50; before < 3000; before += 170) {
@@ -332,6 +354,8 @@ static void a_flood_after_a_protected_time_spares_its_lead_up(void **state G_GNU
         recording_protect(&rig.recording, place_next(&rig, PID).time_ns);
         assert_true(events_write(&rig, 3000, 200, NULL));
         assert_true(recording_is_closed(&rig.recording));
+        stuck_add(&rig, (rig.added - before) * STEP_NS);
+        stuck_add(&rig, STEP_NS); // which began after the end
         assert_true(recording_finish(&rig.recording, rig.process, "done", NULL));
         struct window window = window_read(PATH);
         uint64_t count = window.last - window.first + 1;
@@ -339,6 +363,7 @@ static void a_flood_after_a_protected_time_spares_its_lead_up(void **state G_GNU
         assert_true(window.first < before && (window.last - before) * 100 >= 20 * count);
         assert_in_range(window.duration_ns, (count - 1) * STEP_NS, count * STEP_NS);
         assert_int_equal(window.warning_count, 2);
+        assert_int_equal(window.still_ns, (window.last - before) * STEP_NS);
         rig_deinit(&rig);
     }
 }
