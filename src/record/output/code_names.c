@@ -242,7 +242,8 @@ static bool mapped_code_name(struct code_names *names, struct place place,
     }
     if ((file->pe || g_str_has_prefix(file->path, MAPPING_NAME_JIT)) &&
         !place.process->managed.methods && !place.process->is_copy)
-        warnings_add(names->warnings, "Managed code in %s has no names: %s", place.process->name,
+        warnings_add(names->warnings, "Managed code in %s has no names: %s",
+                     live_process_title(place.process),
                      names->is_attached ? NOT_REACHED : NOT_CONNECTED);
     if (is_in_file && file->pe)
         return precompiled_name(names, place, mapping, file_address, address - file_address);

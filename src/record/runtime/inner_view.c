@@ -45,7 +45,7 @@ static uint32_t our_tid(struct inner_view *view, uint64_t inner)
         warnings_add(view->warnings,
                      "%s is in a PID namespace, and some of its threads ended before their ids "
                      "were known. Their events are not joined with their samples and waits.",
-                     process->name);
+                     live_process_title(process));
     }
     return *tid;
 }

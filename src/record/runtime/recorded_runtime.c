@@ -118,14 +118,15 @@ static void session_refused(void *state, size_t index, uint32_t hresult)
                  "The runtime of %s refused a tracing session (error 0x%08x), as one that is "
                  "exiting does, so some of its "
                  "events or names are missing.",
-                 runtime->process->name, hresult);
+                 live_process_title(runtime->process), hresult);
 }
 
 static void link_broken(void *state, const GError *cause)
 {
     struct recorded_runtime *runtime = state;
-    runtime->fault = cause ? g_strdup(cause->message)
-                           : g_strdup_printf("%s closed the connection", runtime->process->name);
+    runtime->fault =
+        cause ? g_strdup(cause->message)
+              : g_strdup_printf("%s closed the connection", live_process_title(runtime->process));
     if (runtime->sessions->len == 0)
         rundown_forgo(runtime);
 }

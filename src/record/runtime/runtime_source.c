@@ -159,7 +159,7 @@ bool runtime_source_is_done(struct runtime_source *source)
             continue;
         warnings_add(&source->settings.recording->warnings,
                      "%s %s when the recording ended, so its last events are missing.",
-                     runtime->process->name, cause);
+                     live_process_title(runtime->process), cause);
         recorded_runtime_give_up(runtime);
     }
     if (is_done && source->attacher)

@@ -22,7 +22,7 @@ static void on_header(void *state, const struct nettrace_header *header)
         warnings_add(&stream->recording->warnings,
                      "The events of %s are left out: its runtime is not a 64-bit one on Linux's "
                      "monotonic clock.",
-                     stream->process->name);
+                     live_process_title(stream->process));
     } else if (stream->marks_start) {
         struct place place = {stream->process, stream->process->pid, 0,
                               inner_view_time_ns(stream->view, header->start_ticks)};
@@ -63,7 +63,7 @@ static void stack_count(struct runtime_stream *stream, int64_t time_ns)
                      "%s logged over 30,000 events with stacks in a second. Each costs it some "
                      "microseconds, which inflates the CPU time of the code that logs them; "
                      "`--profile cpu` alone has no such cost.",
-                     stream->process->name);
+                     live_process_title(stream->process));
     }
 }
 
@@ -176,7 +176,7 @@ bool runtime_stream_read(struct runtime_stream *stream, int fd)
     g_autoptr(GError) error = NULL;
     if (!nettrace_reader_take(stream->reader, count, &error)) {
         warnings_add(&stream->recording->warnings, "The event stream of %s cannot be read: %s.",
-                     stream->process->name, error->message);
+                     live_process_title(stream->process), error->message);
         return false;
     }
     const struct nettrace_progress *progress = nettrace_reader_progress(stream->reader);

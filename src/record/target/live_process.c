@@ -1,6 +1,7 @@
 #include "record/target/live_process.h"
 
 #include "base/text.h"
+#include "record/attach/dotnet_process.h"
 
 static void thread_free(void *pointer)
 {
@@ -28,6 +29,7 @@ static void process_deinit(void *pointer)
 {
     struct live_process *process = pointer;
     g_free(process->name);
+    g_free(process->application);
     g_free(process->command_line);
     g_rc_box_release(process->is_pid_written);
     g_hash_table_unref(process->threads);
@@ -113,6 +115,9 @@ void live_process_set_arguments(struct live_process *process, const char *const 
     g_free(process->command_line);
     process->command_line = g_strjoinv(" ", (char **)arguments);
     const char *program = text_file_name(arguments[0]);
+    g_free(process->application);
+    process->application =
+        strcmp(program, "dotnet") == 0 ? dotnet_application_name(arguments) : NULL;
     if (strlen(process->name) == THREAD_NAME_BYTES - 1 &&
         g_str_has_prefix(program, process->name)) {
         g_free(process->name);

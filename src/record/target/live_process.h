@@ -46,6 +46,7 @@ struct thread_start {
 struct live_process {
     uint32_t pid;
     char *name;
+    char *application;   // that `dotnet` runs, or NULL
     char *command_line;  // NULL if the process was gone before we could read it
     GHashTable *threads; // struct live_thread by tid
     unsigned running_threads;
@@ -77,6 +78,12 @@ struct live_process {
 struct live_process *live_process_new(uint32_t pid, const char *name);
 struct live_process *live_process_ref(struct live_process *process);
 void live_process_unref(struct live_process *process);
+
+// What messages call it.
+static inline const char *live_process_title(const struct live_process *process)
+{
+    return process->application ?: process->name;
+}
 
 // Notes that an exec has made `process` of `before`.
 void live_process_follow(struct live_process *process, const struct live_process *before);
