@@ -1,4 +1,4 @@
-"""Watches the recorder's memory and open files while a program keeps starting threads and compiling."""
+"""Watches the recorder's memory and open files beside a program that keeps compiling."""
 
 import json
 import os
@@ -14,7 +14,7 @@ MINUTES = 20
 SETTLED_MINUTE = 5
 MOST_GROWTH = 0.1
 PROGRAM = WORK / "Restless"
-RECORDERS = {
+RECORDERS: dict[str, list[str]] = {
     "`collect`": [],
     "`collect --thread-time --ring-mb 20`": ["--thread-time", "--ring-mb", "20"],
 }
