@@ -37,8 +37,7 @@ void terminal_put(struct terminal terminal, enum style style, const char *text)
         fputs(text, terminal.out);
 }
 
-// Where the line that starts at `text` ends: at a space if one fits, and else within the word.
-static const char *find_line_end(const char *text, size_t width)
+const char *terminal_line_end(const char *text, size_t width)
 {
     const char *space = NULL, *at = text;
     for (size_t used = 0; *at; at = g_utf8_next_char(at)) {
@@ -53,7 +52,7 @@ static const char *find_line_end(const char *text, size_t width)
 void terminal_put_paragraph(struct terminal terminal, enum style style, const char *text)
 {
     for (const char *indent = ""; *text; indent = "  ") {
-        const char *end = find_line_end(text, terminal.width - strlen(indent));
+        const char *end = terminal_line_end(text, terminal.width - strlen(indent));
         g_autofree char *line = g_strndup(text, (size_t)(end - text));
         fputs(indent, terminal.out);
         terminal_put(terminal, style, line);

@@ -27,6 +27,9 @@ enum style {
 // These take printable text.
 void terminal_put(struct terminal terminal, enum style style, const char *text);
 
+// Where the line that starts at `text` ends: at a space if one fits, and else within the word.
+const char *terminal_line_end(const char *text, size_t width);
+
 // Prints whole lines, broken at spaces to fit. Later lines are indented by two columns.
 void terminal_put_paragraph(struct terminal terminal, enum style style, const char *text);
 

@@ -16,6 +16,20 @@ struct fact_writer {
     size_t used;        // columns of the current line
 };
 
+// A long one, such as a trigger's reason, runs on under its own start.
+static void sentence_put(struct terminal terminal, const char *text, size_t indent)
+{
+    for (;;) {
+        const char *end = terminal_line_end(text, terminal.width - indent);
+        g_autofree char *line = g_strndup(text, end - text);
+        terminal_put(terminal, STYLE_PLAIN, line);
+        text = end + strspn(end, " ");
+        if (!*text)
+            return;
+        fprintf(terminal.out, "\n%*s", (int)indent, "");
+    }
+}
+
 static void put_fact(struct fact_writer *writer, const struct fact *fact)
 {
     if (!fact->column.title)
@@ -31,8 +45,11 @@ static void put_fact(struct fact_writer *writer, const struct fact *fact)
         writer->used = fits ? writer->used + FACT_GAP : 0;
     }
     terminal_put(terminal, STYLE_FAINT, title);
-    terminal_put(terminal, STYLE_PLAIN, value);
     writer->used += width;
+    if (writer->title_width > 0 && strchr(whole, ' '))
+        sentence_put(terminal, whole, strlen(title));
+    else
+        terminal_put(terminal, STYLE_PLAIN, value);
 }
 
 static void print_summary(const struct result *result, struct terminal terminal)

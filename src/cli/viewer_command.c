@@ -15,8 +15,8 @@ static const struct command_description description = {
     .name = "view",
     .operands = "FILE...",
     .summary = "Explore traces in a browser",
-    .details = "The first line of the output is the page's address. It works only on this machine\n"
-               "or through ssh -L, and holds a token that keeps other users out.",
+    .details = "The first line of the output is the page's address. It works only on this\n"
+               "machine or through ssh -L, and holds a token that keeps other users out.",
     .tables = (const struct parameter *const[]){parameters, NULL},
 };
 
