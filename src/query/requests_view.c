@@ -162,8 +162,10 @@ static bool run(const struct query *query, struct trace *trace, struct result *r
                                      (double)requests_unseen_until_ns(report) / NS_PER_MS));
     kinds_note(report, result);
     if (!report->log->times && report->chosen.count > 0)
-        result_add_note(result, "`--thread-time`, for `run` or `collect`, also records each "
-                                "request's CPU, blocked and await time.");
+        result_add_note(
+            result,
+            "`perfglass run --thread-time`, or `collect` with that option, also records each "
+            "request's CPU, blocked and await time.");
 
     if (!query_text(query, "view")) {
         parts_add(query, report, result);

@@ -66,11 +66,9 @@ def test_the_runtime_is_labelled(mix):
     assert summary["gc_percent"] / 100 * total == pytest.approx(
         answer("gc", trace)["summary"]["cpu_ms"], rel=0.1, abs=5
     )
-    assert (
-        0
-        < summary["jit_percent"] / 100 * total
-        < 1.05 * answer("jit", trace)["summary"]["total_ms"]
-    )
+    # Most compilations are shorter than the interval, so their samples vary as a Poisson count.
+    compiling_ms = answer("jit", trace)["summary"]["total_ms"]
+    assert 0 < summary["jit_percent"] / 100 * total < compiling_ms + 4 * compiling_ms**0.5
     assert not [row for row in found["rows"] if row["name"] == "libclrjit.so!?"]
 
 

@@ -8,14 +8,16 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from support.product import wait_for
+from support.product import BUILD, wait_for
 
 APP = Path("/tmp/contained-app")
 CLOCK_AHEAD_SECONDS = 1000
 
-# The folder is bound by way of the working directory, since it may lie under the old /tmp.
-SETUP = f"""cd "$0" && mount -t tmpfs none /tmp && mkdir {APP} &&
-mount --no-canonicalize --bind . {APP} && cd {APP} && unset TMPDIR && exec "$@"
+# The folder and the runtimes are bound by way of open files, since they may lie under the old /tmp.
+SETUP = f"""exec 8<"$0" 9<"$1" && mount -t tmpfs none /tmp && mkdir -p {APP} "$1" &&
+mount --no-canonicalize --bind /proc/self/fd/8 {APP} &&
+mount --no-canonicalize --bind /proc/self/fd/9 "$1" &&
+shift && cd {APP} && unset TMPDIR && exec "$@" 8<&- 9<&-
 """
 
 
@@ -24,8 +26,9 @@ def container_command(folder, *command):
     namespaces = "--user", "--map-root-user", "--pid", "--mount-proc", "--time"
     clock = f"--monotonic={CLOCK_AHEAD_SECONDS}", f"--boottime={CLOCK_AHEAD_SECONDS}"
     program = Path(command[0]).resolve() if Path(command[0]).is_absolute() else command[0]
-    words = "unshare", *namespaces, *clock, "--kill-child", "sh", "-c", SETUP, folder, program
-    return [str(word) for word in (*words, *command[1:])]
+    words = "unshare", *namespaces, *clock, "--kill-child", "sh", "-c", SETUP, folder
+    tools = (BUILD / "tools").resolve()
+    return [str(word) for word in (*words, tools, program, *command[1:])]
 
 
 def contained_pid(process):

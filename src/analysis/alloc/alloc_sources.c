@@ -157,8 +157,9 @@ static void replay_describe(struct gathering *self, const char *remark)
     for (size_t i = 0; i < self->births.details.count; i++)
         *(is_followed(self, source->samples.items[i].thread) ? &has_followed : &has_others) = true;
     if (!has_followed)
-        source->not_recorded = "This trace does not tell which allocations survive. "
-                               "`--profile gc`, for `run` or `collect`, records that.";
+        source->not_recorded =
+            "This trace does not tell which allocations survive. "
+            "`perfglass run --profile gc`, or `collect` with that option, records that.";
     bool has_walks = false;
     for (size_t i = 0; i < self->replays.count; i++)
         has_walks |= self->replays.items[i].has_walks;

@@ -9,8 +9,9 @@
 #include <inttypes.h>
 
 static const char *const REQUESTS_NOT_FOLLOWED =
-    "This trace does not say which threads worked for which request. `--thread-time`, for `run` or "
-    "`collect`, records that, as does dotnet-trace with `--providers " TASK_PROVIDER_SPEC "`.";
+    "This trace does not say which threads worked for which request. `perfglass run "
+    "--thread-time`, or `collect` with that option, records that, as does dotnet-trace with "
+    "`--providers " TASK_PROVIDER_SPEC "`.";
 
 struct request_stacks {
     struct span_stacks spans;

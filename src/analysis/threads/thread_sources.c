@@ -4,9 +4,9 @@
 #include "analysis/threads/span_stacks.h"
 #include "model/thread_roots.h"
 
-const char *const NO_THREAD_TIME =
-    "This trace does not say when threads waited. `--thread-time`, for `run` or `collect`, records "
-    "that, and dotnet-trace's default profile an approximation.";
+const char *const NO_THREAD_TIME = "This trace does not say when threads waited. `perfglass run "
+                                   "--thread-time`, or `collect` with that option, records "
+                                   "that, and dotnet-trace's default profile an approximation.";
 
 // A run that is shorter than the interval may hold no sample. It takes the stack of the thread's
 // last one, so that each sample stands for about one interval of CPU time, as it does elsewhere.
@@ -49,12 +49,13 @@ static const char *missing_reason(const struct time_study *study, bool follows_t
                                   enum waker_detail detail)
 {
     if (detail == WAKER_STACK && study->spans.wakes.count == 0)
-        return "This trace does not say which thread woke which. `--thread-time`, for `run` or "
-               "`collect`, records that, as root.";
+        return "This trace does not say which thread woke which. `perfglass run --thread-time`, or "
+               "`collect` with that option, records that, as root.";
     if (follows_tasks && study->tasks.tasks.count == 0 &&
         !(study->scan.trace->recorded & RECORDED_TASKS))
-        return "This trace has no events of tasks. `--thread-time`, for `run` or `collect`, "
-               "records them, as does dotnet-trace with `--providers " TASK_PROVIDER_SPEC "`.";
+        return "This trace has no events of tasks. `perfglass run --thread-time`, or `collect` "
+               "with that option, records them, as does dotnet-trace with "
+               "`--providers " TASK_PROVIDER_SPEC "`.";
     return !study->spans.has_switches && study->samples.runtime->samples.count == 0 ? NO_THREAD_TIME
                                                                                     : NULL;
 }
