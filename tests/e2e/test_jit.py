@@ -69,7 +69,10 @@ def test_the_runtime_is_labelled(mix):
     # Most compilations are shorter than the interval, so their samples vary as a Poisson count.
     compiling_ms = answer("jit", trace)["summary"]["total_ms"]
     assert 0 < summary["jit_percent"] / 100 * total < compiling_ms + 4 * compiling_ms**0.5
-    assert not [row for row in found["rows"] if row["name"] == "libclrjit.so!?"]
+    # The compiler still shows as a caller where it calls managed code, as for a dynamic method.
+    assert not [
+        row for row in found["rows"] if row["name"] == "libclrjit.so!?" and row["exclusive"]
+    ]
 
 
 def test_threads_and_modules(mix):
